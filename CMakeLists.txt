@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+
+# The runtime uses Clang's preserve_most calling convention.
+set(CMAKE_C_COMPILER clang-19 CACHE STRING "C compiler")
+set(CMAKE_CXX_COMPILER clang++-19 CACHE STRING "C++ compiler")
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Release flags")
+project(specc VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+find_package(fmt REQUIRED)
+find_package(MPI REQUIRED COMPONENTS C)
+
+# The compiler finds these files from its own path.
+set(SPECC_SHIPPED ${PROJECT_BINARY_DIR}/lib/specc)
+
+add_subdirectory(lib lib.build)
+add_subdirectory(runtime)
+add_subdirectory(tools)

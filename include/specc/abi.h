@@ -1,0 +1,163 @@
+/* The contract between generated code and the runtime.
+ *
+ * The compiler turns each block into a function over a *frame*, a byte array
+ * that holds the locals the block uses, and puts a *hook* before the original
+ * statement. This header is C89 with GNU extensions and includes nothing, since
+ * it is read together with the program's own expanded headers. */
+#ifndef SPECC_ABI_H
+#define SPECC_ABI_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Runs up to `count` iterations of a loop. `count` is not 0. */
+typedef int specc_task(char *frame, unsigned long count);
+
+/* How a task left its block. Larger values name a `return` or a `goto`. */
+enum { SPECC_UNFINISHED = 0, SPECC_FINISHED = 1, SPECC_FIRST_JUMP = 2 };
+
+/* ---- Used by hooks ------------------------------------------------------ */
+
+/* Runs a block, or a first part of a loop. `trips` is a guess, or 0. The ABI
+ * version is in the name, so that stale code fails to link. */
+__attribute__((__nomerge__, __nothrow__)) int
+specc_enter_v1(unsigned block, char *frame, long trips);
+
+/* One for each block: how much of it may run before the runtime looks again. */
+extern long specc_countdown[];
+
+#define SPECC_DUE(block, trips)                                                \
+  __builtin_expect((specc_countdown[block] -= (trips)) < 0, 0)
+/* Innermost loops cannot afford a store, so they only compare. */
+#define SPECC_LONG(block, trips)                                               \
+  __builtin_expect((trips) > specc_countdown[block], 0)
+#define SPECC_TRIPS(low, high, slack, step)                                    \
+  ((long)((unsigned long)(high) - (unsigned long)(low) + (slack)) / (step))
+
+#define SPECC_FRAME(name, size) char name[size] __attribute__((__aligned__(64)))
+#define SPECC_AT(frame, offset, like)                                          \
+  (*(__typeof__(like) *)((frame) + (offset)))
+/* Copies through a temporary, so that the variable's address is not taken. */
+#define SPECC_PUT(frame, offset, value)                                        \
+  do {                                                                         \
+    __auto_type specc_value = (value);                                         \
+    __builtin_memcpy((frame) + (offset), &specc_value, sizeof specc_value);    \
+  } while (0)
+/* The length that a variable-length array was given. */
+#define SPECC_LENGTH(array)                                                    \
+  (sizeof *(array) ? sizeof(array) / sizeof *(array) : 0)
+
+/* ---- Used by tasks ------------------------------------------------------ */
+
+/* Marks the exit that a task takes when its count runs out, and keeps the
+ * optimizer from merging it with the loop's own. The compiler removes it. */
+__attribute__((__nomerge__, __nothrow__)) void specc_pause(void);
+
+#define SPECC_ITERATION                                                        \
+  if (specc_count-- == 0) {                                                    \
+    specc_pause();                                                             \
+    specc_exit = SPECC_UNFINISHED;                                             \
+    break;                                                                     \
+  }
+
+/* ---- Called by tracked code, on slaves ---------------------------------- */
+
+/* Every byte of the shared space has a shadow byte, reached through the GS
+ * segment. An access whose bit is set in all its bytes needs no call. */
+enum {
+  SPECC_MAY_READ = 1,
+  SPECC_MAY_WRITE = 2,
+  SPECC_MAY_ADD_4 = 4,
+  SPECC_MAY_ADD_8 = 8
+};
+
+/* `site` indexes specc_program.sites. */
+#define SPECC_COLD __attribute__((__preserve_most__))
+SPECC_COLD void specc_read(void *address, unsigned long size, unsigned site);
+SPECC_COLD void specc_write(void *address, unsigned long size, unsigned site);
+/* The bytes are integers that the task only adds to. */
+SPECC_COLD void specc_add_4(void *address, unsigned long size, unsigned site);
+SPECC_COLD void specc_add_8(void *address, unsigned long size, unsigned site);
+
+/* Gives the iterations back to the master. */
+void specc_end_task(const char *why) __attribute__((__noreturn__));
+
+/* Where a head writes, and its tail reads, the values that pass between them. */
+extern char *specc_log_cursor;
+
+/* A library function `f` that touches memory is called as `specc_task_f`, and
+ * as `specc_private_f` when the block that it allocates never leaves the task. */
+
+/* ---- Called by inspectors, on the master -------------------------------- */
+
+/* Access number `access` may touch `count` items that lie `stride` apart. */
+void specc_touch(unsigned access, void *first, unsigned long size, long stride,
+                 unsigned long count);
+
+/* ---- Tables that the compiler emits ------------------------------------- */
+
+/* How chunks of a loop that ran in place combine a carried variable. */
+enum specc_fold {
+  SPECC_NO_FOLD,
+  SPECC_SUM,
+  SPECC_SIGNED_MIN,
+  SPECC_SIGNED_MAX,
+  SPECC_UNSIGNED_MIN,
+  SPECC_UNSIGNED_MAX,
+  SPECC_FLOAT_MIN,
+  SPECC_FLOAT_MAX
+};
+
+/* Names and locations are JSON string literals, ready for the statistics. */
+struct specc_site {
+  const char *variable;
+  const char *location;
+};
+
+/* A local variable whose way from one iteration to the next is known. */
+struct specc_carried {
+  unsigned offset, size;
+  long step; /* Not 0: each iteration adds exactly this. */
+  enum specc_fold fold;
+};
+
+struct specc_block {
+  const char *location;
+  unsigned frame_size;
+  int compares_trips; /* Its hook is SPECC_LONG. */
+  int innermost;      /* The original loop may well be faster than `native`. */
+
+  /* Versions of the loop. Any may be null. */
+  specc_task *native;    /* The source as written, inner hooks included. */
+  specc_task *tracked;   /* Records what it reads and writes. */
+  specc_task *forecast;  /* Computes only what the next iterations need. */
+  specc_task *head;      /* `tracked` less the part that must run in order, */
+  specc_task *tail;      /* which is this. */
+  specc_task *inspector; /* Only reports the addresses that it would touch. */
+  specc_task *in_place;  /* Untracked, and free of hooks and exits. */
+
+  const struct specc_carried *carried;
+  unsigned carried_count;
+  const char *accesses; /* For each access of the inspector, 'r' or 'w'. */
+};
+
+struct specc_program {
+  const char *slave_path; /* From the master's folder. */
+  unsigned long build_id;
+  const struct specc_block *blocks;
+  unsigned block_count;
+  const struct specc_site *sites;
+};
+
+extern const struct specc_program specc_program_v1;
+
+/* Master and slave are one executable. The last letter says which it is. */
+#define SPECC_ROLE_PREFIX "\177specc role "
+extern const volatile char specc_role[];
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,22 @@
+// What a loop's text says of how long it runs.
+#ifndef SPECC_ANALYSIS_LOOPSHAPE_H
+#define SPECC_ANALYSIS_LOOPSHAPE_H
+
+#include "Analysis/Syntax.h"
+
+namespace specc {
+
+/// A count that can be evaluated before the loop without any effect. The runtime
+/// takes it as a guess, so it need not notice a body that moves the bounds.
+std::optional<TripCount> findTripCount(const Syntax &Source, const LoopParts &Loop);
+
+/// How many innermost iterations one iteration of the loop stands for. Nothing
+/// if it holds a call or a loop of unknown length.
+std::optional<double> fixedWorkPerIteration(const Syntax &Source, const LoopParts &Loop);
+
+/// The same for the whole loop.
+std::optional<double> fixedWork(const Syntax &Source, const LoopParts &Loop);
+
+} // namespace specc
+
+#endif

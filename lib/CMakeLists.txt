@@ -1,0 +1,7 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(specc-compiler STATIC ${sources})
+target_include_directories(specc-compiler PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(specc-compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(specc-compiler PRIVATE SPECC_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+find_library(CLANG_LIBRARY clang-cpp REQUIRED HINTS ${LLVM_LIBRARY_DIR})
+target_link_libraries(specc-compiler PUBLIC ${CLANG_LIBRARY} LLVM fmt::fmt)

@@ -1,0 +1,161 @@
+#include "Driver/Clang.h"
+
+#include "Analysis/Blocks.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/CodeGen/BackendUtil.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/TargetSelect.h>
+
+using namespace clang;
+
+namespace specc {
+namespace {
+
+class ErrorCollector : public DiagnosticConsumer {
+public:
+  explicit ErrorCollector(std::vector<CompileError> &Errors) : Errors(Errors) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level Level, const Diagnostic &Info) override {
+    if (Level < DiagnosticsEngine::Error)
+      return;
+    ++NumErrors;
+    SmallString<128> Message;
+    Info.FormatDiagnostic(Message);
+    CompileError &Added = Errors.emplace_back("", 0, Message.str().str());
+    if (Info.hasSourceManager() && Info.getLocation().isValid()) {
+      const SourceManager &Sources = Info.getSourceManager();
+      SourceLocation Where = Sources.getExpansionLoc(Info.getLocation());
+      Added.File = llvm::sys::path::filename(Sources.getFilename(Where));
+      Added.Offset = Sources.getFileOffset(Where);
+    }
+  }
+
+private:
+  std::vector<CompileError> &Errors;
+};
+
+/// The files exist only in memory. Null on failure.
+std::unique_ptr<CompilerInstance> configure(ArrayRef<SourceFile> Files, const Words &Flags,
+                                            std::vector<CompileError> &Errors) {
+  auto PathOf = [](const SourceFile &File) { return "/specc/" + File.Name; };
+  // Not position-independent, so that every process has the same addresses.
+  Words Command = concatenate({ClangPath}, Flags,
+                              Words{"-c", "-undef", "-nostdinc", "-isystem", shippedPath("include"),
+                                    "-Wno-everything", "-ferror-limit=0", "-fno-caret-diagnostics",
+                                    "-fno-pic", "-fno-discard-value-names", "-x", "c",
+                                    PathOf(Files.front())});
+  std::vector<const char *> Arguments;
+  for (const std::string &Word : Command)
+    Arguments.push_back(Word.c_str());
+
+  auto Compiler = std::make_unique<CompilerInstance>();
+  Compiler->createDiagnostics(new ErrorCollector(Errors));
+  std::shared_ptr<CompilerInvocation> Invocation =
+      createInvocation(Arguments, {&Compiler->getDiagnostics()});
+  if (!Invocation)
+    return nullptr;
+  Invocation->getFrontendOpts().DisableFree = false;
+  Invocation->getCodeGenOpts().DisableFree = false;
+  for (const SourceFile &File : Files)
+    Invocation->getPreprocessorOpts().addRemappedFile(
+        PathOf(File), llvm::MemoryBuffer::getMemBufferCopy(File.Text, PathOf(File)).release());
+  Compiler->setInvocation(std::move(Invocation));
+  Compiler->createDiagnostics(new ErrorCollector(Errors));
+  return Compiler;
+}
+
+llvm::Error firstOf(const std::vector<CompileError> &Errors) {
+  return llvm::createStringError(Errors.empty() ? "Clang failed" : Errors.front().Message);
+}
+
+struct InspectAction : ASTFrontendAction {
+  struct Consumer : ASTConsumer {
+    std::function<void(ASTContext &)> Inspect;
+
+    void HandleTranslationUnit(ASTContext &Context) override {
+      if (!Context.getDiagnostics().hasErrorOccurred())
+        Inspect(Context);
+    }
+  };
+  std::function<void(ASTContext &)> Inspect;
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
+    auto Made = std::make_unique<Consumer>();
+    Made->Inspect = Inspect;
+    return Made;
+  }
+};
+
+void initializeTarget() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();
+}
+
+} // namespace
+
+llvm::Expected<FileOutline> outline(const Unit &Source, Program &Whole) {
+  std::vector<CompileError> Errors;
+  FileOutline Found;
+  InspectAction Action;
+  Action.Inspect = [&](ASTContext &Context) { Found = findBlocks(Context, Whole); };
+  auto Compiler = configure(SourceFile{"unit.c", Source.Text}, Source.Flags, Errors);
+  if (!Compiler || !Compiler->ExecuteAction(Action))
+    return firstOf(Errors);
+  return Found;
+}
+
+std::unique_ptr<llvm::Module> compileToIR(ArrayRef<SourceFile> Files, const Words &Flags,
+                                          llvm::LLVMContext &Context,
+                                          std::vector<CompileError> &Errors) {
+  initializeTarget();
+  auto Compiler = configure(Files, Flags, Errors);
+  if (!Compiler)
+    return nullptr;
+  CodeGenOptions &Generation = Compiler->getCodeGenOpts();
+  Generation.DisableLLVMPasses = true;
+  if (Generation.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
+    Generation.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  EmitLLVMOnlyAction Action(&Context);
+  return Compiler->ExecuteAction(Action) ? Action.takeModule() : nullptr;
+}
+
+llvm::Error emitObject(llvm::Module &Code, const Words &Flags, const std::string &Path,
+                       const std::function<void(llvm::PassBuilder &)> &Extend) {
+  std::vector<CompileError> Errors;
+  auto Compiler = configure(SourceFile{"unit.c", ""}, Flags, Errors);
+  if (!Compiler)
+    return firstOf(Errors);
+  std::error_code Problem;
+  auto Output = std::make_unique<llvm::raw_fd_ostream>(Path, Problem);
+  if (Problem)
+    return llvm::createFileError(Path, Problem);
+
+  CodeGenOptions &Generation = Compiler->getCodeGenOpts();
+  if (Extend) {
+    Generation.PassBuilderCallbacks.push_back(Extend);
+    // At -O0 the user's functions are marked to be left alone, and tasks are not.
+    if (Generation.OptimizationLevel == 0)
+      Generation.OptimizationLevel = 2;
+  }
+  bool Failed = false;
+  Code.getContext().setDiagnosticHandlerCallBack(
+      [](const llvm::DiagnosticInfo *Info, void *Flag) {
+        *static_cast<bool *>(Flag) |= Info->getSeverity() == llvm::DS_Error;
+      },
+      &Failed);
+  EmitBackendOutput(Compiler->getDiagnostics(), Compiler->getHeaderSearchOpts(), Generation,
+                    Compiler->getTargetOpts(), Compiler->getLangOpts(), Code.getDataLayoutStr(),
+                    &Code, Backend_EmitObj, llvm::vfs::getRealFileSystem(), std::move(Output));
+  Code.getContext().setDiagnosticHandlerCallBack(nullptr);
+  return Failed || !Errors.empty() ? firstOf(Errors) : llvm::Error::success();
+}
+
+} // namespace specc

@@ -1,0 +1,45 @@
+// Clang as a library, on text that is already preprocessed. It prints nothing:
+// the user has had the diagnostics of the original files.
+#ifndef SPECC_DRIVER_CLANG_H
+#define SPECC_DRIVER_CLANG_H
+
+#include "Driver/Unit.h"
+#include "Graph/Outline.h"
+
+#include <functional>
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+class PassBuilder;
+} // namespace llvm
+
+namespace specc {
+
+struct SourceFile {
+  std::string Name;
+  llvm::StringRef Text;
+};
+
+struct CompileError {
+  std::string File;
+  unsigned Offset = 0;
+  std::string Message;
+};
+
+llvm::Expected<FileOutline> outline(const Unit &Source, Program &Whole);
+
+/// Unoptimized, with line tables. The first file may include the others. Null if
+/// there are errors.
+std::unique_ptr<llvm::Module> compileToIR(llvm::ArrayRef<SourceFile> Files, const Words &Flags,
+                                          llvm::LLVMContext &Context,
+                                          std::vector<CompileError> &Errors);
+
+/// Optimizes as Clang would, with the passes that `Extend` adds.
+llvm::Error emitObject(llvm::Module &Code, const Words &Flags, const std::string &Path,
+                       const std::function<void(llvm::PassBuilder &)> &Extend);
+
+} // namespace specc
+
+#endif

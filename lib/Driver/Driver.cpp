@@ -1,0 +1,163 @@
+#include "Driver/Driver.h"
+
+#include "Driver/Reports.h"
+
+#include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/WithColor.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+/// For deeply nested source.
+constexpr unsigned CompilerStackSize = 512 << 20;
+
+struct Pair {
+  std::string Master;
+  std::string Slave;
+};
+
+Error forward(const Options &Command) {
+  return run(ClangPath, Command.Master.empty()
+                            ? Command.LinkLine
+                            : concatenate(Command.LinkLine, Words{"-o", Command.Master}));
+}
+
+Error compile(const Options &Command, const ScratchFolder &Scratch) {
+  if (Error Problem = forward(Command))
+    return Problem;
+  for (const Input &Source : Command.Inputs) {
+    std::string Object =
+        Command.Master.empty() ? sys::path::stem(Source.Path).str() + ".o" : Command.Master;
+    if (Source.What == Input::Kind::Other || !Command.Incompatible.empty() ||
+        !sys::fs::is_regular_file(Object))
+      continue;
+    Expected<Unit> Carried = preprocess(Source, Command, Scratch);
+    if (Error Problem = Carried ? embed(*Carried, Object, Scratch) : Carried.takeError())
+      return Problem;
+  }
+  return Error::success();
+}
+
+/// The user gets Clang's own diagnostics, tied to the original files.
+Error diagnose(const Options &Command) {
+  Words Sources;
+  for (const Input &Each : Command.Inputs)
+    if (Each.What != Input::Kind::Other)
+      append_range(Sources,
+                   Words{"-x", Each.What == Input::Kind::Source ? "c" : "cpp-output", Each.Path});
+  if (Sources.empty())
+    return Error::success();
+  return run(ClangPath,
+             concatenate(Command.Flags, Words{"-fsyntax-only", "-Qunused-arguments"}, Sources));
+}
+
+/// A fault in specc itself must not cost the user a working program.
+Expected<Translation> translateContained(ArrayRef<Unit> Units, const Words &ForeignFiles,
+                                         const Options &Command, const ScratchFolder &Scratch) {
+  std::optional<Expected<Translation>> Result;
+  CrashRecoveryContext::Enable();
+  CrashRecoveryContext().RunSafelyOnThread(
+      [&] { Result.emplace(translate(Units, ForeignFiles, Command, Scratch)); }, CompilerStackSize);
+  CrashRecoveryContext::Disable();
+  if (!Result)
+    return createStringError("specc crashed on it");
+  return std::move(*Result);
+}
+
+/// Master and slave are one executable, so every address is the same in both.
+Expected<Pair> linkParallel(const Options &Command, const ScratchFolder &Scratch,
+                            Translation &Result) {
+  if (!Command.Incompatible.empty())
+    return createStringError("the runtime does not work with " + Command.Incompatible);
+  std::vector<Unit> Units;
+  Words ForeignFiles;
+  Words LinkLine = Command.LinkLine;
+  for (const Input &Each : Command.Inputs) {
+    if (Each.What != Input::Kind::Other) {
+      if (Error Problem = preprocess(Each, Command, Scratch).moveInto(Units.emplace_back()))
+        return Problem;
+    } else if (std::optional<Unit> Carried = findEmbeddedUnit(Each.Path)) {
+      Units.push_back(std::move(*Carried));
+    } else {
+      ForeignFiles.push_back(Each.Path);
+      continue;
+    }
+    LinkLine[Each.Position].clear();
+  }
+  std::erase(LinkLine, "");
+  if (Units.empty())
+    return createStringError("none of its files is C source or an object from specc -c");
+  if (Error Problem = translateContained(Units, ForeignFiles, Command, Scratch).moveInto(Result))
+    return Problem;
+
+  std::string Linked = Scratch.path("linked");
+  Words Runtime{"-x", "none", shippedPath("runtime.o"), "-lm", "-no-pie", "-Qunused-arguments",
+                "-T", shippedPath("program.ld"), "-Wl,--wrap=__libc_start_main,-z,now", "-o", Linked};
+  if (Error Problem = run(ClangPath, concatenate(Result.Objects, LinkLine, Runtime), Scratch.path("log")))
+    return Problem;
+  errs() << expectedToOptional(readFile(Scratch.path("log"))).value_or("");
+  Pair Made;
+  if (Error Problem = readFile(Linked).moveInto(Made.Master))
+    return Problem;
+  Made.Slave = Made.Master;
+  size_t Role = Made.Slave.rfind(SPECC_ROLE_PREFIX "M");
+  if (Role == std::string::npos)
+    return createStringError("the linker dropped the runtime");
+  Made.Slave[Role + StringRef(SPECC_ROLE_PREFIX).size()] = 'S';
+  return Made;
+}
+
+Expected<Pair> linkSequential(const Options &Command, const ScratchFolder &Scratch) {
+  std::string Linked = Scratch.path("linked");
+  if (Error Problem = run(ClangPath, concatenate(Command.LinkLine, Words{"-w", "-o", Linked})))
+    return Problem;
+  Expected<std::string> Master = readFile(Linked);
+  if (!Master)
+    return Master.takeError();
+  return Pair{std::move(*Master), "#!/bin/sh\n# The master was built sequentially.\n"};
+}
+
+Error link(const Options &Command, const ScratchFolder &Scratch) {
+  if (Error Problem = diagnose(Command))
+    return Problem;
+  Translation Result;
+  Pair Made;
+  if (Error Obstacle = linkParallel(Command, Scratch, Result).moveInto(Made)) {
+    std::string Why = toString(std::move(Obstacle));
+    // If the fault is the program's, Clang now says so in its own words.
+    if (Error Problem = linkSequential(Command, Scratch).moveInto(Made))
+      return Problem;
+    WithColor::warning(errs(), "specc") << "the program is built sequentially: " << Why << "\n";
+    Result = {};
+  }
+  if (Error Problem = writeReports(Result, Command, Scratch))
+    return Problem;
+  if (!Command.Slave.empty())
+    if (Error Problem = writeFile(Command.Slave, Made.Slave, true))
+      return Problem;
+  Error Problem = writeFile(Command.Master, Made.Master, true);
+  if (Problem && !Command.Slave.empty())
+    std::ignore = sys::fs::remove(Command.Slave);
+  return Problem;
+}
+
+} // namespace
+
+Error execute(const Options &Command) {
+  if (Command.Wanted == Action::Help) {
+    outs() << Usage;
+    return Error::success();
+  }
+  if (Command.Wanted == Action::Forward)
+    return forward(Command);
+  ScratchFolder Scratch;
+  if (Error Problem = Scratch.create())
+    return Problem;
+  return Command.Wanted == Action::Compile ? compile(Command, Scratch) : link(Command, Scratch);
+}
+
+} // namespace specc

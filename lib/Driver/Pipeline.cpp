@@ -1,0 +1,155 @@
+#include "Driver/Pipeline.h"
+
+#include "Driver/Clang.h"
+#include "Driver/Symbols.h"
+#include "Effects/BlockSets.h"
+#include "Lower/Lower.h"
+#include "Rewrite/Sources.h"
+#include "Rewrite/Tables.h"
+
+#include <filesystem>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+using ModuleOrError = Expected<std::unique_ptr<Module>>;
+
+/// Safe in an `#include` line, and unlike the stem of any earlier file.
+std::string stemFor(const Unit &Source, const Translation &Result) {
+  std::string Stem = sys::path::stem(Source.Name).str();
+  std::ranges::replace_if(Stem, [](char Letter) { return !isAlnum(Letter) && Letter != '-'; }, '_');
+  while (is_contained(make_first_range(Result.Sources), Stem + ".master.c"))
+    Stem += '_';
+  return Stem;
+}
+
+/// A loop whose task does not compile stays sequential, and the rest is tried again.
+ModuleOrError compileWithTasks(const Unit &Source, LLVMContext &Context, Translation &Result) {
+  Expected<FileOutline> Outline = outline(Source, Result.Whole);
+  if (!Outline)
+    return Outline.takeError();
+  std::string Stem = stemFor(Source, Result);
+  std::string MasterName = Stem + ".master.c";
+  std::string SlaveName = Stem + ".slave.c";
+  for (;;) {
+    GeneratedSources Made = generateSources(Source.Text, *Outline, Result.Whole, MasterName);
+    std::vector<CompileError> Errors;
+    if (auto Code = compileToIR({{SlaveName, Made.Slave.Text}, {MasterName, Made.Master.Text}},
+                                Source.Flags, Context, Errors)) {
+      Result.Sources.emplace_back(MasterName, std::move(Made.Master.Text));
+      Result.Sources.emplace_back(SlaveName, std::move(Made.Slave.Text));
+      return Code;
+    }
+    bool Progress = false;
+    for (const CompileError &Problem : Errors) {
+      std::optional<size_t> Culprit =
+          (Problem.File == MasterName ? Made.Master : Made.Slave).blockAt(Problem.Offset);
+      if (Culprit && !Result.Whole.Blocks[*Culprit].Refused) {
+        Result.Whole.Blocks[*Culprit].Refused = {Reason::NotOutlined, Problem.Message};
+        Progress = true;
+      }
+    }
+    if (!Progress)
+      return createStringError(Errors.empty() ? "Clang failed" : Errors.front().Message);
+  }
+}
+
+ModuleOrError compileAsItIs(const SourceFile &File, const Words &Flags, LLVMContext &Context) {
+  std::vector<CompileError> Errors;
+  if (auto Code = compileToIR(File, Flags, Context, Errors))
+    return Code;
+  return createStringError(Errors.empty() ? "Clang failed" : Errors.front().Message);
+}
+
+/// Separate files are not inlined into each other, which could fold floating-point
+/// constants differently.
+void keepCallsToOtherFiles(Module &Code) {
+  for (Function &Caller : Code)
+    for (Instruction &Step : instructions(Caller))
+      if (auto *Call = dyn_cast<CallInst>(&Step))
+        if (const auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
+            Callee && Callee->isDeclaration() && !Callee->isIntrinsic())
+          Call->setIsNoInline();
+}
+
+ModuleOrError compileAndMerge(ArrayRef<Unit> Units,
+                              function_ref<ModuleOrError(const Unit &)> Compile) {
+  std::unique_ptr<Module> Merged;
+  for (const Unit &Source : Units) {
+    ModuleOrError Code = Compile(Source);
+    if (!Code)
+      return Code;
+    if (Units.size() > 1)
+      keepCallsToOtherFiles(**Code);
+    if (!Merged)
+      Merged = std::move(*Code);
+    else if (Linker::linkModules(*Merged, std::move(*Code)))
+      return createStringError("its files cannot be merged");
+  }
+  return Merged;
+}
+
+Error emitTables(ArrayRef<Unit> Units, const Options &Command, const std::string &Path,
+                 LLVMContext &Context, Translation &Result) {
+  namespace fs = std::filesystem;
+  std::error_code Ignored;
+  fs::path SlavePath = fs::proximate(fs::absolute(Command.Slave, Ignored),
+                                     fs::absolute(Command.Master, Ignored).parent_path(), Ignored);
+  std::string Identity;
+  for (const Unit &Source : Units)
+    Identity += std::to_string(xxh3_64bits(Source.Text)) + join(Source.Flags, " ");
+  for (const std::string &Object : {Result.Objects.front(), shippedPath("runtime.o")})
+    Identity += expectedToOptional(readFile(Object)).value_or("");
+
+  auto &[Name, Text] = Result.Sources.emplace_back(
+      "specc.tables.c", generateTables(Result.Whole, SlavePath.string(), xxh3_64bits(Identity)));
+  ModuleOrError Tables = compileAsItIs({Name, Text}, {}, Context);
+  return Tables ? emitObject(**Tables, {}, Path, nullptr) : Tables.takeError();
+}
+
+} // namespace
+
+Expected<Translation> translate(ArrayRef<Unit> Units, const Words &ForeignFiles,
+                                const Options &Command, const ScratchFolder &Scratch) {
+  LLVMContext Context;
+  Context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
+  Translation Result;
+  // The linker script knows the program's object by this name.
+  Result.Objects = {Scratch.path("specc-program.o"), Scratch.path("tables.o")};
+  bool OpenWorld = !ForeignFiles.empty() || Command.LinksLibraries;
+
+  ModuleOrError Code = compileAndMerge(
+      Units, [&](const Unit &Source) { return compileWithTasks(Source, Context, Result); });
+  if (!Code)
+    return Code.takeError();
+  if (Error Problem = separateSymbols(**Code, ForeignFiles, OpenWorld))
+    return Problem;
+  if (Error Problem = emitObject(**Code, Units.front().Flags, Result.Objects[0], [&](PassBuilder &Builder) {
+        addLoweringPasses(Builder, Result.Whole, OpenWorld);
+      }))
+    return Problem;
+  if (Error Problem = emitTables(Units, Command, Result.Objects[1], Context, Result))
+    return Problem;
+
+  if (Command.GraphFile.empty())
+    return Result;
+  ModuleOrError Original = compileAndMerge(Units, [&](const Unit &Source) {
+    return compileAsItIs({"unit.c", Source.Text}, concatenate(Source.Flags, Words{"-O0", "-g"}),
+                         Context);
+  });
+  if (!Original)
+    return Original.takeError();
+  Result.Graph = connectBlocks(Result.Whole, findAccessSets(**Original, Result.Whole, OpenWorld));
+  return Result;
+}
+
+} // namespace specc

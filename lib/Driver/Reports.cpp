@@ -1,0 +1,62 @@
+#include "Driver/Reports.h"
+
+#include "Graph/Dot.h"
+#include "Graph/Json.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/WithColor.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+void printRemarks(const Program &Whole, const Options &Command) {
+  for (const Block &Subject : Whole.Blocks)
+    if (Subject.Kind == BlockKind::Loop &&
+        (Subject.Refused ? Command.RemarkMissed : Command.RemarkPassed))
+      WithColor::remark(errs(), fmt::format("{}:{}", Subject.Begin.text(), Subject.Begin.Column))
+          << summarize(Subject)
+          << (Subject.Refused ? " [-Rpass-missed=specc]\n" : " [-Rpass=specc]\n");
+}
+
+Error writeSources(const Translation &Result, const std::string &Folder) {
+  if (std::error_code Problem = sys::fs::create_directories(Folder + "/specc"))
+    return createFileError(Folder, Problem);
+  for (const auto &[Name, Text] : Result.Sources)
+    if (Error Problem = writeFile(fmt::format("{}/{}", Folder, Name), Text))
+      return Problem;
+  Expected<std::string> Header = readFile(shippedPath("include/specc/abi.h"));
+  return Header ? writeFile(Folder + "/specc/abi.h", *Header) : Header.takeError();
+}
+
+Error writeGraph(const Translation &Result, StringRef Path, const ScratchFolder &Scratch) {
+  if (Path.ends_with(".json"))
+    return writeFile(Path, renderJson(Result.Whole, Result.Graph));
+  std::string Dot = renderDot(Result.Whole, Result.Graph);
+  if (Path.ends_with(".dot"))
+    return writeFile(Path, Dot);
+
+  std::string Source = Scratch.path("graph.dot");
+  if (Error Problem = writeFile(Source, Dot))
+    return Problem;
+  if (Error Problem = run("dot", {"-Tsvg", "-O", Source}, Scratch.path("log")))
+    return createStringError("an .svg graph needs Graphviz: " + toString(std::move(Problem)));
+  Expected<std::string> Picture = readFile(Source + ".svg");
+  return Picture ? writeFile(Path, *Picture) : Picture.takeError();
+}
+
+} // namespace
+
+Error writeReports(const Translation &Result, const Options &Command,
+                   const ScratchFolder &Scratch) {
+  printRemarks(Result.Whole, Command);
+  if (!Command.SourceFolder.empty())
+    if (Error Problem = writeSources(Result, Command.SourceFolder))
+      return Problem;
+  return Command.GraphFile.empty() ? Error::success()
+                                   : writeGraph(Result, Command.GraphFile, Scratch);
+}
+
+} // namespace specc

@@ -1,0 +1,15 @@
+// Shows the user what specc did: remarks, generated sources and the graph.
+#ifndef SPECC_DRIVER_REPORTS_H
+#define SPECC_DRIVER_REPORTS_H
+
+#include "Driver/Pipeline.h"
+
+namespace specc {
+
+/// Writes those that the command asks for.
+llvm::Error writeReports(const Translation &Result, const Options &Command,
+                         const ScratchFolder &Scratch);
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,54 @@
+// The programs that specc runs, the files that it ships with, and a folder to
+// work in.
+#ifndef SPECC_DRIVER_TOOLCHAIN_H
+#define SPECC_DRIVER_TOOLCHAIN_H
+
+#include "Driver/Options.h"
+
+#include <llvm/ADT/SmallString.h>
+
+namespace specc {
+
+/// A failure that another program has already explained on stderr.
+struct AlreadyReported : llvm::ErrorInfo<AlreadyReported> {
+  static char ID; // NOLINT(readability-identifier-naming)
+
+  void log(llvm::raw_ostream &Stream) const override { Stream << "a command failed"; }
+  std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
+};
+
+extern const char *const ClangPath;
+extern const char *const ObjcopyPath;
+
+/// A file or folder of specc's own, found from the running executable.
+std::string shippedPath(llvm::StringRef Name);
+
+/// With `Log`, the program's stderr goes to that file and becomes the error.
+llvm::Error run(llvm::StringRef Program, const Words &Arguments, llvm::StringRef Log = "");
+
+llvm::Expected<std::string> readFile(const llvm::Twine &Path);
+/// The file appears whole or not at all.
+llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Contents, bool Executable = false);
+
+template <typename... Lists> Words concatenate(Words First, const Lists &...Rest) {
+  (llvm::append_range(First, Rest), ...);
+  return First;
+}
+
+class ScratchFolder {
+public:
+  ScratchFolder() = default;
+  ScratchFolder(const ScratchFolder &) = delete;
+  ScratchFolder &operator=(const ScratchFolder &) = delete;
+  ~ScratchFolder();
+
+  llvm::Error create();
+  std::string path(const llvm::Twine &Name) const;
+
+private:
+  llvm::SmallString<128> Folder;
+};
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,239 @@
+#include "Effects/Footprint.h"
+
+#include <array>
+#include <fmt/format.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Regex.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+void addPlaces(Places &Into, ArrayRef<Place> Added) {
+  for (const Place &Each : Added) {
+    Place *Position = lower_bound(Into, Each);
+    if (Position == Into.end() || *Position != Each)
+      Into.insert(Position, Each);
+  }
+}
+
+/// Without the suffixes that keep names apart in LLVM, and with a static local's
+/// function left in front.
+std::string variableName(const Value &Variable) {
+  auto [Stem, Rest] = Variable.getName().split('.');
+  StringRef Second = Rest.split('.').first;
+  if (isa<GlobalVariable>(Variable) && !Second.empty() && !isDigit(Second.front()))
+    return Second.str();
+  return Stem.empty() ? "a constant" : Stem.str();
+}
+
+bool mayHoldCountConversion(const Value *Format) {
+  static const Regex Count("%[^a-zA-Z%]*[hlLqjzt]*n");
+  StringRef Text;
+  return !getConstantStringInfo(Format, Text) || Count.match(Text);
+}
+
+} // namespace
+
+void Footprint::add(const Footprint &Other) {
+  addPlaces(Reads, Other.Reads);
+  addPlaces(Writes, Other.Writes);
+  addPlaces(Frees, Other.Frees);
+}
+
+SmallVector<MemoryOperand, 2> memoryOperandsOf(const Instruction &Step) {
+  constexpr uint64_t ArgumentListSize = 24;
+  auto Bytes = [&](uint64_t Count) {
+    return ConstantInt::get(Type::getInt64Ty(Step.getContext()), Count);
+  };
+  auto SizeOf = [&](Type *Stored) {
+    return Bytes(Step.getDataLayout().getTypeStoreSize(Stored));
+  };
+  if (isa<LoadInst>(Step))
+    return {{Step.getOperand(0), SizeOf(Step.getType()), false}};
+  if (isa<StoreInst>(Step))
+    return {{Step.getOperand(1), SizeOf(Step.getOperand(0)->getType()), true}};
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(Step)) {
+    Value *Size = SizeOf(Step.getOperand(1)->getType());
+    return {{Step.getOperand(0), Size, false}, {Step.getOperand(0), Size, true}};
+  }
+  if (const auto *Move = dyn_cast<MemTransferInst>(&Step))
+    return {{Move->getRawSource(), Move->getLength(), false},
+            {Move->getRawDest(), Move->getLength(), true}};
+  if (const auto *Fill = dyn_cast<MemSetInst>(&Step))
+    return {{Fill->getRawDest(), Fill->getLength(), true}};
+  if (isa<VAStartInst>(Step))
+    return {{Step.getOperand(0), Bytes(ArgumentListSize), true}};
+  if (isa<VACopyInst>(Step))
+    return {{Step.getOperand(1), Bytes(ArgumentListSize), false},
+            {Step.getOperand(0), Bytes(ArgumentListSize), true}};
+
+  SmallVector<MemoryOperand, 2> Copied;
+  if (const auto *Call = dyn_cast<CallBase>(&Step))
+    for (const Use &Given : Call->args())
+      if (Call->isByValArgument(Given.getOperandNo()))
+        Copied.push_back(
+            {Given, SizeOf(Call->getParamByValType(Given.getOperandNo())), false});
+  return Copied;
+}
+
+Function *definedCalleeOf(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  if (!Call)
+    return nullptr;
+  Value *Called = Call->getCalledOperand();
+  if (const LibraryFunction *Library = libraryCalleeOf(*Call)) {
+    size_t Position = Library->Roles.find(char(Role::Comparator));
+    if (Position >= Call->arg_size())
+      return nullptr;
+    Called = Call->getArgOperand(Position);
+  }
+  auto *Callee = dyn_cast<Function>(Called);
+  return Callee && !Callee->isDeclaration() ? Callee : nullptr;
+}
+
+std::vector<Function *> reachableFrom(Function &Root) {
+  SetVector<Function *, std::vector<Function *>> Found;
+  Found.insert(&Root);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    for (const Instruction &Step : instructions(*Found[Next]))
+      if (Function *Callee = definedCalleeOf(Step))
+        Found.insert(Callee);
+  return Found.takeVector();
+}
+
+Places Footprints::placesOf(const MemoryOperand &Operand) const {
+  const auto *Size = dyn_cast_or_null<ConstantInt>(Operand.Size);
+  bool Known = Size && Size->getValue().getActiveBits() < 48;
+  Places Found;
+  for (const Target &Each : Pointers.targetsOf(Operand.Pointer))
+    addPlaces(Found, Place{Each.Object, Known ? Extent{Each.At, Size->getSExtValue()}
+                                              : Extent::everything()});
+  return Found;
+}
+
+void Footprints::addLibraryCall(const CallBase &Call, const LibraryFunction &Callee,
+                                Footprint &Into) const {
+  auto Whole = [](ObjectId Id) { return Place{Id, Extent::everything()}; };
+  if (Callee.Hidden != HiddenState::None) {
+    addPlaces(Into.Writes, Whole(objectOf(Callee.Hidden)));
+    if (Callee.Hidden != HiddenState::Output)
+      addPlaces(Into.Reads, Whole(objectOf(Callee.Hidden)));
+  }
+  if (std::optional<ObjectId> Block = Pointers.allocatedBy(&Call);
+      Block && Callee.Returns != Result::NewBlock && Callee.Returns != Result::Table)
+    addPlaces(Into.Writes, Whole(*Block));
+
+  // Only `%n` makes the printing functions write through their arguments.
+  bool MayCount = false;
+  for (const Use &Given : Call.args()) {
+    Role Use = Callee.roleOf(Given.getOperandNo());
+    if (!Given->getType()->isPointerTy() || isa<ConstantPointerNull>(Given) ||
+        Use == Role::Value || Use == Role::Comparator)
+      continue;
+    Places Reached = placesOf({Given, nullptr, false});
+    if (StringRef("rucsnm").contains(char(Use)))
+      addPlaces(Into.Reads, Reached);
+    if (StringRef("wugenm").contains(char(Use)) || MayCount)
+      addPlaces(Into.Writes, Reached);
+    if (Use == Role::Frees || Use == Role::Moves)
+      addPlaces(Into.Frees, Reached);
+    if (Use == Role::NewBlock)
+      for (const Place &Holder : Reached)
+        for (const Object::Cell &Part : Pointers.object(Holder.Object).Cells)
+          for (const Target &Buffer : Part.Holds)
+            addPlaces(Into.Writes, Whole(Buffer.Object));
+    if (Use == Role::NewBlock &&
+        any_of(Reached, [&](const Place &Holder) { return Pointers.object(Holder.Object).Escaped; }))
+      addPlaces(Into.Writes, Whole(Unknown));
+    if (Callee.StandIn.ends_with("printf") && Given.getOperandNo() + 1 == Callee.Roles.size())
+      MayCount = mayHoldCountConversion(Given);
+  }
+}
+
+Footprint Footprints::ownOf(const Instruction &Step) const {
+  Footprint Own;
+  for (const MemoryOperand &Operand : memoryOperandsOf(Step))
+    addPlaces(Operand.Writes ? Own.Writes : Own.Reads, placesOf(Operand));
+  if (const auto *Call = dyn_cast<CallBase>(&Step))
+    if (const LibraryFunction *Callee = libraryCalleeOf(*Call))
+      addLibraryCall(*Call, *Callee, Own);
+  return Own;
+}
+
+const Footprint &Footprints::summaryOf(Function &Callee) {
+  auto [Summary, IsNew] = Summaries.try_emplace(&Callee);
+  if (!IsNew)
+    return Summary->second;
+  std::vector<Function *> Reached = reachableFrom(Callee);
+  for (const Function *Code : Reached) {
+    auto [Own, First] = OwnByFunction.try_emplace(Code);
+    if (First)
+      for (const Instruction &Step : instructions(*Code))
+        Own->second.add(ownOf(Step));
+    Summary->second.add(Own->second);
+  }
+  auto IsTheirs = [&](const Place &Each) {
+    const auto *Local = dyn_cast_or_null<AllocaInst>(Pointers.object(Each.Object).Site);
+    return Local && is_contained(Reached, Local->getFunction());
+  };
+  erase_if(Summary->second.Reads, IsTheirs);
+  erase_if(Summary->second.Writes, IsTheirs);
+  return Summary->second;
+}
+
+Footprint Footprints::of(const Instruction &Step) {
+  Footprint All = ownOf(Step);
+  if (Function *Callee = definedCalleeOf(Step))
+    All.add(summaryOf(*Callee));
+  return All;
+}
+
+bool Footprints::overlap(ArrayRef<Place> Left, ArrayRef<Place> Right) const {
+  return any_of(Left, [&](const Place &One) {
+    return any_of(Right, [&](const Place &Other) {
+      if (One.Object != Other.Object || One.Object == Unknown)
+        return Pointers.maySame(One.Object, Other.Object);
+      return One.Bytes.overlaps(Other.Bytes);
+    });
+  });
+}
+
+std::string nameOf(const PointsTo &Pointers, ObjectId Id) {
+  constexpr std::array Fixed{"unknown memory", "rand()", "drand48()",
+                             "input",          "output", "errno"};
+  if (Id < Fixed.size())
+    return Fixed.at(Id);
+  const Object &Subject = Pointers.object(Id);
+  if (Subject.What == Object::Kind::Table)
+    return "a constant";
+  if (Subject.What != Object::Kind::Heap)
+    return variableName(*Subject.Site);
+
+  // The variable that takes the result, or else any that ever holds it.
+  for (const User *Taker : Subject.Site->users())
+    if (const auto *Store = dyn_cast<StoreInst>(Taker);
+        Store && isa<GlobalVariable, AllocaInst>(Store->getPointerOperand()) &&
+        !Store->getPointerOperand()->getName().starts_with("specc_") &&
+        Store->getPointerOperand()->getName() != "retval")
+      return "*" + variableName(*Store->getPointerOperand());
+  return "memory allocated at " + sourceLineOf(*cast<Instruction>(Subject.Site));
+}
+
+std::string sourceLineOf(const Instruction &Step) {
+  // Past the inline functions of system headers, which have no use as a place.
+  const DILocation *Where = Step.getDebugLoc();
+  while (Where && Where->getInlinedAt() && Where->getFilename().starts_with("/usr/"))
+    Where = Where->getInlinedAt();
+  if (!Where || Where->getLine() == 0)
+    return "unknown";
+  return fmt::format("{}:{}", Where->getFilename().str(), Where->getLine());
+}
+
+} // namespace specc

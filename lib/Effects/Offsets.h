@@ -1,0 +1,54 @@
+// Where in an object a pointer may point.
+#ifndef SPECC_EFFECTS_OFFSETS_H
+#define SPECC_EFFECTS_OFFSETS_H
+
+#include <cstdint>
+#include <cstdlib>
+#include <numeric>
+
+namespace specc {
+
+/// All of Base + k * Stride, for any integer k. This tells one field of an array
+/// of structs from another without trusting any C type.
+struct Offsets {
+  int64_t Base = 0;
+  int64_t Stride = 0;
+
+  static Offsets anywhere() { return {0, 1}; }
+  static Offsets of(int64_t Base, int64_t Stride) {
+    constexpr int64_t Largest = int64_t(1) << 48;
+    if (Base > Largest || Base < -Largest || Stride > Largest || Stride < -Largest)
+      return anywhere();
+    Stride = std::abs(Stride);
+    return {Stride == 0 ? Base : (Base % Stride + Stride) % Stride, Stride};
+  }
+
+  Offsets operator+(Offsets Other) const {
+    return of(Base + Other.Base, std::gcd(Stride, Other.Stride));
+  }
+  Offsets operator-(Offsets Other) const { return *this + of(-Other.Base, Other.Stride); }
+  Offsets join(Offsets Other) const {
+    return of(Base, std::gcd(std::gcd(Stride, Other.Stride), Base - Other.Base));
+  }
+  auto operator<=>(const Offsets &) const = default;
+};
+
+/// The bytes of an access of `Size` at one of the offsets.
+struct Extent {
+  Offsets At;
+  int64_t Size = 1;
+
+  static Extent everything() { return {Offsets::anywhere(), 1}; }
+
+  bool overlaps(const Extent &Other) const {
+    Offsets Gap = Other.At - At;
+    if (Gap.Stride == 0)
+      return Gap.Base < Size && -Gap.Base < Other.Size;
+    return Gap.Base < Size || Gap.Stride - Gap.Base < Other.Size;
+  }
+  auto operator<=>(const Extent &) const = default;
+};
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,53 @@
+#include "Graph/Json.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace json = llvm::json;
+
+namespace specc {
+namespace {
+
+constexpr int FormatVersion = 1;
+
+json::Array jsonTexts(const std::vector<std::string> &Texts) {
+  json::Array All;
+  for (const std::string &Text : Texts)
+    All.push_back(jsonText(Text));
+  return All;
+}
+
+} // namespace
+
+json::Value jsonText(llvm::StringRef Text) {
+  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+}
+
+std::string renderJson(const Program &Whole, const BlockGraph &Graph) {
+  json::Array Blocks;
+  for (const auto &[Index, Subject] : llvm::enumerate(Whole.Blocks))
+    Blocks.push_back(json::Object{
+        {"id", Index},
+        {"kind", nameOf(Subject.Kind)},
+        {"parent", Subject.Parent},
+        {"function", jsonText(Subject.Function)},
+        {"location", jsonText(Subject.Begin.text())},
+        {"last_line", Subject.End.Line},
+        {"source", jsonText(Subject.Heading)},
+        {"parallel", !Subject.Refused},
+        {"plan", jsonText(summarize(Subject))},
+        {"reads", jsonTexts(namesOf(Graph.Sets[Index].Reads))},
+        {"writes", jsonTexts(namesOf(Graph.Sets[Index].Writes))},
+    });
+  json::Array Edges;
+  for (const Edge &Each : Graph.Edges)
+    Edges.push_back(json::Object{{"from", Each.From},
+                                 {"to", Each.To},
+                                 {"kind", nameOf(Each.Kind)},
+                                 {"speculated", Each.Speculated},
+                                 {"variables", jsonTexts(Each.Variables)}});
+  return llvm::formatv("{0:2}\n", json::Value(json::Object{{"version", FormatVersion},
+                                                           {"blocks", std::move(Blocks)},
+                                                           {"edges", std::move(Edges)}}));
+}
+
+} // namespace specc

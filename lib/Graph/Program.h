@@ -1,0 +1,142 @@
+// A program's blocks and what will be done with each, as plain data. Remarks,
+// the graph, the rewriter and the runtime's tables all read this.
+#ifndef SPECC_GRAPH_PROGRAM_H
+#define SPECC_GRAPH_PROGRAM_H
+
+#include "specc/abi.h"
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace specc {
+
+struct Location {
+  std::string File;
+  unsigned Line = 0;
+  unsigned Column = 0;
+
+  /// "file:line"
+  std::string text() const;
+};
+
+enum class BlockKind : uint8_t { Loop, Branch, Function };
+const char *nameOf(BlockKind Kind);
+
+/// Why a block stays sequential.
+enum class Reason : uint8_t {
+  NotALoop,
+  Pragma,
+  TooSmall,
+  Uncounted,
+  Unreachable,
+  CaseLabel,
+  ComputedGoto,
+  JumpInHeader,
+  FrameBound,
+  ReturnsTwice,
+  StaticLocal,
+  LocalType,
+  CompilerHint,
+  FloatPragma,
+  NotOutlined,
+  MasterOnly,
+  Dependent,
+  OverBudget,
+};
+
+struct Refusal {
+  Reason Why = Reason::NotALoop;
+  std::string Detail;
+
+  std::string text() const;
+};
+
+/// How a local variable reaches a task.
+enum class Passing : uint8_t {
+  Input,     ///< Copied in.
+  Private,   ///< Not copied: no value enters or leaves an iteration.
+  Carried,   ///< Copied in and out, and kept in a register between.
+  InFrame,   ///< Copied in and out, and used where it lies in the frame.
+  ByAddress, ///< It stays where it is.
+};
+
+struct Slot {
+  std::string Name;
+  Passing How = Passing::Input;
+  unsigned Offset = 0;
+  unsigned Size = 0;
+};
+
+/// What is done about memory that iterations both read and write.
+enum class Treatment : uint8_t { Stepped, Folded, Forecast, Tail, Speculated };
+const char *describe(Treatment How);
+
+struct CarriedValue {
+  std::string Name;
+  Treatment How = Treatment::Speculated;
+};
+
+/// The functions that are made from a loop, in the order of `specc_block`.
+enum class Version : uint8_t {
+  Native,
+  Tracked,
+  Forecast,
+  Head,
+  Tail,
+  Inspector,
+  InPlace,
+};
+std::string symbolOf(Version Kind, unsigned BlockId);
+
+struct Plan {
+  std::set<Version> Versions;
+  std::vector<CarriedValue> Values;
+  std::vector<specc_carried> Carried;
+  std::string InspectedAccesses;
+  bool Innermost = false;
+};
+
+struct Block {
+  BlockKind Kind = BlockKind::Loop;
+  /// A loop's index in the runtime's tables.
+  unsigned Id = 0;
+  /// The index of the enclosing block in the program.
+  std::optional<size_t> Parent;
+  std::string Function;
+  /// The start of its source text.
+  std::string Heading;
+  Location Begin;
+  Location End;
+
+  std::vector<Slot> Frame;
+  unsigned FrameSize = 0;
+  bool ComparesTrips = false;
+
+  std::optional<Refusal> Refused;
+  Plan How;
+};
+
+/// An access that the statistics may blame.
+struct Site {
+  std::string Variable;
+  std::string Where;
+
+  auto operator<=>(const Site &) const = default;
+};
+
+struct Program {
+  /// In source order, so a parent precedes its children.
+  std::vector<Block> Blocks;
+  unsigned LoopCount = 0;
+  std::vector<Site> Sites{{"unknown", "unknown"}};
+};
+
+/// One sentence on what happens to the block.
+std::string summarize(const Block &Subject);
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,248 @@
+#include "Lower/Bare.h"
+
+#include "Effects/Footprint.h"
+#include "Lower/Hooks.h"
+
+#include <deque>
+#include <llvm/Analysis/InlineCost.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/CallPromotionUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+constexpr size_t MostGuessedCallees = 16;
+/// In instructions.
+constexpr unsigned LargestInlined = 400;
+constexpr unsigned LargestFlattened = 1500;
+
+void replace(Instruction &Old, Value *New) {
+  Old.replaceAllUsesWith(New);
+  Old.eraseFromParent();
+}
+
+/// LLVM folds a multiply-add of constants as fused, and a product of constants as
+/// unfused, whatever the processor does. So it is settled here, where the
+/// original has been folded as far as it will be.
+void settleMultiplyAdd(IntrinsicInst &Call) {
+  StringRef Features = Call.getFunction()->getFnAttribute("target-features").getValueAsString();
+  Type *Scalar = Call.getType()->getScalarType();
+  IRBuilder<> Builder(&Call);
+  Builder.setFastMathFlags(Call.getFastMathFlags());
+  SmallVector<Value *, 3> Operands(Call.args());
+  if (Features.contains("+fma") && (Scalar->isFloatTy() || Scalar->isDoubleTy()))
+    replace(Call, Builder.CreateIntrinsic(Intrinsic::fma, Call.getType(), Operands));
+  else
+    replace(Call, Builder.CreateFAdd(Builder.CreateFMul(Operands[0], Operands[1]), Operands[2]));
+}
+
+/// `errno` and the standard streams lie elsewhere in each process.
+void replaceLibraryVariable(Instruction &Access) {
+  Value *Pointer = getLoadStorePointerOperand(&Access);
+  IRBuilder<> Builder(&Access);
+  if (auto *Call = dyn_cast<CallInst>(Pointer);
+      Call && isCallTo(*Call, "__errno_location") &&
+      getLoadStoreType(&Access)->isIntegerTy(32)) {
+    if (isa<LoadInst>(Access))
+      Access.replaceAllUsesWith(callRuntime(Builder, "specc_get_errno", Access.getType(), {}));
+    else
+      callRuntime(Builder, "specc_set_errno", Builder.getVoidTy(), Access.getOperand(0));
+    Access.eraseFromParent();
+    return;
+  }
+  auto *Variable = dyn_cast<GlobalVariable>(Pointer);
+  if (!Variable || !Variable->isDeclaration() || !isa<LoadInst>(Access) ||
+      !Access.getType()->isPointerTy())
+    return;
+  for (auto [Number, Name] : enumerate(ArrayRef({"stdin", "stdout", "stderr"})))
+    if (Variable->getName() == Name) {
+      CallInst *Stream =
+          callRuntime(Builder, "specc_stream", Access.getType(), Builder.getInt32(Number));
+      Stream->setDoesNotAccessMemory();
+      Stream->addFnAttr(Attribute::WillReturn);
+      replace(Access, Stream);
+      return;
+    }
+}
+
+bool isHarmless(const IntrinsicInst &Call) {
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::threadlocal_address:
+  case Intrinsic::frameaddress:
+  case Intrinsic::returnaddress:
+  case Intrinsic::addressofreturnaddress:
+  case Intrinsic::thread_pointer:
+    return false;
+  case Intrinsic::vastart:
+  case Intrinsic::vacopy:
+  case Intrinsic::vaend:
+  case Intrinsic::stacksave:
+  case Intrinsic::stackrestore:
+  case Intrinsic::prefetch:
+  case Intrinsic::get_rounding:
+    return true;
+  default:
+    return !Call.mayReadOrWriteMemory() || Call.isAssumeLikeIntrinsic() ||
+           isa<MemIntrinsic, ConstrainedFPIntrinsic>(Call);
+  }
+}
+
+/// Why only the master can execute the instruction, or nothing.
+std::optional<std::string> obstacleIn(const Instruction &Step) {
+  if (isa<IndirectBrInst>(Step))
+    return "uses computed goto";
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  if (!Call)
+    return std::nullopt;
+  if (const auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand())) {
+    bool OnlyBarrier = isa<CallInst>(Call) && Assembly->getAsmString().empty() &&
+                       none_of(Call->args(), [](const Use &Given) {
+                         return Given->getType()->isPointerTy();
+                       });
+    return OnlyBarrier ? std::nullopt : std::optional("runs inline assembly");
+  }
+  const auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
+  if (!Callee || !isa<CallInst>(Call))
+    return "calls through a pointer";
+  if (Callee->getIntrinsicID() == Intrinsic::threadlocal_address)
+    return "uses a thread-local variable";
+  if (Callee->getName() == "__errno_location")
+    return Call->use_empty() ? std::nullopt : std::optional("takes the address of errno");
+
+  bool Allowed = false;
+  if (const auto *Builtin = dyn_cast<IntrinsicInst>(Call))
+    Allowed = isHarmless(*Builtin);
+  else if (const LibraryFunction *Library = libraryCalleeOf(*Call))
+    Allowed = !StringRef(Library->Roles).contains(char(Role::Comparator)) ||
+              definedCalleeOf(Step);
+  else
+    Allowed = Callee->getName().starts_with("specc_") ||
+              (!Callee->isDeclarationForLinker() && !Callee->isInterposable());
+  return Allowed ? std::nullopt : std::optional("calls " + Callee->getName().str());
+}
+
+} // namespace
+
+void endTaskAt(Instruction &Step, const Twine &Why) {
+  IRBuilder<> Builder(&Step);
+  CallInst *End = callRuntime(Builder, "specc_end_task", Builder.getVoidTy(),
+                              Builder.CreateGlobalString(Why.str(), "specc_why"));
+  End->setDoesNotReturn();
+  End->addFnAttr(Attribute::Cold);
+  changeToUnreachable(&Step);
+}
+
+BareCopies::BareCopies(Module &Code, Workshop &Tools) : Tools(Tools) {
+  for (Function &Each : Code)
+    if (Each.hasAddressTaken() && !Each.getName().starts_with("specc_"))
+      AddressTaken.push_back(&Each);
+}
+
+Function &BareCopies::bareOf(Function &Original) {
+  Function *&Copy = Copies[&Original];
+  if (!Copy) {
+    Copy = &Tools.copy(Original, Original.getName() + ".bare");
+    Unfinished.push_back(Copy);
+  }
+  return *Copy;
+}
+
+void BareCopies::guessCallees(CallInst &Indirect) {
+  size_t Guessed = 0;
+  for (Function *Candidate : AddressTaken)
+    if (Candidate->getFunctionType() == Indirect.getFunctionType() &&
+        isLegalToPromote(Indirect, Candidate) && Guessed++ < MostGuessedCallees)
+      promoteCallWithIfThenElse(Indirect, Candidate);
+}
+
+void BareCopies::legalize(Function &Copy) {
+  bool Unoptimized = Copy.hasOptNone();
+  Copy.removeFnAttr(Attribute::OptimizeNone);
+  bool HadHooks = removeHooks(Copy, [](unsigned) { return true; });
+
+  bool EditsStreams = false;
+  for (Instruction *Step : instructionsOf(Copy)) {
+    // The inline forms of `putc_unlocked` and `getc_unlocked`.
+    EditsStreams |= isCallTo(*Step, "__overflow") || isCallTo(*Step, "__uflow");
+    auto *Call = dyn_cast<CallInst>(Step);
+    if (isa<LoadInst, StoreInst>(Step))
+      replaceLibraryVariable(*Step);
+    else if (Call && Call->isIndirectCall())
+      guessCallees(*Call);
+    else if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd)
+      settleMultiplyAdd(*cast<IntrinsicInst>(Call));
+  }
+  if (EditsStreams)
+    endTaskAt(Copy.front().front(), "uses unlocked stdio");
+  for (BasicBlock &Part : Copy)
+    for (Instruction &Step : Part)
+      if (std::optional<std::string> Why = obstacleIn(Step)) {
+        endTaskAt(Step, *Why);
+        break;
+      }
+  removeUnreachableBlocks(Copy);
+
+  for (Instruction *Step : instructionsOf(Copy)) {
+    auto *Call = dyn_cast<CallInst>(Step);
+    if (Function *Callee = definedCalleeOf(*Step))
+      Call->setOperand(libraryCalleeOf(*Call) ? Call->arg_size() - 1 : Call->arg_size(),
+                       &bareOf(*Callee));
+    else if (isCallTo(*Step, "__errno_location"))
+      Step->eraseFromParent();
+    else if (Call && isMathFunction(Call->getCalledOperand()->getName()))
+      Call->addFnAttr(Attribute::NoBuiltin); // Or pow(x, 0.5) may turn into sqrt(x).
+  }
+  if (HadHooks || Unoptimized)
+    Tools.simplify(Copy);
+}
+
+bool BareCopies::canInline(Function &Callee, const Function &Into) {
+  if (Callee.getInstructionCount() > LargestInlined || Callee.isVarArg() ||
+      Callee.getFnAttribute("target-features") != Into.getFnAttribute("target-features") ||
+      !AttributeFuncs::areInlineCompatible(Into, Callee) ||
+      !isInlineViable(Callee).isSuccess())
+    return false;
+  auto [Entry, IsNew] = Recursive.try_emplace(&Callee);
+  if (IsNew)
+    Entry->second = any_of(reachableFrom(Callee), [&](Function *Reached) {
+      return any_of(instructions(*Reached), [&](const Instruction &Step) {
+        return definedCalleeOf(Step) == &Callee;
+      });
+    });
+  return !Entry->second;
+}
+
+Function &BareCopies::flatten(Function &Native) {
+  Function &Flat = Tools.copy(Native, Native.getName() + ".flat");
+  Unfinished.push_back(&Flat);
+  while (!Unfinished.empty()) {
+    Function *Next = Unfinished.back();
+    Unfinished.pop_back();
+    legalize(*Next);
+  }
+
+  std::deque<CallBase *> Calls;
+  for (Instruction &Step : instructions(Flat))
+    if (auto *Call = dyn_cast<CallBase>(&Step))
+      Calls.push_back(Call);
+  for (unsigned Size = Flat.getInstructionCount(); !Calls.empty(); Calls.pop_front()) {
+    Function *Callee = Calls.front()->getCalledFunction();
+    if (!Callee || Callee->isDeclarationForLinker() ||
+        Size + Callee->getInstructionCount() > LargestFlattened || !canInline(*Callee, Flat))
+      continue;
+    InlineFunctionInfo Inlined;
+    if (InlineFunction(*Calls.front(), Inlined, true).isSuccess())
+      Size += Callee->getInstructionCount();
+    append_range(Calls, Inlined.InlinedCallSites);
+  }
+  Tools.changed(Flat);
+  return Flat;
+}
+
+} // namespace specc

@@ -1,0 +1,38 @@
+// The *bare* copy of a function is what all versions of a task start from. It has
+// no hooks and calls only bare copies and known library functions. Whatever else
+// the original did ends the task. Its floating-point results no longer depend on
+// how it is optimized.
+#ifndef SPECC_LOWER_BARE_H
+#define SPECC_LOWER_BARE_H
+
+#include "Lower/Workshop.h"
+
+namespace specc {
+
+class BareCopies {
+public:
+  /// Must precede any change to the module's functions.
+  BareCopies(llvm::Module &Code, Workshop &Tools);
+
+  /// A new bare copy of a task, with as many calls inlined as the budget allows.
+  llvm::Function &flatten(llvm::Function &Native);
+
+private:
+  llvm::Function &bareOf(llvm::Function &Original);
+  void legalize(llvm::Function &Copy);
+  void guessCallees(llvm::CallInst &Indirect);
+  bool canInline(llvm::Function &Callee, const llvm::Function &Into);
+
+  Workshop &Tools;
+  std::vector<llvm::Function *> AddressTaken;
+  llvm::DenseMap<llvm::Function *, llvm::Function *> Copies;
+  llvm::DenseMap<llvm::Function *, bool> Recursive;
+  std::vector<llvm::Function *> Unfinished;
+};
+
+/// Replaces the instruction, and the rest of its block, with the task's end.
+void endTaskAt(llvm::Instruction &Step, const llvm::Twine &Why);
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,29 @@
+// Decides where a function tells the tracker of its accesses, as seldom as it can.
+//
+// An inner loop's affine accesses become one range before the loop, so that the
+// loop still vectorizes. A read range may be too large. A write range is exact,
+// and moves only past reads that cannot overlap it, since it would hide them.
+#ifndef SPECC_LOWER_CHECKS_H
+#define SPECC_LOWER_CHECKS_H
+
+#include "Lower/Workshop.h"
+
+namespace specc {
+
+/// In the order in which they must be made at one point.
+enum class CheckKind : uint8_t { Read, Add4, Add8, Write };
+
+struct Check {
+  CheckKind Kind = CheckKind::Read;
+  llvm::Value *Pointer = nullptr;
+  llvm::Value *Size = nullptr;
+  llvm::Instruction *Before = nullptr;
+  unsigned Site = 0;
+};
+
+/// Adds the code that computes the ranges. The function's loops must be normal.
+std::vector<Check> planChecks(llvm::Function &Code, Workshop &Tools);
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,126 @@
+#include "Lower/Hooks.h"
+
+#include "Effects/PointsTo.h"
+#include "Lower/Workshop.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+std::pair<const Value *, int64_t> baseAndOffset(const Value *Pointer,
+                                                const DataLayout &Layout) {
+  APInt Offset(64, 0);
+  const Value *Base = Pointer->stripAndAccumulateConstantOffsets(Layout, Offset, true);
+  return {Base, Offset.getSExtValue()};
+}
+
+/// What the hook stored where its task will load, if that is a constant.
+Constant *constantGiven(CallInst &Hook, const LoadInst &Load, int64_t Offset) {
+  const DataLayout &Layout = Hook.getDataLayout();
+  auto Size = int64_t(Layout.getTypeStoreSize(Load.getType()));
+  for (Instruction *Step = Hook.getPrevNode(); Step; Step = Step->getPrevNode()) {
+    if (auto *Store = dyn_cast<StoreInst>(Step)) {
+      if (baseAndOffset(Store->getPointerOperand(), Layout) ==
+          std::pair<const Value *, int64_t>(Hook.getArgOperand(1), Offset))
+        return Store->getValueOperand()->getType() == Load.getType()
+                   ? dyn_cast<Constant>(Store->getValueOperand())
+                   : nullptr;
+    } else if (auto *Fill = dyn_cast<MemSetInst>(Step)) {
+      auto [Base, Begin] = baseAndOffset(Fill->getRawDest(), Layout);
+      auto *Length = dyn_cast<ConstantInt>(Fill->getLength());
+      auto *Byte = dyn_cast<ConstantInt>(Fill->getValue());
+      if (Base == Hook.getArgOperand(1) && Length && Byte && Byte->isZero() &&
+          Begin <= Offset && Offset + Size <= Begin + Length->getSExtValue())
+        return Constant::getNullValue(Load.getType());
+    } else if (enteredBlock(*Step)) {
+      break;
+    }
+  }
+  return nullptr;
+}
+
+bool isWritten(const Block &Loop, unsigned Offset) {
+  return any_of(Loop.Frame, [&](const Slot &Each) {
+    return (Each.How == Passing::Carried || Each.How == Passing::InFrame) &&
+           Offset - Each.Offset < Each.Size;
+  });
+}
+
+bool passConstants(Function &Task, const Block &Loop, ArrayRef<CallInst *> Hooks) {
+  bool Changed = false;
+  for (Instruction *Step : instructionsOf(Task)) {
+    auto *Load = dyn_cast<LoadInst>(Step);
+    std::optional<unsigned> Offset =
+        Load ? frameOffsetOf(Load->getPointerOperand(), Task) : std::nullopt;
+    if (!Offset || isWritten(Loop, *Offset))
+      continue;
+    Constant *Given = constantGiven(*Hooks.front(), *Load, *Offset);
+    if (!Given || isa<UndefValue>(Given) || any_of(Hooks, [&](CallInst *Hook) {
+          return constantGiven(*Hook, *Load, *Offset) != Given;
+        }))
+      continue;
+    Load->replaceAllUsesWith(Given);
+    Load->eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
+}
+
+} // namespace
+
+std::vector<CallInst *> hooksOf(Module &Code, unsigned BlockId) {
+  std::vector<CallInst *> Hooks;
+  if (Function *Enter = Code.getFunction("specc_enter_v1"))
+    for (User *Call : Enter->users())
+      if (enteredBlock(*cast<Instruction>(Call)) == BlockId)
+        Hooks.push_back(cast<CallInst>(Call));
+  return Hooks;
+}
+
+void discountHooks(Module &Code, const Program &Whole) {
+  // In the inliner's units, of which an instruction costs 5.
+  constexpr size_t HookCost = 90;
+  constexpr size_t SlotCost = 8;
+  for (const Block &Loop : Whole.Blocks)
+    if (!Loop.Refused)
+      for (CallInst *Hook : hooksOf(Code, Loop.Id))
+        Hook->addFnAttr(Attribute::get(Code.getContext(), "call-threshold-bonus",
+                                       std::to_string(HookCost + SlotCost * Loop.Frame.size())));
+}
+
+std::vector<Function *> passConstantInputs(Module &Code, const Program &Whole) {
+  std::vector<Function *> Changed;
+  for (const Block &Loop : Whole.Blocks) {
+    if (Loop.Refused)
+      continue;
+    Function *Task = Code.getFunction(symbolOf(Version::Native, Loop.Id));
+    std::vector<CallInst *> Hooks = hooksOf(Code, Loop.Id);
+    if (Task && !Hooks.empty() && passConstants(*Task, Loop, Hooks))
+      Changed.push_back(Task);
+  }
+  return Changed;
+}
+
+bool removeHooks(Function &Code, function_ref<bool(unsigned)> Chosen) {
+  bool Changed = false;
+  for (Instruction *Step : instructionsOf(Code)) {
+    std::optional<unsigned> Id = enteredBlock(*Step);
+    if (const Value *Pointer = getLoadStorePointerOperand(Step))
+      if (auto [Base, Offset] = baseAndOffset(Pointer, Code.getDataLayout());
+          Base->getName() == "specc_countdown")
+        Id = Offset / sizeof(long);
+    if (!Id || !Chosen(*Id))
+      continue;
+    if (!isa<StoreInst>(Step))
+      Step->replaceAllUsesWith(ConstantInt::get(
+          Step->getType(), isa<LoadInst>(Step) ? INT64_MAX : int64_t(SPECC_UNFINISHED)));
+    Step->eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
+}
+
+} // namespace specc

@@ -1,0 +1,25 @@
+// Keeps hooks from changing how the rest of the program is optimized.
+#ifndef SPECC_LOWER_HOOKS_H
+#define SPECC_LOWER_HOOKS_H
+
+#include "Graph/Program.h"
+
+#include <llvm/IR/Module.h>
+
+namespace specc {
+
+/// Lets a function be inlined as if it had no hooks.
+void discountHooks(llvm::Module &Code, const Program &Whole);
+
+/// Where all of a block's hooks pass one constant, puts it in the block's task,
+/// which then folds as the original loop does. Returns the tasks that changed.
+std::vector<llvm::Function *> passConstantInputs(llvm::Module &Code, const Program &Whole);
+
+std::vector<llvm::CallInst *> hooksOf(llvm::Module &Code, unsigned BlockId);
+
+/// Makes the hooks of the chosen blocks do nothing. False if there were none.
+bool removeHooks(llvm::Function &Code, llvm::function_ref<bool(unsigned)> Chosen);
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,192 @@
+#include "Lower/InPlace.h"
+
+#include "Lower/Exits.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+/// Of the task's time.
+constexpr double LargestShare = 0.25;
+constexpr size_t MostAccesses = 96;
+
+/// `Count` items of `Size` bytes, `Stride` apart, as known at `At`.
+struct Sweep {
+  const SCEV *First;
+  const SCEV *Size;
+  const SCEV *Stride;
+  const SCEV *Count;
+  Instruction *At;
+};
+
+bool hasOnlyMemoryEffects(const Region &Subject) {
+  for (Function *Code : Subject.functions())
+    for (const Instruction &Step : instructions(*Code)) {
+      const auto *Call = dyn_cast<CallBase>(&Step);
+      const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
+      if (Step.isVolatile() || Step.isAtomic() || isCallTo(Step, "specc_end_task") ||
+          (Library && !isMathFunction(Call->getCalledOperand()->getName())))
+        return false;
+    }
+  return true;
+}
+
+/// Covers all iterations of the loop around the sweep, if it can.
+bool widen(Sweep &Range, const Loop &Around, ScalarEvolution &Evolution,
+           const SCEVExpander &Expander) {
+  auto IsFixed = [&](const SCEV *Term) { return Evolution.isLoopInvariant(Term, &Around); };
+  if (!Around.getLoopPreheader() || !IsFixed(Range.Size) || !IsFixed(Range.Stride) ||
+      !IsFixed(Range.Count))
+    return false;
+  Sweep Wider = Range;
+  Wider.At = Around.getLoopPreheader()->getTerminator();
+  if (!IsFixed(Range.First)) {
+    const auto *Moving = dyn_cast<SCEVAddRecExpr>(Range.First);
+    const SCEV *Repeats = Evolution.getSymbolicMaxBackedgeTakenCount(&Around);
+    if (!Moving || Moving->getLoop() != &Around || !Moving->isAffine() ||
+        !Range.Count->isOne() || isa<SCEVCouldNotCompute>(Repeats))
+      return false;
+    Type *Word = Range.Size->getType();
+    Wider.First = Moving->getStart();
+    Wider.Stride = Moving->getStepRecurrence(Evolution);
+    Wider.Count = Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Repeats, Word),
+                                       Evolution.getOne(Word));
+    if (Wider.Stride == Wider.Size)
+      Wider = {Wider.First, Evolution.getMulExpr(Wider.Size, Wider.Count),
+               Evolution.getZero(Word), Evolution.getOne(Word), Wider.At};
+  }
+  if (!all_of(ArrayRef({Wider.First, Wider.Size, Wider.Stride, Wider.Count}),
+              [&](const SCEV *Term) { return Expander.isSafeToExpandAt(Term, Wider.At); }))
+    return false;
+  Range = Wider;
+  return true;
+}
+
+class InspectorBuilder {
+public:
+  explicit InspectorBuilder(Draft &Steady)
+      : Steady(Steady), Subject(Steady.region()),
+        Loops(Steady.tools().get<LoopAnalysis>(Steady.code())),
+        Evolution(Steady.tools().get<ScalarEvolutionAnalysis>(Steady.code())),
+        Expander(Evolution, Steady.code().getDataLayout(), "specc") {}
+
+  /// False if some access cannot be reported.
+  bool reportAccesses();
+  /// Other iterations may write it.
+  bool isContended(const Places &Reached) const {
+    return any_of(Reached, [&](const Place &Bytes) {
+      return Subject.needsTracking(Bytes) && !Subject.isFrame(Bytes.Object);
+    });
+  }
+
+  std::string Letters;
+  Slice Reports;
+
+private:
+  void report(Instruction &Step, const MemoryOperand &Operand);
+
+  Draft &Steady;
+  const Region &Subject;
+  LoopInfo &Loops;
+  ScalarEvolution &Evolution;
+  SCEVExpander Expander;
+  /// A write to one place in every iteration.
+  bool Collides = false;
+};
+
+void InspectorBuilder::report(Instruction &Step, const MemoryOperand &Operand) {
+  Type *Word = Type::getInt64Ty(Step.getContext());
+  Sweep Range{Evolution.getSCEV(Operand.Pointer),
+              Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word),
+              Evolution.getZero(Word), Evolution.getOne(Word), &Step};
+  const Loop *Around = Loops.getLoopFor(Step.getParent());
+  Collides |= Operand.Writes && !Around;
+  for (; Around; Around = Around->getParentLoop()) {
+    Collides |= Operand.Writes && Around->isOutermost() &&
+                Evolution.isLoopInvariant(Range.First, Around);
+    if (!widen(Range, *Around, Evolution, Expander))
+      break;
+  }
+
+  IRBuilder<> Builder(Range.At);
+  SmallVector<Value *> Arguments{Builder.getInt32(Letters.size())};
+  if (Range.At == &Step)
+    Arguments.append({Operand.Pointer, Builder.CreateZExtOrTrunc(Operand.Size, Word),
+                      Builder.getInt64(0), Builder.getInt64(1)});
+  else
+    for (const SCEV *Term : {Range.First, Range.Size, Range.Stride, Range.Count})
+      Arguments.push_back(Expander.expandCodeFor(Term, nullptr, Range.At));
+  CallInst *Call = callRuntime(Builder, "specc_touch", Builder.getVoidTy(), Arguments);
+  Call->setOnlyAccessesInaccessibleMemory();
+  Reports.insert(Call);
+  Letters += Operand.Writes ? 'w' : 'r';
+}
+
+bool InspectorBuilder::reportAccesses() {
+  for (Instruction *Step : Steady.accesses()) {
+    const Footprint &Touched = Steady.footprintOf(Step);
+    if (definedCalleeOf(*Step) && (isContended(Touched.Reads) || isContended(Touched.Writes)))
+      return false;
+    for (const MemoryOperand &Operand : memoryOperandsOf(*Step))
+      if (isContended(Operand.Writes ? Touched.Writes : Touched.Reads))
+        report(*Step, Operand);
+  }
+  Expander.clear();
+  return !Collides && Letters.size() <= MostAccesses;
+}
+
+} // namespace
+
+std::optional<std::string> cutToInspector(Draft &Steady, ArrayRef<specc_carried> Carried,
+                                          Costs &Prices) {
+  Function &Code = Steady.code();
+  if (!hasOnlyMemoryEffects(Steady.region()))
+    return std::nullopt;
+  InspectorBuilder Builder(Steady);
+  if (!Builder.reportAccesses())
+    return std::nullopt;
+
+  // Each chunk has a frame of its own, which the inspector must get right.
+  auto IsFolded = [&](const Place &Bytes) {
+    return any_of(Carried, [&](const specc_carried &Variable) {
+      return Variable.fold != SPECC_NO_FOLD && Bytes.Bytes.At == Offsets{Variable.offset, 0};
+    });
+  };
+  Slice Needed = Builder.Reports;
+  for (Instruction &Step : instructions(Code))
+    if (isRequirement(Step) || any_of(Steady.footprintOf(&Step).Writes, [&](const Place &Bytes) {
+          return Steady.region().isFrame(Bytes.Object) && !IsFolded(Bytes);
+        }))
+      Needed.insert(&Step);
+  Steady.closeBackward(Needed);
+  if (any_of(Needed, [&](const Instruction *Step) {
+        const Footprint &Touched = Steady.footprintOf(Step);
+        return Builder.isContended(Touched.Reads) || Builder.isContended(Touched.Writes);
+      }))
+    return std::nullopt;
+
+  double Whole = Steady.cost();
+  keepOnly(Code, [&](Instruction *Step) { return Needed.contains(Step); });
+  lowerRequirements(Code, [&](Instruction &Unreachable, StringRef) {
+    IRBuilder<>(&Unreachable).CreateRet(ConstantInt::get(Code.getReturnType(), SPECC_FINISHED));
+    Unreachable.eraseFromParent();
+  });
+  Code.setMemoryEffects(MemoryEffects::unknown());
+  Steady.tools().simplify(Code);
+  if (Prices.ofCall(Code) > LargestShare * Whole)
+    return std::nullopt;
+  return Builder.Letters;
+}
+
+void cutToInPlace(Draft &Steady) {
+  keepOnly(Steady.code(), [](Instruction *Step) { return !isRequirement(*Step); });
+  removePauses(Steady.code());
+  Steady.tools().simplify(Steady.code());
+}
+
+} // namespace specc

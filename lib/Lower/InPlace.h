@@ -1,0 +1,22 @@
+// A loop with no effect but on memory can run *in place*, untracked, on the
+// master's own cores. Its *inspector* goes first: it steps through the loop on
+// read-only data and reports the ranges that the real loop would touch. If no two
+// chunks conflict, they run at once, each from the frame that the inspector left.
+#ifndef SPECC_LOWER_INPLACE_H
+#define SPECC_LOWER_INPLACE_H
+
+#include "Lower/Draft.h"
+
+namespace specc {
+
+/// Cuts a draft without exits down to an inspector, and returns a letter for each
+/// access that it reports. Nothing if the loop has no cheap inspector.
+std::optional<std::string> cutToInspector(Draft &Steady, llvm::ArrayRef<specc_carried> Carried,
+                                          Costs &Prices);
+
+/// Drops the requirements, which the inspector has checked.
+void cutToInPlace(Draft &Steady);
+
+} // namespace specc
+
+#endif

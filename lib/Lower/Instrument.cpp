@@ -1,0 +1,115 @@
+#include "Lower/Instrument.h"
+
+#include "Lower/Bare.h"
+#include "Lower/Checks.h"
+#include "Lower/Exits.h"
+#include "Lower/Tracking.h"
+
+#include <array>
+#include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+/// LLVM's number for addresses relative to the GS segment.
+constexpr unsigned ShadowSpace = 256;
+constexpr uint64_t LargestInlineTest = 32;
+
+void emit(const Check &Wanted) {
+  struct Entry {
+    const char *Name;
+    uint8_t Bit;
+  };
+  constexpr std::array<Entry, 4> Entries{{{"specc_read", SPECC_MAY_READ},
+                                          {"specc_add_4", SPECC_MAY_ADD_4},
+                                          {"specc_add_8", SPECC_MAY_ADD_8},
+                                          {"specc_write", SPECC_MAY_WRITE}}};
+  const Entry &Slow = Entries.at(size_t(Wanted.Kind));
+  IRBuilder<> Builder(Wanted.Before);
+  auto *Size = dyn_cast<ConstantInt>(Wanted.Size);
+  if (Size && !Size->isZero() && Size->getZExtValue() <= LargestInlineTest) {
+    auto Bits = unsigned(8 * Size->getZExtValue());
+    Value *Shadow = Builder.CreateAlignedLoad(
+        Builder.getIntNTy(Bits),
+        Builder.CreateIntToPtr(Builder.CreatePtrToInt(Wanted.Pointer, Builder.getInt64Ty()),
+                               Builder.getPtrTy(ShadowSpace)),
+        Align());
+    Value *Needed = Builder.getInt(APInt::getSplat(Bits, APInt(8, Slow.Bit)));
+    Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+        Builder.CreateICmpNE(Builder.CreateAnd(Shadow, Needed), Needed), Wanted.Before, false,
+        MDBuilder(Builder.getContext()).createUnlikelyBranchWeights()));
+  }
+  CallInst *Call = callRuntime(Builder, Slow.Name, Builder.getVoidTy(),
+                               {Wanted.Pointer,
+                                Builder.CreateZExtOrTrunc(Wanted.Size, Builder.getInt64Ty()),
+                                Builder.getInt32(Wanted.Site)});
+  Call->setCallingConv(CallingConv::PreserveMost);
+  Call->getCalledFunction()->setCallingConv(CallingConv::PreserveMost);
+}
+
+/// What was inferred of the original no longer holds.
+AttributeList withoutPromises(LLVMContext &Context, AttributeList Attributes,
+                              unsigned Parameters) {
+  AttributeMask Promises;
+  for (Attribute::AttrKind Kind :
+       {Attribute::Memory, Attribute::WillReturn, Attribute::Speculatable, Attribute::NoFree,
+        Attribute::NoSync, Attribute::AllocSize, Attribute::AllocKind, Attribute::ReadNone,
+        Attribute::ReadOnly, Attribute::WriteOnly, Attribute::NoCapture,
+        Attribute::Dereferenceable, Attribute::DereferenceableOrNull, Attribute::Writable})
+    Promises.addAttribute(Kind);
+  Attributes = Attributes.removeFnAttributes(Context, Promises);
+  for (unsigned Index = 0; Index < Parameters; ++Index)
+    Attributes = Attributes.removeParamAttributes(Context, Index, Promises);
+  return Attributes;
+}
+
+void callStandIn(CallInst &Call, const LibraryFunction &Callee) {
+  std::string Name = (trackingOf(Call).Private ? "specc_private_" : "specc_task_") +
+                     std::string(Callee.StandIn);
+  FunctionCallee StandIn = Call.getModule()->getOrInsertFunction(Name, Call.getFunctionType());
+  cast<Function>(StandIn.getCallee())->setDSOLocal(true);
+  Call.setCalledOperand(StandIn.getCallee());
+}
+
+/// Simplifying may have brought in a call that the bare copy did not have.
+bool isUnknownCall(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallInst>(&Step);
+  const auto *Callee = Call ? dyn_cast<Function>(Call->getCalledOperand()) : nullptr;
+  return Callee && Callee->isDeclarationForLinker() && !Callee->isIntrinsic() &&
+         !Callee->getName().starts_with("specc_") && !libraryCalleeOf(*Call);
+}
+
+} // namespace
+
+void instrument(Function &Code, Workshop &Tools) {
+  for (BasicBlock &Part : Code)
+    if (auto Call = find_if(Part, isUnknownCall); Call != Part.end())
+      endTaskAt(*Call, "calls " + cast<CallInst>(*Call).getCalledOperand()->getName());
+  removePauses(Code);
+  Tools.normalize(Code);
+  for (const Check &Wanted : planChecks(Code, Tools))
+    emit(Wanted);
+  lowerRequirements(Code, [](Instruction &Unreachable, StringRef Why) {
+    endTaskAt(Unreachable, Why);
+  });
+
+  Code.setAttributes(withoutPromises(Code.getContext(), Code.getAttributes(), Code.arg_size()));
+  for (Instruction &Step : instructions(Code)) {
+    auto *Call = dyn_cast<CallInst>(&Step);
+    const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
+    bool HasStandIn = Library && !Library->StandIn.empty();
+    if (HasStandIn || definedCalleeOf(Step))
+      Call->setAttributes(
+          withoutPromises(Code.getContext(), Call->getAttributes(), Call->arg_size()));
+    if (HasStandIn)
+      callStandIn(*Call, *Library);
+  }
+  Tools.changed(Code);
+}
+
+} // namespace specc

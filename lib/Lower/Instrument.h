@@ -1,0 +1,16 @@
+// Makes a marked function fit to run on a slave.
+#ifndef SPECC_LOWER_INSTRUMENT_H
+#define SPECC_LOWER_INSTRUMENT_H
+
+#include "Lower/Workshop.h"
+
+namespace specc {
+
+/// Adds the shadow tests and calls the library's stand-ins. The tracker changes
+/// memory in ways that cached alias results do not expect, so no pass that was
+/// set up before this may run on the function afterwards.
+void instrument(llvm::Function &Code, Workshop &Tools);
+
+} // namespace specc
+
+#endif

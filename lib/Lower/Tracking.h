@@ -1,0 +1,58 @@
+// Which accesses of a region need tracking. The answer is attached to each
+// instruction, so it outlasts the region's analysis and survives copying.
+#ifndef SPECC_LOWER_TRACKING_H
+#define SPECC_LOWER_TRACKING_H
+
+#include "Lower/Region.h"
+#include "Lower/Workshop.h"
+
+#include <map>
+
+namespace specc {
+
+struct Tracking {
+  /// One bit for each tracked object that it may touch, numbered within its
+  /// function. Without a bit in common, two accesses do not overlap.
+  uint64_t Reads = 0;
+  uint64_t Writes = 0;
+  /// It allocates a block that never leaves the task.
+  bool Private = false;
+  unsigned Site = 0;
+};
+
+/// An instruction that has lost its mark is tracked.
+Tracking trackingOf(const llvm::Instruction &Step);
+void markUntracked(llvm::Instruction &Step);
+
+/// Marks regions, and keeps the copies of their callees. Regions that treat a
+/// callee alike share one copy.
+class TrackingMarker {
+public:
+  TrackingMarker(Workshop &Tools, std::vector<Site> &Sites) : Tools(Tools), Sites(Sites) {}
+
+  /// Marks the region's task. Returns the marked copy of each of its callees.
+  llvm::DenseMap<llvm::Function *, llvm::Function *> mark(Region &Subject);
+
+  /// All those copies.
+  llvm::ArrayRef<llvm::Function *> callees() const { return Made; }
+  size_t copiedInstructions() const { return CopiedInstructions; }
+
+private:
+  std::vector<Tracking> decide(Region &Subject, llvm::Function &Code);
+  unsigned siteFor(Site Access);
+
+  Workshop &Tools;
+  std::vector<Site> &Sites;
+  std::map<Site, unsigned> SiteNumbers;
+  /// By original, and a digest of the decisions for all that it reaches.
+  std::map<std::pair<llvm::Function *, std::string>, llvm::Function *> Copies;
+  std::vector<llvm::Function *> Made;
+  size_t CopiedInstructions = 0;
+};
+
+void redirectCalls(llvm::Function &Code,
+                   const llvm::DenseMap<llvm::Function *, llvm::Function *> &Callees);
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,81 @@
+#include "Lower/Workshop.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+
+using namespace llvm;
+
+namespace specc {
+
+Workshop::Workshop(PassBuilder &Builder, FunctionAnalysisManager &Analyses)
+    : Analyses(Analyses), Simplification(Builder.buildFunctionSimplificationPipeline(
+                              OptimizationLevel::O2, ThinOrFullLTOPhase::None)) {
+  Normalization.addPass(LoopSimplifyPass());
+  Normalization.addPass(LCSSAPass());
+}
+
+Function &Workshop::copy(Function &Original, const Twine &Name, ValueToValueMapTy *Map) {
+  ValueToValueMapTy Unwanted;
+  Function &Copy = *CloneFunction(&Original, Map ? *Map : Unwanted);
+  Copy.setName(Name);
+  Copy.setLinkage(GlobalValue::InternalLinkage);
+  Copy.setSection("");
+  Copy.setComdat(nullptr);
+  return Copy;
+}
+
+void Workshop::simplify(Function &Code) {
+  changed(Code);
+  Simplification.run(Code, Analyses);
+}
+
+void Workshop::normalize(Function &Code) {
+  removeUnreachableBlocks(Code);
+  changed(Code);
+  Normalization.run(Code, Analyses);
+}
+
+void Workshop::discard(Function &Code) {
+  Analyses.clear(Code, Code.getName());
+  Code.eraseFromParent();
+}
+
+CallInst *callRuntime(IRBuilderBase &Builder, const Twine &Name, Type *Result,
+                      ArrayRef<Value *> Arguments) {
+  SmallVector<Type *> Parameters;
+  for (const Value *Given : Arguments)
+    Parameters.push_back(Given->getType());
+  FunctionCallee Callee = Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      Name.str(), FunctionType::get(Result, Parameters, false));
+  cast<Function>(Callee.getCallee())->setDSOLocal(true);
+  CallInst *Call = Builder.CreateCall(Callee, Arguments);
+  Call->setDoesNotThrow();
+  return Call;
+}
+
+bool isCallTo(const Instruction &Step, StringRef Name) {
+  const auto *Call = dyn_cast<CallInst>(&Step);
+  return Call && isa<Function>(Call->getCalledOperand()) &&
+         Call->getCalledOperand()->getName() == Name;
+}
+
+std::vector<Instruction *> instructionsOf(Function &Code) {
+  std::vector<Instruction *> All;
+  for (Instruction &Step : instructions(Code))
+    All.push_back(&Step);
+  return All;
+}
+
+std::optional<unsigned> frameOffsetOf(const Value *Pointer, const Function &Task) {
+  APInt Offset(64, 0);
+  if (Pointer->stripAndAccumulateConstantOffsets(Task.getDataLayout(), Offset, true) !=
+      Task.getArg(0))
+    return std::nullopt;
+  return Offset.getZExtValue();
+}
+
+} // namespace specc

@@ -1,0 +1,319 @@
+#include "Rewrite/Sources.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <functional>
+#include <utility>
+
+namespace specc {
+namespace {
+
+/// Copies stretches of the source, as they must read in the master or in a task.
+class Writer {
+public:
+  Writer(std::string_view Source, const FileOutline &File, const Program &Whole)
+      : Source(Source), File(File), Whole(Whole) {}
+
+  template <typename... Ts> void print(fmt::format_string<Ts...> Format, Ts &&...Values) {
+    fmt::format_to(std::back_inserter(Output.Text), Format, std::forward<Ts>(Values)...);
+  }
+  void copy(Span Part);
+  void writeTask(const LoopOutline &Loop);
+  GeneratedFile take() { return std::exchange(Output, {}); }
+
+private:
+  const LoopOutline *firstLoopIn(Span Part) const;
+  void copyMentions(Span Part);
+  void copyVerbatim(Span Part) {
+    Output.Text += Source.substr(Part.Begin, Part.End - Part.Begin);
+  }
+  void writeMention(const Mention &Entry);
+  void writeLoop(const LoopOutline &Loop);
+  void writeHook(const LoopOutline &Loop);
+  void writeTrips(const LoopOutline &Loop);
+  void writeDeclaration(const Capture &Variable);
+  void writeLineMarker(const Location &Where) {
+    print("\n#line {} {}\n", Where.Line, quoteForC(Where.File));
+  }
+  /// `WriteValue` is null for a jump that carries none.
+  void writeJump(const Mention &Jump, const std::function<void()> &WriteValue);
+  /// The code with which the task takes the jump, if the jump leaves the task.
+  std::optional<size_t> exitCodeOf(const Mention &Jump) const;
+  std::string spell(unsigned Declared, std::string_view Name) const;
+  void claim(unsigned Begin, const LoopOutline &Loop) {
+    Output.Origins.push_back({{Begin, unsigned(Output.Text.size())}, Loop.Block});
+  }
+
+  std::string_view Source;
+  const FileOutline &File;
+  const Program &Whole;
+  /// The loop whose task is being written. Null in the master.
+  const LoopOutline *Task = nullptr;
+  GeneratedFile Output;
+};
+
+const LoopOutline *Writer::firstLoopIn(Span Part) const {
+  auto Loop = std::ranges::lower_bound(
+      File.Loops, Part.Begin, {}, [](const LoopOutline &Each) { return Each.Whole.Begin; });
+  for (; Loop != File.Loops.end() && Loop->Whole.Begin < Part.End; ++Loop)
+    if (!Whole.Blocks[Loop->Block].Refused)
+      return &*Loop;
+  return nullptr;
+}
+
+void Writer::copy(Span Part) {
+  while (const LoopOutline *Loop = firstLoopIn(Part)) {
+    copyMentions({Part.Begin, Loop->Whole.Begin});
+    writeLoop(*Loop);
+    Part.Begin = Loop->Whole.End;
+  }
+  copyMentions(Part);
+}
+
+void Writer::copyMentions(Span Part) {
+  auto Entry = std::ranges::lower_bound(File.Mentions, Part.Begin, {},
+                                        [](const Mention &Each) { return Each.Text.Begin; });
+  for (; Task && Entry != File.Mentions.end() && Entry->Text.Begin < Part.End; ++Entry) {
+    if (Entry->Text.Begin < Part.Begin)
+      continue;
+    if (Entry->Text.End > Part.End) {
+      // A returned statement expression with a loop in it.
+      print("\n#error a return statement holds a loop\n");
+      continue;
+    }
+    copyVerbatim({Part.Begin, Entry->Text.Begin});
+    writeMention(*Entry);
+    Part.Begin = Entry->Text.End;
+  }
+  copyVerbatim(Part);
+}
+
+void Writer::writeMention(const Mention &Entry) {
+  if (Entry.What == Mention::Kind::Variable)
+    Output.Text += spell(Entry.Target,
+                         Source.substr(Entry.Text.Begin, Entry.Text.End - Entry.Text.Begin));
+  else if (Entry.What == Mention::Kind::FunctionName)
+    print("(*(const __typeof__({0}) *){0})", Entry.Name);
+  else if (Entry.Value.empty())
+    writeJump(Entry, nullptr);
+  else
+    writeJump(Entry, [&] { copyMentions(Entry.Value); });
+}
+
+std::string Writer::spell(unsigned Declared, std::string_view Name) const {
+  bool Indirect = Task && std::ranges::any_of(Task->Captures, [&](const Capture &Each) {
+    return Each.Declared == Declared && (Each.Place.How == Passing::ByAddress ||
+                                         Each.Place.How == Passing::InFrame);
+  });
+  return Indirect ? fmt::format("(*{})", Name) : std::string(Name);
+}
+
+std::optional<size_t> Writer::exitCodeOf(const Mention &Jump) const {
+  if (!Task)
+    return std::nullopt;
+  auto Found = std::ranges::find(Task->Jumps, Jump.Target, &Mention::Target);
+  if (Found == Task->Jumps.end())
+    return std::nullopt;
+  return SPECC_FIRST_JUMP + (Found - Task->Jumps.begin());
+}
+
+void Writer::writeJump(const Mention &Jump, const std::function<void()> &WriteValue) {
+  std::optional<size_t> Code = exitCodeOf(Jump);
+  if (!Code) {
+    print("{} {}", Jump.What == Mention::Kind::Goto ? "goto" : "return", Jump.Name);
+    if (WriteValue)
+      WriteValue();
+    print(";");
+    return;
+  }
+  print("{{ ");
+  if (WriteValue) {
+    bool Keeps = !Task->ReturnType.empty();
+    print("{} (", Keeps ? Task->ReturnType + " specc_result =" : "(void)");
+    WriteValue();
+    print("); ");
+    if (Keeps)
+      print("SPECC_PUT(specc_frame, {}, specc_result); ", Task->ReturnOffset);
+  }
+  print("specc_exit = {}; goto specc_leave; }}", *Code);
+}
+
+void Writer::writeLoop(const LoopOutline &Loop) {
+  constexpr unsigned ForLength = 3;
+  auto Begin = unsigned(Output.Text.size());
+  print("{{ ");
+  Span Rest{Loop.HookAt, Loop.Whole.End};
+  if (Loop.Parenthesis != 0) {
+    copyVerbatim({Loop.Whole.Begin + ForLength, Loop.Parenthesis});
+    copyMentions({Loop.Parenthesis + 1, Loop.HookAt});
+    writeHook(Loop);
+    print("for (;");
+  } else {
+    writeHook(Loop);
+    // One letter of the keyword, so that `copy` does not find this loop again.
+    copyVerbatim({Rest.Begin, Rest.Begin + 1});
+    ++Rest.Begin;
+  }
+  copy(Rest);
+  print(" specc_done_{}:; }}", Whole.Blocks[Loop.Block].Id);
+  claim(Begin, Loop);
+}
+
+void Writer::writeTrips(const LoopOutline &Loop) {
+  if (!Loop.Trips) {
+    print("0");
+    return;
+  }
+  auto Begin = long(Output.Text.size());
+  print("SPECC_TRIPS((");
+  copyMentions(Loop.Trips->Low);
+  print("), (");
+  copyMentions(Loop.Trips->High);
+  print("), {}, {})", Loop.Trips->Slack, Loop.Trips->Step);
+  std::replace(Output.Text.begin() + Begin, Output.Text.end(), '\n', ' ');
+}
+
+void Writer::writeHook(const LoopOutline &Loop) {
+  const Block &Subject = Whole.Blocks[Loop.Block];
+  std::string Frame = fmt::format("specc_frame_{}", Subject.Id);
+  print(" {{ long specc_trips = ");
+  writeTrips(Loop);
+  print("; if ({}({}, {})) {{ SPECC_FRAME({}, {}); int specc_how; ",
+        Subject.ComparesTrips ? "SPECC_LONG" : "SPECC_DUE", Subject.Id,
+        Loop.Trips ? "specc_trips" : "1", Frame, Subject.FrameSize);
+
+  for (const Capture &Variable : Loop.Captures) {
+    std::string Name = spell(Variable.Declared, Variable.Place.Name);
+    if (Variable.Place.How != Passing::Private)
+      print("SPECC_PUT({}, {}, {}{}); ", Frame, Variable.Place.Offset,
+            Variable.Place.How == Passing::ByAddress ? "&" : "", Name);
+    for (const ArrayLength &Length : Variable.Lengths)
+      print("SPECC_PUT({}, {}, SPECC_LENGTH({}{})); ", Frame, Length.Offset,
+            std::string(Length.Depth, '*'), Name);
+  }
+  print("specc_how = specc_enter_v1({}, {}, specc_trips); ", Subject.Id, Frame);
+  for (const Capture &Variable : Loop.Captures)
+    if (Variable.Place.How == Passing::Carried || Variable.Place.How == Passing::InFrame)
+      print("{0} = SPECC_AT({1}, {2}, {0}); ", spell(Variable.Declared, Variable.Place.Name),
+            Frame, Variable.Place.Offset);
+
+  for (size_t Index = 0; Index < Loop.Jumps.size(); ++Index) {
+    print("if (specc_how == {}) ", SPECC_FIRST_JUMP + Index);
+    std::function<void()> WriteValue;
+    if (Loop.Jumps[Index].What == Mention::Kind::Return && !Loop.ReturnType.empty())
+      WriteValue = [&] {
+        print("SPECC_AT({}, {}, {})", Frame, Loop.ReturnOffset, Loop.ReturnType);
+      };
+    writeJump(Loop.Jumps[Index], WriteValue);
+  }
+  print(" if (specc_how != SPECC_UNFINISHED) goto specc_done_{}; }} }} ", Subject.Id);
+}
+
+void Writer::writeDeclaration(const Capture &Variable) {
+  const Slot &Place = Variable.Place;
+  switch (Place.How) {
+  case Passing::Private:
+    print("  {} {};\n", Variable.Type, Place.Name);
+    break;
+  case Passing::Input:
+  case Passing::Carried:
+    print("  {0} {1} = SPECC_AT(specc_frame, {2}, {1});\n", Variable.Type, Place.Name,
+          Place.Offset);
+    break;
+  case Passing::InFrame:
+    print("  {} *const {} = (void *)(specc_frame + {});\n", Variable.Type, Place.Name,
+          Place.Offset);
+    break;
+  case Passing::ByAddress:
+    print("  {} *const {} = SPECC_AT(specc_frame, {}, void *);\n", Variable.Type,
+          Place.Name, Place.Offset);
+    break;
+  }
+}
+
+void Writer::writeTask(const LoopOutline &Loop) {
+  const Block &Subject = Whole.Blocks[Loop.Block];
+  auto Begin = unsigned(Output.Text.size());
+  Task = &Loop;
+  writeLineMarker(Subject.Begin);
+  print("int {}(char *__restrict specc_frame, unsigned long specc_count) {{\n"
+        "  int specc_exit = SPECC_FINISHED;\n"
+        "  __builtin_assume(specc_count != 0);\n",
+        symbolOf(Version::Native, Subject.Id));
+  size_t Scopes = 0;
+  for (const Declaration &Step : Loop.Declarations) {
+    Scopes += Step.OpensScope ? 1 : 0;
+    if (Step.CaptureIndex)
+      writeDeclaration(Loop.Captures[*Step.CaptureIndex]);
+    else
+      print("  {}\n", Step.OpensScope ? "{" : Step.Text);
+  }
+
+  writeLineMarker(Subject.Begin);
+  if (Loop.TestsLast) {
+    print("  do {{ SPECC_ITERATION");
+  } else {
+    print("  for (;; ");
+    copyMentions(Loop.Increment);
+    print(") {{ SPECC_ITERATION if (!({}", Loop.Condition.empty() ? "1" : "");
+    copyMentions(Loop.Condition);
+    print(")) break;");
+  }
+  writeLineMarker(Loop.BodyAt);
+  copy(Loop.Body);
+  print(" }}");
+  if (Loop.TestsLast) {
+    print(" while (");
+    copyMentions(Loop.Condition);
+    print(");");
+  }
+
+  print("\nspecc_leave:\n");
+  for (const Capture &Variable : Loop.Captures)
+    if (Variable.Place.How == Passing::Carried)
+      print("  SPECC_PUT(specc_frame, {}, {});\n", Variable.Place.Offset,
+            Variable.Place.Name);
+  print("  return specc_exit;\n  {}\n}}\n", std::string(Scopes, '}'));
+  claim(Begin, Loop);
+}
+
+} // namespace
+
+std::optional<size_t> GeneratedFile::blockAt(unsigned Offset) const {
+  for (const auto &[Part, Block] : Origins)
+    if (Part.contains(Offset))
+      return Block;
+  return std::nullopt;
+}
+
+GeneratedSources generateSources(std::string_view Preprocessed, const FileOutline &File,
+                                 const Program &Whole, std::string_view MasterName) {
+  GeneratedSources Result;
+  Writer Out(Preprocessed, File, Whole);
+  Out.print("#include <specc/abi.h>\n");
+  Out.copy({0, unsigned(Preprocessed.size())});
+  Out.print("\n");
+  Result.Master = Out.take();
+
+  Out.print("#include \"{}\"\n", MasterName);
+  for (const LoopOutline &Loop : File.Loops)
+    if (!Whole.Blocks[Loop.Block].Refused)
+      Out.writeTask(Loop);
+  Result.Slave = Out.take();
+  return Result;
+}
+
+std::string quoteForC(std::string_view Bytes) {
+  std::string Literal = "\"";
+  for (unsigned char Byte : Bytes) {
+    if (Byte < ' ' || Byte > '~')
+      Literal += fmt::format("\\{:03o}", Byte);
+    else if (Byte == '"' || Byte == '\\' || Byte == '?')
+      Literal += {'\\', char(Byte)};
+    else
+      Literal += char(Byte);
+  }
+  return Literal + '"';
+}
+
+} // namespace specc

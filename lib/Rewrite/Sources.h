@@ -1,0 +1,51 @@
+// Writes the master and slave sources of one preprocessed file.
+//
+//   for (int i = 0; i < n; i++) sum += f(i);
+//
+// keeps its place in the master, behind a hook:
+//
+//   { int i = 0;
+//     if (SPECC_DUE(7, n - i)) {
+//       copy i, n and sum to a frame; specc_enter_v1(7, frame, n - i);
+//       copy i and sum back; if the loop is done, goto specc_done_7;
+//     }
+//     for (; i < n; i++) sum += f(i);
+//     specc_done_7:; }
+//
+// and the slave source gains `specc_native_7`, which runs a given number of its
+// iterations on such a frame. Hooks add no line, so the master keeps the
+// original's line numbers.
+#ifndef SPECC_REWRITE_SOURCES_H
+#define SPECC_REWRITE_SOURCES_H
+
+#include "Graph/Outline.h"
+
+#include <string_view>
+
+namespace specc {
+
+struct GeneratedFile {
+  std::string Text;
+  /// The text that was made for each block, inner ones first.
+  std::vector<std::pair<Span, size_t>> Origins;
+
+  /// The index of the block that answers for an error at this offset.
+  std::optional<size_t> blockAt(unsigned Offset) const;
+};
+
+struct GeneratedSources {
+  GeneratedFile Master;
+  /// Includes the master, by the given name, for its types and variables.
+  GeneratedFile Slave;
+};
+
+/// Leaves out the loops that the program has refused.
+GeneratedSources generateSources(std::string_view Preprocessed, const FileOutline &File,
+                                 const Program &Whole, std::string_view MasterName);
+
+/// Any bytes, as a C string literal.
+std::string quoteForC(std::string_view Bytes);
+
+} // namespace specc
+
+#endif

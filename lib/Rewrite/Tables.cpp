@@ -1,0 +1,78 @@
+#include "Rewrite/Tables.h"
+
+#include "Graph/Json.h"
+#include "Rewrite/Sources.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace specc {
+namespace {
+
+/// An innermost loop is looked at once it is this long.
+constexpr long FirstLongTrips = 10'000;
+
+std::string jsonLiteral(const std::string &Text) {
+  return quoteForC(llvm::formatv("{0}", jsonText(Text)).str());
+}
+
+std::string describeBlock(const Block &Loop, std::string &Declarations) {
+  std::string Versions;
+  for (auto Kind = unsigned(Version::Native); Kind <= unsigned(Version::InPlace); ++Kind) {
+    std::string Symbol = symbolOf(Version(Kind), Loop.Id);
+    bool Exists = Loop.How.Versions.contains(Version(Kind));
+    if (Exists)
+      Declarations += fmt::format("specc_task {};\n", Symbol);
+    Versions += (Exists ? Symbol : "0") + ", ";
+  }
+  std::string Carried;
+  for (const specc_carried &Value : Loop.How.Carried)
+    Carried += fmt::format("{{{}, {}, {}L, {}}}, ", Value.offset, Value.size, Value.step,
+                           int(Value.fold));
+  return fmt::format("  [{}] = {{{}, {}, {:d}, {:d},\n    {}\n"
+                     "    (const struct specc_carried[]){{{}{{0}}}}, {}, \"{}\"}},\n",
+                     Loop.Id, jsonLiteral(Loop.Begin.text()), Loop.FrameSize,
+                     Loop.ComparesTrips, Loop.How.Innermost, Versions, Carried,
+                     Loop.How.Carried.size(), Loop.How.InspectedAccesses);
+}
+
+} // namespace
+
+std::string generateTables(const Program &Whole, std::string_view SlavePath,
+                           uint64_t BuildId) {
+  std::string Declarations;
+  std::string Blocks;
+  std::string Countdowns;
+  for (const Block &Loop : Whole.Blocks) {
+    if (Loop.Refused)
+      continue;
+    Blocks += describeBlock(Loop, Declarations);
+    if (Loop.ComparesTrips)
+      Countdowns += fmt::format("  [{}] = {},\n", Loop.Id, FirstLongTrips);
+  }
+  std::string Sites;
+  for (const Site &Access : Whole.Sites)
+    Sites += fmt::format("  {{{}, {}}},\n", jsonLiteral(Access.Variable),
+                         jsonLiteral(Access.Where));
+
+  return fmt::format(R"(#include <specc/abi.h>
+
+{0}
+long specc_countdown[{1} + 1] = {{
+{2}}};
+
+static const struct specc_block blocks[{1} + 1] = {{
+{3}}};
+
+static const struct specc_site sites[] = {{
+{4}}};
+
+const struct specc_program specc_program_v1 = {{{5}, {6:#x}, blocks, {1}, sites}};
+
+const volatile char specc_role[] = SPECC_ROLE_PREFIX "M";
+)",
+                     Declarations, Whole.LoopCount, Countdowns, Blocks, Sites,
+                     quoteForC(SlavePath), BuildId);
+}
+
+} // namespace specc

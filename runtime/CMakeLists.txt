@@ -1,0 +1,29 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(specc-runtime-parts OBJECT ${sources})
+target_include_directories(specc-runtime-parts PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(specc-runtime-parts SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+# It runs before the program's constructors and after its exit handlers.
+target_compile_options(specc-runtime-parts PRIVATE
+  -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections
+  -fno-c++-static-destructors -Wglobal-constructors)
+
+# One object that holds its C++ library and shows only the ABI's names, so that
+# a C program links it with a C compiler and none of its names can clash.
+set(merged ${CMAKE_CURRENT_BINARY_DIR}/merged.o)
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
+  OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgcc_eh.a
+  OUTPUT_VARIABLE unwinder OUTPUT_STRIP_TRAILING_WHITESPACE)
+add_custom_command(OUTPUT ${SPECC_SHIPPED}/runtime.o
+  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${merged}
+    $<TARGET_OBJECTS:specc-runtime-parts> ${cxx_library} ${unwinder}
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=specc_*
+    --keep-global-symbol=__wrap_* ${merged} ${SPECC_SHIPPED}/runtime.o
+  DEPENDS $<TARGET_OBJECTS:specc-runtime-parts>
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(specc-runtime ALL DEPENDS ${SPECC_SHIPPED}/runtime.o)
+add_dependencies(specc-runtime specc-runtime-parts)
+
+configure_file(program.ld ${SPECC_SHIPPED}/program.ld COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/include/specc/abi.h
+  ${SPECC_SHIPPED}/include/specc/abi.h COPYONLY)

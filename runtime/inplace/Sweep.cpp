@@ -1,0 +1,156 @@
+#include "inplace/Sweep.h"
+
+#include "inplace/Hull.h"
+#include "memory/Patch.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <vector>
+
+namespace specc {
+namespace {
+
+/// Those of the chunk that is being inspected.
+Hull *Reported;
+
+struct alignas(LineSize) FrameLine {
+  LineBytes Bytes;
+};
+
+struct alignas(LineSize) Chunk {
+  uint64_t Count = 0;
+  char *Frame = nullptr;
+  int Errno = 0;
+  uint32_t FloatFlags = 0;
+  Seconds Duration = 0;
+};
+
+bool conflict(std::span<const Hull> Hulls, std::string_view Accesses, size_t Chunks) {
+  auto At = [&](size_t Part, size_t Access) -> const Hull & {
+    return Hulls[Part * Accesses.size() + Access];
+  };
+  std::vector<Hull> Whole(Accesses.size());
+  for (size_t Part = 0; Part < Chunks; ++Part)
+    for (size_t Access = 0; Access < Accesses.size(); ++Access)
+      Whole[Access].cover(At(Part, Access));
+
+  for (size_t Write = 0; Write < Accesses.size(); ++Write)
+    for (size_t Other = 0; Accesses[Write] == 'w' && Other < Accesses.size(); ++Other)
+      for (size_t One = 0; One < Chunks; ++One)
+        if (At(One, Write).overlaps(Whole[Other]))
+          for (size_t Two = 0; Two < Chunks; ++Two)
+            if (One != Two && At(One, Write).overlaps(At(Two, Other)))
+              return true;
+  return false;
+}
+
+template <typename T> T valueAt(const char *Where) {
+  T Value{};
+  std::memcpy(&Value, Where, sizeof Value);
+  return Value;
+}
+
+template <typename Narrow, typename Wide>
+bool isLess(const char *Left, const char *Right, size_t Size) {
+  return Size == sizeof(Narrow) ? valueAt<Narrow>(Left) < valueAt<Narrow>(Right)
+                                : valueAt<Wide>(Left) < valueAt<Wide>(Right);
+}
+
+/// Every chunk began from `Initial`. In order, so that the first of equals stays.
+void fold(const specc_carried &Variable, const char *Initial, const char *Partial, char *Total) {
+  specc_fold Kind = Variable.fold;
+  if (Kind == SPECC_SUM) {
+    uint64_t Before = 0;
+    uint64_t After = 0;
+    std::memcpy(&Before, Initial, Variable.size);
+    std::memcpy(&After, Partial, Variable.size);
+    Sum{addressOf(Total), Variable.size, After - Before}.apply();
+    return;
+  }
+  bool Lowers = Kind == SPECC_SIGNED_MIN || Kind == SPECC_UNSIGNED_MIN || Kind == SPECC_FLOAT_MIN;
+  auto *Less = Kind >= SPECC_FLOAT_MIN      ? isLess<float, double>
+               : Kind >= SPECC_UNSIGNED_MIN ? isLess<uint32_t, uint64_t>
+                                            : isLess<int32_t, int64_t>;
+  if (Lowers ? Less(Partial, Total, Variable.size) : Less(Total, Partial, Variable.size))
+    std::memcpy(Total, Partial, Variable.size);
+}
+
+/// From these, `fmax` goes elsewhere than a comparison does.
+bool startsOddly(const specc_carried &Variable, const char *Frame) {
+  if (Variable.fold < SPECC_FLOAT_MIN)
+    return false;
+  const char *Where = Frame + Variable.offset;
+  double Value = Variable.size == sizeof(float) ? valueAt<float>(Where) : valueAt<double>(Where);
+  return std::isnan(Value) || (Value == 0 && std::signbit(Value));
+}
+
+} // namespace
+
+SweepResult sweep(Pool &Workers, const specc_block &Loop, char *Frame, uint64_t Iterations,
+                  unsigned Chunks, ProgramState &State) {
+  std::span Carried(Loop.carried, Loop.carried_count);
+  std::string_view Accesses = Loop.accesses;
+  size_t Lines = alignUp(Loop.frame_size, LineSize) / LineSize;
+  // They keep their memory, so that short sweeps allocate nothing.
+  static std::vector<FrameLine> Frames;
+  static std::vector<Hull> Hulls;
+  static std::vector<Chunk> Parts;
+  Frames.resize((Chunks + 2) * Lines);
+  Hulls.assign(Chunks * Accesses.size(), {});
+  Parts.assign(Chunks, {});
+  char *Inspected = Frames[Chunks * Lines].Bytes.data();
+  char *Final = Frames[(Chunks + 1) * Lines].Bytes.data();
+  std::memcpy(Inspected, Frame, Loop.frame_size);
+
+  SweepResult Result;
+  FloatModes Modes = State.modes();
+  Modes.install();
+  for (Chunk &Part : Parts) {
+    Part.Count = (Iterations - Result.Iterations) / (Chunks - Result.Chunks);
+    Part.Frame = Frames[Result.Chunks * Lines].Bytes.data();
+    std::memcpy(Part.Frame, Inspected, Loop.frame_size);
+    Reported = Hulls.data() + Result.Chunks * Accesses.size();
+    Result.NearsExit = Loop.inspector(Inspected, Part.Count) != SPECC_UNFINISHED;
+    if (Result.NearsExit)
+      break;
+    Result.Iterations += Part.Count;
+    ++Result.Chunks;
+  }
+  std::memcpy(Final, Result.NearsExit ? Parts[Result.Chunks].Frame : Inspected, Loop.frame_size);
+  ProgramState::useRuntimeModes();
+  if (Result.Chunks < 2)
+    return {.NearsExit = true};
+  if (conflict(Hulls, Accesses, Result.Chunks) ||
+      std::ranges::any_of(Carried, [&](const auto &Each) { return startsOddly(Each, Frame); }))
+    return {.Refuted = true};
+
+  Workers.run(Result.Chunks, [&](unsigned Index) {
+    Chunk &Part = Parts[Index];
+    Seconds Start = now();
+    Modes.install();
+    errno = 0;
+    Loop.in_place(Part.Frame, Part.Count);
+    Part.Errno = errno;
+    Part.FloatFlags = raisedFloatFlags();
+    ProgramState::useRuntimeModes();
+    Part.Duration = now() - Start;
+  });
+
+  for (const Chunk &Part : std::span(Parts).first(Result.Chunks)) {
+    for (const specc_carried &Variable : Carried)
+      if (Variable.fold != SPECC_NO_FOLD)
+        fold(Variable, Frame + Variable.offset, Part.Frame + Variable.offset, Final + Variable.offset);
+    State.Errno = Part.Errno != 0 ? Part.Errno : State.Errno;
+    State.raise(Part.FloatFlags);
+    Result.Work += Part.Duration;
+  }
+  std::memcpy(Frame, Final, Loop.frame_size);
+  return Result;
+}
+
+} // namespace specc
+
+void specc_touch(unsigned Access, void *First, unsigned long Size, long Stride, unsigned long Count) {
+  specc::Reported[Access].add(specc::addressOf(First), Size, Stride, Count);
+}

@@ -1,0 +1,30 @@
+// Runs iterations that an inspector shows to be independent, untracked and in the
+// program's own memory.
+#ifndef SPECC_RUNTIME_INPLACE_SWEEP_H
+#define SPECC_RUNTIME_INPLACE_SWEEP_H
+
+#include "inplace/Pool.h"
+#include "support/ProgramState.h"
+#include "support/System.h"
+
+#include "specc/abi.h"
+
+namespace specc {
+
+struct SweepResult {
+  uint64_t Iterations = 0;
+  unsigned Chunks = 0;
+  /// The workers' time together.
+  Seconds Work = 0;
+  /// Nothing ran, because the chunks may depend on each other.
+  bool Refuted = false;
+  /// The loop ends within the iterations that were left out.
+  bool NearsExit = false;
+};
+
+SweepResult sweep(Pool &Workers, const specc_block &Loop, char *Frame, uint64_t Iterations,
+                  unsigned Chunks, ProgramState &State);
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,95 @@
+// malloc and its kin. A task allocates from its arena or its private heap, and
+// leaves the freeing of older blocks to the master.
+#include "library/Access.h"
+#include "memory/Chunk.h"
+
+#include <cstring>
+
+using namespace specc;
+
+namespace {
+
+char *allocate(TaskHeap &Heap, size_t Size) {
+  if (Address Block = Heap.allocate(Size))
+    return pointerTo(Block);
+  if (&Heap == &CurrentTask->PrivateHeap)
+    leaveToMaster("allocates more than 1 GiB");
+  endTask(Outcome::NeedsArena, "allocates more than an arena holds", Size);
+}
+
+void release(void *Pointer) {
+  Address Block = addressOf(Pointer);
+  if (Block == 0 || CurrentTask->PrivateHeap.release(Block) || CurrentTask->Heap.release(Block))
+    return;
+  if (!layout::Heap.contains(Block) || CurrentTask->Heap.arena().contains(Block))
+    leaveToMaster("frees what it did not get from malloc");
+  logEffect({EffectKind::Free, Block, 0});
+}
+
+size_t usableSize(Address Block) {
+  for (const TaskHeap *Heap : {&CurrentTask->PrivateHeap, &CurrentTask->Heap})
+    if (size_t Size = Heap->usableSize(Block))
+      return Size;
+  if (!layout::Heap.contains(Block))
+    leaveToMaster("resizes what it did not get from malloc");
+  willRead(&chunk::headerOf(Block), chunk::HeaderSize);
+  return (chunk::headerOf(Block) & ~chunk::FlagBits) - chunk::HeaderSize;
+}
+
+void *allocateZeroed(TaskHeap &Heap, size_t Count, size_t Size) {
+  if (__builtin_mul_overflow(Count, Size, &Size))
+    leaveToMaster("allocates more than there is");
+  char *Block = allocate(Heap, Size);
+  willWrite(Block, Size);
+  return std::memset(Block, 0, Size);
+}
+
+void *resize(TaskHeap &Heap, void *Old, size_t Size) {
+  if (!Old)
+    return allocate(Heap, Size);
+  if (Size == 0) {
+    release(Old);
+    return nullptr;
+  }
+  size_t OldSize = usableSize(addressOf(Old));
+  bool StaysInItsHeap =
+      layout::PrivateHeap.contains(addressOf(Old)) == (&Heap == &CurrentTask->PrivateHeap);
+  if (StaysInItsHeap && Size <= OldSize && Size > OldSize / 2)
+    return Old;
+  // Room to spare, since a block that grows is likely to grow again.
+  char *New = allocate(Heap, Size > OldSize ? std::max(Size, OldSize + OldSize / 4) : Size);
+  willRead(Old, std::min(Size, OldSize));
+  willWrite(New, std::min(Size, OldSize));
+  std::memcpy(New, Old, std::min(Size, OldSize));
+  release(Old);
+  return New;
+}
+
+char *duplicate(TaskHeap &Heap, const char *Text, size_t Limit) {
+  size_t Length = readString(Text, Limit);
+  char *Copy = allocate(Heap, Length + 1);
+  writeString(Copy, {Text, Length});
+  return Copy;
+}
+
+} // namespace
+
+#define SPECC_ALLOCATORS(Prefix, Heap)                                                             \
+  extern "C" void *Prefix##malloc(size_t Size) { return allocate(CurrentTask->Heap, Size); }       \
+  extern "C" void *Prefix##calloc(size_t Count, size_t Size) {                                     \
+    return allocateZeroed(CurrentTask->Heap, Count, Size);                                         \
+  }                                                                                                \
+  extern "C" void *Prefix##realloc(void *Old, size_t Size) {                                       \
+    return resize(CurrentTask->Heap, Old, Size);                                                   \
+  }                                                                                                \
+  extern "C" char *Prefix##strdup(const char *Text) {                                              \
+    return duplicate(CurrentTask->Heap, Text, SIZE_MAX);                                           \
+  }                                                                                                \
+  extern "C" char *Prefix##strndup(const char *Text, size_t Limit) {                               \
+    return duplicate(CurrentTask->Heap, Text, Limit);                                              \
+  }
+
+SPECC_ALLOCATORS(specc_task_, Heap)
+SPECC_ALLOCATORS(specc_private_, PrivateHeap)
+
+SPECC_STAND_IN(void, free)(void *Block) { release(Block); }

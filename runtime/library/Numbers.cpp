@@ -1,0 +1,105 @@
+// Random generators, errno, sorting, and math.h's functions with pointer results.
+#include "library/Access.h"
+
+#include <cmath>
+#include <cstdlib>
+
+using namespace specc;
+
+namespace {
+
+/// The first word of `random`'s state holds its kind and its position.
+constexpr int Kinds = 5;
+constexpr int UsualKind = 3;
+constexpr int Degree = 31;
+constexpr int Separation = 3;
+
+std::array<int32_t, HiddenState::RandomWords> &randomState() {
+  if (hiddenState().RandomReplaced)
+    leaveToMaster("uses random() after initstate()");
+  return hiddenState().Random;
+}
+
+template <typename Number> Number draw48(int (*Generator)(drand48_data *, Number *)) {
+  willUpdate(&hiddenState().Rand48, sizeof(drand48_data));
+  Number Value{};
+  Generator(&hiddenState().Rand48, &Value);
+  return Value;
+}
+
+template <typename Number, typename Part>
+Number withPart(Number (*Split)(Number, Part *), Number Value, Part *Target) {
+  willWrite(Target, sizeof *Target);
+  return Split(Value, Target);
+}
+
+} // namespace
+
+SPECC_STAND_IN(int, rand)() {
+  auto &State = randomState();
+  willUpdate(State.data(), sizeof State);
+  int32_t *Table = &State[1];
+  auto Rear = unsigned(State[0]) / Kinds % Degree;
+  random_data Generator{Table + (Rear + Separation) % Degree, Table + Rear, Table, UsualKind,
+                        Degree, Separation, Table + Degree};
+  int32_t Value = 0;
+  random_r(&Generator, &Value);
+  State[0] = int32_t(Generator.rptr - Table) * Kinds + UsualKind;
+  return Value;
+}
+SPECC_STAND_IN(long, rand_long)() { return specc_task_rand(); }
+SPECC_STAND_IN(void, srand)(unsigned Seed) {
+  auto &State = randomState();
+  willWrite(State.data(), sizeof State);
+  random_data Generator{};
+  initstate_r(Seed, reinterpret_cast<char *>(State.data()), sizeof State, &Generator);
+}
+SPECC_STAND_IN(int, rand_r)(unsigned *State) {
+  willUpdate(State, sizeof *State);
+  return rand_r(State);
+}
+
+SPECC_STAND_IN(double, drand48)() { return draw48(drand48_r); }
+SPECC_STAND_IN(long, lrand48)() { return draw48(lrand48_r); }
+SPECC_STAND_IN(long, mrand48)() { return draw48(mrand48_r); }
+SPECC_STAND_IN(void, srand48)(long Seed) {
+  drand48_data Seeded{};
+  srand48_r(Seed, &Seeded);
+  assign(&hiddenState().Rand48, Seeded);
+}
+SPECC_STAND_IN(double, erand48)(unsigned short *State) {
+  // Only for the multiplier, which `lcong48` may have changed.
+  drand48_data &Shared = hiddenState().Rand48;
+  willRead(&Shared.__c, sizeof Shared - offsetof(drand48_data, __c));
+  drand48_data Generator = Shared;
+  willUpdate(State, 3 * sizeof *State);
+  double Value = 0;
+  erand48_r(State, &Generator, &Value);
+  return Value;
+}
+
+SPECC_STAND_IN(int, get_errno)() {
+  publishErrno();
+  willRead(&hiddenState().Errno, sizeof(int));
+  return hiddenState().Errno;
+}
+SPECC_STAND_IN(void, set_errno)(int Code) {
+  errno = 0;
+  assign(&hiddenState().Errno, Code);
+}
+
+SPECC_STAND_IN(void, qsort)
+(void *Items, size_t Count, size_t Size, int (*Compare)(const void *, const void *)) {
+  willUpdate(Items, Count * Size);
+  std::qsort(Items, Count, Size, Compare);
+}
+
+SPECC_STAND_IN(double, frexp)(double Value, int *Power) { return withPart(frexp, Value, Power); }
+SPECC_STAND_IN(float, frexpf)(float Value, int *Power) { return withPart(frexpf, Value, Power); }
+SPECC_STAND_IN(double, modf)(double Value, double *Whole) { return withPart(modf, Value, Whole); }
+SPECC_STAND_IN(float, modff)(float Value, float *Whole) { return withPart(modff, Value, Whole); }
+SPECC_STAND_IN(void, sincos)(double Angle, double *Sine, double *Cosine) {
+  willWrite(Sine, sizeof *Sine);
+  willWrite(Cosine, sizeof *Cosine);
+  sincos(Angle, Sine, Cosine);
+}

@@ -1,0 +1,27 @@
+// Moves the C library's hidden state to shared memory while tasks run.
+#ifndef SPECC_RUNTIME_MASTER_LIBRARYSTATE_H
+#define SPECC_RUNTIME_MASTER_LIBRARYSTATE_H
+
+#include "support/ProgramState.h"
+
+namespace specc {
+
+class LibraryState {
+public:
+  /// Finds the generators. Must precede the program's first use of them.
+  static void locate();
+
+  explicit LibraryState(ProgramState &State);
+  LibraryState(const LibraryState &) = delete;
+  LibraryState &operator=(const LibraryState &) = delete;
+  /// Moves it back.
+  ~LibraryState();
+
+private:
+  ProgramState &State;
+  char *RandomTable;
+};
+
+} // namespace specc
+
+#endif

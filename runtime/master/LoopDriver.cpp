@@ -1,0 +1,338 @@
+// What happens when a hook enters the runtime.
+//
+// The driver runs the loop through its native task, in timed chunks that double in
+// length. Between chunks it asks whether the rest would pay in place or on slaves,
+// so a loop goes parallel in mid-course, with no profiling run. On leaving, it sets
+// the hook's countdown so that short loops are seldom looked at.
+#include "inplace/Sweep.h"
+#include "master/Speculation.h"
+
+#include <algorithm>
+#include <bit>
+#include <climits>
+#include <clocale>
+#include <sys/single_threaded.h>
+
+namespace specc {
+namespace {
+
+constexpr Seconds LongestChunk = 1e-3;
+/// The time between looks at a short loop.
+constexpr Seconds QuietTime = 2e-3;
+/// The least remaining time for which each way can pay.
+constexpr Seconds ShortestSweep = 60e-6;
+constexpr Seconds ShortestLocalRegion = 5e-3;
+constexpr Seconds ShortestRemoteRegion = 50e-3;
+/// Signal handlers wait for a sweep.
+constexpr Seconds LongestSweep = 0.5;
+/// A program that ends before this starts no process.
+constexpr Seconds Grace = 50e-3;
+/// The parts of the whole run that may go to a failed attempt, and to sharing memory.
+constexpr double TrialShare = 0.005;
+constexpr double SharingShare = 0.06;
+constexpr Seconds SharingPerByte = 0.6e-9;
+constexpr long Never = LONG_MAX / 2;
+
+class LoopDriver {
+public:
+  LoopDriver(Runtime &Shared, unsigned Block, char *Frame, long Trips, LoopRecord &Record,
+             ProgramState &State)
+      : Shared(Shared), Block(Block), Loop(specc_program_v1.blocks[Block]), Frame(Frame),
+        Trips(std::max(Trips, 0L)), Record(Record), Known(Record.Depths[Record.Active.size() - 1]),
+        State(State) {}
+
+  int runWherePays();
+  int runForced();
+
+private:
+  std::optional<uint64_t> remaining() const {
+    return Done < Trips ? std::optional(Trips - Done) : std::nullopt;
+  }
+  /// A loop of unknown length is taken to be half done.
+  uint64_t expectedIterations() const;
+  Seconds expectedTime() const { return double(expectedIterations()) * Known.PerIteration; }
+  Seconds expectedRunTime() const { return now() - Shared.StartedAt + expectedTime(); }
+
+  bool canSweep() const;
+  bool canSpeculate() const;
+  bool wantsSlaves() const;
+  bool innerLoopsSuffice() const;
+
+  void runNatively(uint64_t Count);
+  bool runInPlace(uint64_t Count, uint64_t Chunks);
+  bool tryInPlace();
+  RegionResult speculate();
+  void trySlaves();
+  void setCountdown() const;
+
+  Runtime &Shared;
+  unsigned Block;
+  const specc_block &Loop;
+  char *Frame;
+  uint64_t Trips;
+  LoopRecord &Record;
+  Profile &Known;
+  ProgramState &State;
+
+  int Exit = SPECC_UNFINISHED;
+  uint64_t Done = 0;
+  Seconds StartedAt = now();
+  bool NearsExit = false;
+  std::array<Address, HiddenState::MostStreams> Inputs{};
+  size_t InputCount = 0;
+  Seconds Term = 1;
+  /// Of the native chunks: their time, and the parallel stretches inside them.
+  Seconds NativeWall = 0;
+  Seconds InnerWall = 0;
+  Seconds InnerWork = 0;
+};
+
+// The program's code may jump out past a driver.
+static_assert(std::is_trivially_destructible_v<LoopDriver>);
+
+uint64_t LoopDriver::expectedIterations() const {
+  if (Done <= Trips && Trips != 0)
+    return Trips - Done;
+  return std::max(Done, Known.LastLength - std::min(Done, Known.LastLength));
+}
+
+bool LoopDriver::canSweep() const {
+  return Loop.in_place && !NearsExit && Shared.Config.Mode != Policy::Always &&
+         !Shared.Slaves.isRemote() && __libc_single_threaded != 0 && !State.modes().traps();
+}
+
+bool LoopDriver::canSpeculate() const {
+  return Loop.tracked && Shared.Config.Mode != Policy::NoSpeculation && !Shared.Slaves.hasFailed() &&
+         __libc_single_threaded != 0 && !State.modes().traps() &&
+         (!Shared.Placed || Shared.Space.holdsStackAddress(addressOf(Frame))) &&
+         uselocale(nullptr) == LC_GLOBAL_LOCALE;
+}
+
+/// Trying this loop would take the cores from loops inside it that use them well.
+bool LoopDriver::innerLoopsSuffice() const {
+  constexpr double GoodEfficiency = 0.7;
+  Seconds Work = NativeWall - InnerWall + InnerWork;
+  double Speedup = Work / NativeWall;
+  return !Record.Recursive && InnerWall > 0 &&
+         (Speedup > GoodEfficiency * Shared.Config.Slaves ||
+          Known.PerIteration * Speedup > 4 * TrialShare * expectedRunTime());
+}
+
+bool LoopDriver::wantsSlaves() const {
+  // Tracking costs an innermost loop more than this.
+  constexpr Seconds ShortestIteration = 15e-9;
+  return canSpeculate() && expectedIterations() >= 2 && Known.PerIteration > ShortestIteration &&
+         expectedTime() > (Shared.Slaves.isRemote() ? ShortestRemoteRegion : ShortestLocalRegion) &&
+         double(Shared.Space.unsharedBytes()) * SharingPerByte < SharingShare * expectedRunTime() &&
+         !innerLoopsSuffice();
+}
+
+void LoopDriver::runNatively(uint64_t Count) {
+  // Entries of this same loop further down are worth a look if iterations are long.
+  if (Loop.compares_trips == 0 && !Shared.Config.forced() &&
+      (Known.PerIteration == 0 || Known.PerIteration > LongestChunk))
+    specc_countdown[Block] = 0;
+  Seconds WallBefore = Shared.ParallelWall;
+  Seconds WorkBefore = Shared.ParallelWork;
+  Seconds Start = now();
+  Shared.Busy = false;
+  State.restore();
+  Exit = Loop.native(Frame, Count);
+  State.save();
+  Shared.Busy = true;
+  Seconds Wall = now() - Start;
+  NativeWall += Wall;
+  InnerWall += Shared.ParallelWall - WallBefore;
+  InnerWork += Shared.ParallelWork - WorkBefore;
+
+  if (Exit != SPECC_UNFINISHED)
+    Count = std::min(Count, remaining().value_or(0));
+  Done += Count;
+  if (Count == 0)
+    return;
+  // Longer chunks say more.
+  double Weight = Known.PerIteration == 0 ? 1 : std::clamp(Wall / LongestChunk, 0.1, 0.5);
+  Known.PerIteration += Weight * (Wall / double(Count) - Known.PerIteration);
+  Known.InPlace.noteSequential(Count, Wall);
+  Known.OnSlaves.noteSequential(Count, Wall);
+}
+
+bool LoopDriver::runInPlace(uint64_t Count, uint64_t Chunks) {
+  BlockedSignals Deferred = BlockedSignals::handled();
+  Shared.Workers.grow(Shared.Config.Slaves);
+  Seconds Start = now();
+  SweepResult Swept = sweep(Shared.Workers, Loop, Frame, Count,
+                            std::min<uint64_t>({Chunks, Count, Pool::MostChunks}), State);
+  Seconds Wall = now() - Start;
+  Done += Swept.Iterations;
+  NearsExit = Swept.NearsExit;
+  Shared.Counts[Block].IterationsInPlace += Swept.Iterations;
+
+  // Workers that wait for memory are busy, too, so their time is only a bound.
+  Seconds Work = std::min(Swept.Work, double(Swept.Iterations) * Known.PerIteration);
+  Known.InPlace.noteParallel(Swept.Iterations, Work, Wall);
+  Shared.ParallelWall += Wall;
+  Shared.ParallelWork += Work;
+  if (Swept.Refuted || Known.InPlace.isLosing(LongestChunk))
+    Known.InPlace.suspend(now(), Swept.Refuted);
+  if (Swept.Iterations != 0)
+    Known.PerIteration = Swept.Work / double(Swept.Iterations);
+  return Swept.Iterations != 0;
+}
+
+bool LoopDriver::tryInPlace() {
+  constexpr Seconds ChunkTime = 40e-6;
+  constexpr double MostChunksEach = 16;
+  unsigned Workers = Shared.Config.Slaves;
+  if (!canSweep() || expectedTime() < ShortestSweep || expectedIterations() < 2 ||
+      now() < Known.InPlace.resumesAt())
+    return false;
+  Known.InPlace.resume();
+  auto Count = uint64_t(std::min(double(expectedIterations()),
+                                 Workers * std::max(LongestSweep / Known.PerIteration, 4.0)));
+  double Each = double(Count) * Known.PerIteration / Workers / ChunkTime;
+  return runInPlace(Count, Workers * uint64_t(std::clamp(Each, 1.0, MostChunksEach)));
+}
+
+RegionResult LoopDriver::speculate() {
+  if (!Shared.Placed) {
+    Shared.Slaves.fail("cannot reserve the address space that slaves need");
+    return {};
+  }
+  RegionRequest Asked{Block, Frame, remaining(), std::span(Inputs).first(InputCount),
+                      LongestChunk + TrialShare * expectedRunTime(),
+                      std::max(Term, 200 * Known.PerIteration)};
+  RegionResult Result = Speculation(Shared, Known, State, Asked).run();
+  Exit = Result.Exit;
+  Done += Result.Iterations;
+  if (Result.WantedInput != 0 && InputCount < Inputs.size())
+    Inputs[InputCount++] = Result.WantedInput;
+  else if (Result.WantedInput != 0)
+    Result.GivenBack = 1;
+  if (Result.GivenBack != 0) {
+    runNatively(Result.GivenBack);
+    // The master may have closed any other stream.
+    InputCount = std::remove_if(Inputs.begin(), Inputs.begin() + InputCount,
+                                [](Address Stream) { return Stream != addressOf(stdin); }) -
+                 Inputs.begin();
+  }
+  return Result;
+}
+
+void LoopDriver::trySlaves() {
+  if (now() < std::max(Shared.StartedAt + Grace, Known.OnSlaves.resumesAt()) || !wantsSlaves() ||
+      !Shared.Slaves.ready(Known.PerIteration / 2))
+    return;
+  Known.OnSlaves.resume();
+  RegionResult Result;
+  do
+    Result = speculate();
+  while (Exit == SPECC_UNFINISHED && Result.WantedInput != 0 && Result.GivenBack == 0);
+  InputCount = std::min<size_t>(InputCount, Inputs[0] == addressOf(stdin) ? 1 : 0);
+  Term *= Result.GivenBack == 0 ? 2 : 1;
+  if (Result.Lost || Known.OnSlaves.isLosing(LongestChunk + TrialShare * expectedRunTime()))
+    Known.OnSlaves.suspend(now(), Known.Learnt.waits() || Result.GivenBack != 0);
+  Known.Learnt.tryAgain();
+}
+
+void LoopDriver::setCountdown() const {
+  Seconds Whole = std::max(now() - StartedAt, double(Trips) * Known.PerIteration);
+  Seconds Shortest = Loop.in_place ? ShortestSweep : ShortestLocalRegion / 4;
+  double Countdown = 0;
+  if (Loop.compares_trips != 0)
+    Countdown = Whole > Shortest ? double(specc_countdown[Block]) : 1.5 * double(Trips);
+  else if (Whole < Shortest)
+    Countdown = QuietTime / std::max(Whole, 1e-8) * double(std::max<uint64_t>(Trips, 1));
+  specc_countdown[Block] = long(std::min(Countdown, double(Never)));
+}
+
+int LoopDriver::runWherePays() {
+  constexpr unsigned EntriesPerSample = 16;
+  // Sweeps follow one another without a sequential chunk, but now and then one
+  // keeps the comparison honest.
+  bool Measured = Known.PerIteration != 0 && ++Known.Entries % EntriesPerSample != 0;
+  for (uint64_t Chunk = Loop.innermost ? 256 : 1; Exit == SPECC_UNFINISHED;) {
+    if (Measured && tryInPlace())
+      continue;
+    if (Measured && Done != 0)
+      trySlaves();
+    // The original loop goes on from here at its own best speed.
+    if (Exit != SPECC_UNFINISHED ||
+        (Loop.innermost && Measured && Done != 0 && Trips != 0 && !(wantsSlaves() &&
+         std::max(Shared.StartedAt + Grace, Known.OnSlaves.resumesAt()) < now() + expectedTime())))
+      break;
+    Seconds Before = NativeWall;
+    runNatively(Chunk);
+    Measured = true;
+    if (NativeWall - Before < LongestChunk / 2)
+      Chunk *= NativeWall - Before < LongestChunk / 100 ? 4 : 2;
+    else if (NativeWall - Before > 4 * LongestChunk)
+      Chunk = std::max<uint64_t>(Chunk / 4, 1);
+  }
+  Known.LastLength = Done;
+  setCountdown();
+  return Exit;
+}
+
+int LoopDriver::runForced() {
+  constexpr uint64_t AlwaysEntered = 8;
+  constexpr Seconds StartPatience = 60;
+  // Later entries are taken ever more seldom. Hooks count in trips.
+  ++Known.Entries;
+  bool Taken = Known.Entries <= AlwaysEntered || std::has_single_bit(Known.Entries);
+  if (Known.Entries > AlwaysEntered * AlwaysEntered)
+    specc_countdown[Block] = Loop.compares_trips != 0 ? long(Trips)
+                                                      : long(Known.Entries * Known.Entries * (Trips + 1));
+  if (!Taken)
+    return SPECC_UNFINISHED;
+  if (canSweep() && Trips >= 2)
+    runInPlace(Trips, 4 * uint64_t(Shared.Config.Slaves));
+  Known.PerIteration = Known.PerIteration == 0 ? 1e-6 : Known.PerIteration;
+  while (Exit == SPECC_UNFINISHED && canSpeculate() && Shared.Slaves.ready(StartPatience)) {
+    RegionResult Result;
+    if (Done != Trips || Trips == 0)
+      Result = speculate();
+    // The loop's last test, or what a signal or a lost slave cut short.
+    if (Exit == SPECC_UNFINISHED && Result.GivenBack == 0 && Result.WantedInput == 0) {
+      InputCount = 0;
+      runNatively(1);
+    }
+    Known.Learnt.tryAgain();
+  }
+  return Exit;
+}
+
+} // namespace
+} // namespace specc
+
+__attribute__((nothrow)) int specc_enter_v1(unsigned Block, char *Frame, long Trips) {
+  using namespace specc;
+  Runtime *Shared = TheRuntime;
+  if (!Shared || __libc_single_threaded == 0)
+    specc_countdown[Block] = Never;
+  if (!Shared || __libc_single_threaded == 0 || Shared->Busy)
+    return SPECC_UNFINISHED;
+  Shared->Busy = true;
+  ProgramState State;
+  State.save();
+
+  std::unique_ptr<LoopRecord> &Record = Shared->Loops[Block];
+  if (!Record)
+    Record = std::make_unique<LoopRecord>();
+  std::erase_if(Record->Active, [&](Address Outer) { return Outer <= addressOf(Frame); });
+  size_t Depth = Record->Active.size();
+  Record->Recursive |= Depth != 0;
+  int Exit = SPECC_UNFINISHED;
+  if (Depth < LoopRecord::MostDepths) {
+    Record->Active.push_back(addressOf(Frame));
+    LoopDriver Driver(*Shared, Block, Frame, Trips, *Record, State);
+    Exit = Shared->Config.forced() ? Driver.runForced() : Driver.runWherePays();
+    Record->Active.resize(std::min(Depth, Record->Active.size()));
+  } else {
+    constexpr long QuietEntries = 100'000;
+    specc_countdown[Block] = QuietEntries * std::clamp(Trips, 1L, 1L << 30);
+  }
+  State.restore();
+  Shared->Busy = false;
+  return Exit;
+}

@@ -1,0 +1,37 @@
+// The runs of iterations that are in flight, and the inputs predicted for each.
+#ifndef SPECC_RUNTIME_MASTER_PIECES_H
+#define SPECC_RUNTIME_MASTER_PIECES_H
+
+#include "master/Strategy.h"
+#include "transport/Protocol.h"
+
+#include <deque>
+
+namespace specc {
+
+struct Piece {
+  uint64_t Count = 0;
+  /// Of its latest attempt.
+  TaskRequest Request;
+  std::vector<Address> Watched;
+  bool Speculative = false;
+  /// It is a head, and needs its tail.
+  bool Split = false;
+  std::optional<TaskResult> Result;
+  /// What it is expected to leave behind.
+  std::optional<std::vector<Patch>> Forecast;
+
+  /// While its tail runs: the head's result and arena.
+  std::optional<TaskResult> Head;
+  Extent HeadArena;
+};
+
+/// What the piece that follows `Earlier` should start from, where that is not what
+/// memory now holds. Nothing if it must wait for them.
+std::optional<std::vector<Patch>> predictInputs(const specc_block &Loop, const char *Frame,
+                                                const std::deque<Piece> &Pieces, size_t Earlier,
+                                                Strategy &Learnt, Predictors Enabled);
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,358 @@
+#include "master/Speculation.h"
+
+#include "master/Arenas.h"
+
+#include <algorithm>
+#include <bit>
+#include <clocale>
+#include <utility>
+
+namespace specc {
+namespace {
+
+/// The shortest task that is worth its messages.
+constexpr Seconds ShortestLocalTask = 0.2e-3;
+constexpr Seconds ShortestRemoteTask = 1e-3;
+constexpr size_t SmallestArena = 64 * KiB;
+constexpr size_t LargestArena = 256 * MiB;
+constexpr size_t WindowSize = 4 * MiB;
+
+bool intersect(std::span<const Patch> Left, std::span<const Patch> Right,
+               bool (*Matches)(const Patch &, const Patch &)) {
+  return std::ranges::any_of(Left, [&](const Patch &One) {
+    return std::ranges::any_of(Right, [&](const Patch &Other) {
+      return One.Line == Other.Line && (One.Mask & Other.Mask) != 0 && Matches(One, Other);
+    });
+  });
+}
+
+bool anyValues(const Patch &, const Patch &) { return true; }
+bool sameValues(const Patch &One, const Patch &Other) {
+  return (One.differencesFrom(Other.Bytes.data()) & Other.Mask) == 0;
+}
+
+} // namespace
+
+Speculation::Speculation(Runtime &Shared, Profile &Known, ProgramState &State,
+                         const RegionRequest &Asked)
+    : Shared(Shared), Schedule(Shared.Schedule), Loop(specc_program_v1.blocks[Asked.Block]),
+      Known(Known), Learnt(Known.Learnt), Counts(Shared.Counts[Asked.Block]), State(State),
+      Asked(Asked) {}
+
+bool Speculation::begin() {
+  for (Address Stream : Asked.Inputs)
+    Files.peek(Stream, WindowSize);
+  if (!Shared.Space.share()) {
+    Shared.Slaves.fail(std::string("cannot share the program's memory: ") + std::strerror(errno));
+    return false;
+  }
+  std::erase_if(Learnt.Values.words(), [&](const ValuePredictor::Word &Each) {
+    return !Shared.Space.contains(Each.Where, sizeof(uint32_t));
+  });
+  Learnt.Sizer.begin(Known.PerIteration,
+                     Shared.Slaves.isRemote() ? ShortestRemoteTask : ShortestLocalTask);
+  Shared.Slaves.beginRegion({addressOf(Asked.Frame), State.modes(),
+                             {addressOf(stdin), addressOf(stdout), addressOf(stderr)},
+                             Files.windows(), std::setlocale(LC_ALL, nullptr)});
+  AccountedTo = now(); // Sharing is paid for once, whatever comes of this loop.
+  return true;
+}
+
+RegionResult Speculation::run() {
+  Over = !begin();
+  while (!Over) {
+    dispatch();
+    extend();
+    if (Schedule.empty() || Schedule.slaveCount() == 0)
+      break;
+    watchOldest();
+    std::optional<Message> Arrived = Shared.Slaves.receive();
+    if (!Arrived)
+      Shared.Slaves.wait(std::min(NextCheck - now(), 20e-3));
+    for (; !Over && (Arrived || (Arrived = Shared.Slaves.receive())); Arrived.reset())
+      receive(*Arrived);
+    settle();
+    account(0, 0);
+    Over |= Deferred.anyPending();
+  }
+  dropFrom(Schedule.oldest());
+  dispatch();
+  return Done;
+}
+
+uint64_t Speculation::nextCount() const {
+  std::optional<uint64_t> Left;
+  uint64_t Cut = Done.Iterations + PendingIterations;
+  if (Asked.Remaining)
+    Left = *Asked.Remaining - Cut;
+  uint64_t Count = Learnt.Sizer.next(Left, Schedule.slaveCount());
+  if (!Shared.Config.forced() || Count == 0)
+    return Count;
+  // Even a short loop gives each slave several tasks.
+  uint64_t Length = Asked.Remaining.value_or(Cut + 64);
+  Count = std::clamp<uint64_t>(Length / (12 * Schedule.slaveCount()), 1, Count);
+  return std::min(Shared.Mischief.oddCount(Count), Left.value_or(UINT64_MAX));
+}
+
+void Speculation::extend() {
+  // A tail needs a slave at once, so none may be holding a second task.
+  Schedule.setDepth(Shared.Slaves.isRemote() && !Learnt.splits() ? 2 : 1);
+  while (!Draining && Schedule.hasRoom()) {
+    bool EndIsNear = std::ranges::any_of(Pieces, [](const Piece &Each) {
+      return Each.Result && (Each.Result->How != Outcome::Done || Each.Result->Exit != SPECC_UNFINISHED);
+    });
+    uint64_t Count = nextCount();
+    if (EndIsNear || Count == 0 || (Learnt.waits() && !Pieces.empty()) ||
+        !predictInputs(Loop, Asked.Frame, Pieces, Pieces.size(), Learnt, Shared.Config.Enabled))
+      return;
+    Pieces.emplace_back().Count = Count;
+    PendingIterations += Count;
+    Schedule.append();
+    dispatch();
+  }
+}
+
+void Speculation::dispatch() {
+  for (const Scheduler::Action &Next : Schedule.takeActions()) {
+    if (Next.What == Scheduler::Action::Kind::Start)
+      issue(Next);
+    else
+      Shared.Slaves.cancel(Next.Slave, Next.Attempt);
+  }
+}
+
+void Speculation::issue(const Scheduler::Action &Start) {
+  Piece &Subject = pieceAt(Start.Piece);
+  discardAttempt(Subject);
+  size_t Earlier = Start.Piece - Schedule.oldest();
+  TaskRequest Request;
+  Request.Id = Start.Attempt;
+  Request.Count = Subject.Count;
+  if (Subject.Head) {
+    Request.Code = Loop.tail;
+    Request.Singles = Subject.Request.Singles;
+    Request.Log = Subject.Head->Log;
+  } else {
+    Subject.Speculative = Earlier != 0;
+    Subject.Split = Learnt.splits();
+    Request.Code = Subject.Split ? Loop.head : Loop.tracked;
+    Request.Forecast = Learnt.forecasts() ? Loop.forecast : nullptr;
+    Request.Inputs = predictInputs(Loop, Asked.Frame, Pieces, Earlier, Learnt, Shared.Config.Enabled)
+                         .value_or(std::vector<Patch>());
+    Request.Watched = Subject.Watched = Learnt.Values.addresses();
+    Request.Singles = Request.Watched.empty() ? 0 : std::min(Subject.Count, WordHistory::Length);
+  }
+  if (!Shared.Config.StatisticsFile.empty())
+    Request.Suspect = std::max<Address>(Learnt.Suspect, 1);
+  if (Learnt.ArenaSize != 0) {
+    Request.Arena = allocateArena(Learnt.ArenaSize);
+    Over |= !Shared.Space.share();
+  }
+  Shared.Mischief.disturb(Request);
+  Shared.Slaves.start(Start.Slave, Request);
+  Request.Updates = {};
+  Subject.Request = std::move(Request);
+  if (Earlier == 0)
+    NextCheck = 0;
+}
+
+void Speculation::receive(const Message &Arrived) {
+  if (Arrived.Kind == MessageKind::Result) {
+    auto Result = decode<TaskResult>(Arrived);
+    std::optional<Position> Where = Schedule.finish(Result.Id);
+    if (!Where)
+      return;
+    bool Doomed = *Where != Schedule.oldest() && intersect(KnownStale, Result.Reads, sameValues);
+    pieceAt(*Where).Result = std::move(Result);
+    if (Doomed || Shared.Mischief.dropsResult())
+      redo(*Where);
+    return;
+  }
+
+  auto Report = decode<TaskPatches>(Arrived);
+  std::optional<Position> Where = Schedule.pieceOf(Report.Id);
+  if (!Where)
+    return;
+  if (Arrived.Kind == MessageKind::Forecast) {
+    ++Counts.Forecasts;
+    Learnt.noteForecast(Report.Patches);
+    pieceAt(*Where).Forecast = std::move(Report.Patches);
+  } else if (*Where != Schedule.oldest()) {
+    if (intersect(KnownStale, Report.Patches, sameValues))
+      redo(*Where);
+  } else {
+    Extent Arena = Pieces.front().Request.Arena;
+    std::erase_if(Report.Patches, [&](const Patch &Read) {
+      return Read.Line + LineSize > Arena.Begin && Read.Line < Arena.End;
+    });
+    if (std::vector<Patch> Stale = Judge.staleReads(Report.Patches); !Stale.empty())
+      settleConflict(Stale);
+  }
+}
+
+void Speculation::settle() {
+  while (!Over && !Schedule.empty() && Schedule.isFinished(Schedule.oldest())) {
+    Piece &Oldest = Pieces.front();
+    if (std::vector<Patch> Stale = Judge.staleReads(Oldest.Result->Reads); !Stale.empty()) {
+      settleConflict(Stale);
+    } else if (!Judge.canCommit(*Oldest.Result)) {
+      settleEnding();
+    } else if (Oldest.Split && !Oldest.Head) {
+      Oldest.Head = std::exchange(Oldest.Result, std::nullopt);
+      Oldest.HeadArena = std::exchange(Oldest.Request.Arena, {});
+      Oldest.Request.Id = 0;
+      Schedule.redo(Schedule.oldest());
+    } else {
+      commitOldest();
+    }
+  }
+}
+
+void Speculation::settleConflict(const std::vector<Patch> &Stale) {
+  Piece &Oldest = Pieces.front();
+  if (!Oldest.Speculative || Oldest.Head)
+    return giveBack("reads memory that changes outside the program's code");
+  if (Oldest.Request.Suspect / LineSize == Stale.front().Line / LineSize ||
+      std::popcount(Stale.front().Mask) <= int(sizeof(long)))
+    Counts.noteConflict(Stale.front());
+
+  // Later tasks were predicted along the same lines, so they fall with a guess.
+  bool Guessed = intersect(Stale, Oldest.Request.Inputs, anyValues);
+  if (Learnt.noteConflict(Loop, Stale) || Guessed || Learnt.waits())
+    return dropFrom(Schedule.oldest());
+  KnownStale = Stale;
+  redo(Schedule.oldest());
+  for (Position Where = Schedule.oldest() + 1; Where < Schedule.end(); ++Where) {
+    const std::optional<TaskResult> &Result = pieceAt(Where).Result;
+    if (Result && intersect(KnownStale, Result->Reads, sameValues))
+      redo(Where);
+    else if (std::optional<unsigned> Slave = Schedule.slaveOf(Where))
+      Shared.Slaves.check(*Slave);
+  }
+}
+
+void Speculation::settleEnding() {
+  Piece &Oldest = Pieces.front();
+  const TaskResult &Result = *Oldest.Result;
+  if (Result.How == Outcome::NeedsArena && Result.Detail < LargestArena / 2 &&
+      Oldest.Request.Arena.size() < LargestArena) {
+    Learnt.ArenaSize = std::max({Learnt.ArenaSize, SmallestArena, 4 * Oldest.Request.Arena.size(),
+                                 2 * Result.Detail});
+    return redo(Schedule.oldest());
+  }
+  if (Result.How == Outcome::Overflow && Oldest.Count > 1) {
+    Learnt.Sizer.noteOverflow(Oldest.Count);
+    return dropFrom(Schedule.oldest());
+  }
+  // An overflow reports no reads, so it may come of a wrong guess.
+  if (Result.How == Outcome::Overflow && Oldest.Speculative)
+    return redo(Schedule.oldest());
+  if (Result.How == Outcome::NeedsInput &&
+      std::ranges::find(Asked.Inputs, Result.Detail) == Asked.Inputs.end()) {
+    Done.WantedInput = Result.Detail;
+    Over = true;
+    return;
+  }
+  giveBack(Result.How == Outcome::Done ? "uses a stream or memory that slaves cannot" : Result.Why);
+}
+
+void Speculation::commitOldest() {
+  Piece &Oldest = Pieces.front();
+  const TaskResult &Main = Oldest.Head ? *Oldest.Head : *Oldest.Result;
+  if (Oldest.Head)
+    Judge.commit(*Oldest.Head, Oldest.HeadArena);
+  Judge.commit(*Oldest.Result, Oldest.Request.Arena);
+  Learnt.noteCommit(Oldest.Speculative);
+  Learnt.Values.learn(Oldest.Watched, Main.History, Oldest.Request.Singles == Oldest.Count);
+  if (!Shared.Config.StatisticsFile.empty())
+    Counts.noteWrites(Main.Writes);
+  ++Counts.Committed;
+  Counts.Tails += Oldest.Head ? 1 : 0;
+  KnownStale.clear();
+  NextCheck = 0;
+
+  Done.Exit = Main.Exit;
+  Over |= Main.Exit != SPECC_UNFINISHED;
+  // A task that left the loop does not tell after how many iterations.
+  uint64_t Ran = Oldest.Count;
+  if (Main.Exit == SPECC_UNFINISHED)
+    Learnt.Sizer.noteCommit(Ran, Main.Duration);
+  else
+    Ran = uint64_t(std::min(double(Ran), 1 + Main.Duration / Learnt.Sizer.expectedTime(1)));
+  Done.Iterations += Ran;
+  Counts.IterationsOnSlaves += Ran;
+  PendingIterations -= Oldest.Count;
+  Seconds Duration = Main.Duration;
+  Pieces.pop_front();
+  Schedule.retire();
+  account(Ran, Duration);
+}
+
+/// A task on a wrong guess may run long or for ever. Once it is the oldest, what it
+/// has read so far shows whether to go on waiting.
+void Speculation::watchOldest() {
+  std::optional<unsigned> Slave = Schedule.slaveOf(Schedule.oldest());
+  const Piece &Oldest = Pieces.front();
+  Seconds Expected = Learnt.Sizer.expectedTime(Oldest.Count);
+  Seconds Now = now();
+  bool IsNew = NextCheck == 0;
+  if (!IsNew && Now < NextCheck)
+    return;
+  NextCheck = Now + std::clamp(2 * Expected + Idle, 2e-3, 1.0);
+  if (Slave && (!IsNew || (Oldest.Speculative && !Oldest.Head && Learnt.conflictsAreCommon())))
+    Shared.Slaves.check(*Slave);
+}
+
+void Speculation::account(uint64_t Iterations, Seconds Duration) {
+  Seconds Now = now();
+  Seconds Wall = Now - std::exchange(AccountedTo, Now);
+  Idle = Iterations == 0 ? Idle + Wall : 0;
+  SlaveTime += Duration;
+  if (Iterations != 0)
+    Overhead = std::clamp(SlaveTime / (double(Done.Iterations) * Known.PerIteration), 1.0, Overhead);
+  Known.OnSlaves.noteParallel(Iterations, Duration / Overhead, Wall);
+  Shared.ParallelWall += Wall;
+  Shared.ParallelWork += Duration / Overhead;
+  if (Shared.Config.forced())
+    return;
+
+  // Tasks in flight have yet to be credited.
+  Seconds Pending = Pieces.empty() ? 0 : Learnt.Sizer.expectedTime(Pieces.front().Count);
+  if (!Draining && (Learnt.waits() || Known.OnSlaves.isLosing(Asked.Allowance + 3 * Pending))) {
+    Done.Lost = true;
+    Draining = true;
+    DrainBy = Now + 2 * Pending;
+  }
+  Over |= Done.Lost && Now > DrainBy;
+  Draining |= Now - StartedAt > Asked.Term;
+}
+
+void Speculation::discardAttempt(Piece &Subject) {
+  Counts.Squashed += std::exchange(Subject.Request.Id, 0) != 0 ? 1 : 0;
+  releaseArena(std::exchange(Subject.Request.Arena, {}));
+  Subject.Result.reset();
+}
+
+void Speculation::redo(Position Where) {
+  discardAttempt(pieceAt(Where));
+  Schedule.redo(Where);
+}
+
+void Speculation::dropFrom(Position Where) {
+  for (; Schedule.oldest() + Pieces.size() > Where; Pieces.pop_back()) {
+    discardAttempt(Pieces.back());
+    releaseArena(Pieces.back().HeadArena);
+    PendingIterations -= Pieces.back().Count;
+  }
+  Schedule.dropFrom(Where);
+  KnownStale.clear();
+}
+
+void Speculation::giveBack(const std::string &Why) {
+  ++Counts.Endings[Why];
+  Done.GivenBack = Pieces.front().Count;
+  Learnt.Sizer.noteConflict();
+  Over = true;
+}
+
+} // namespace specc

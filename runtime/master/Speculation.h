@@ -1,0 +1,108 @@
+// One *region*: a stretch of a loop that runs on slaves while the master only
+// commits. The life of a task, top to bottom:
+//
+//   extend     cut the next piece, once its inputs can be predicted
+//   issue      send it to the slave that the scheduler chose
+//   receive    note its forecast, its progress or its result
+//   settle     when it is the oldest: commit it, redo it, or give it to the master
+#ifndef SPECC_RUNTIME_MASTER_SPECULATION_H
+#define SPECC_RUNTIME_MASTER_SPECULATION_H
+
+#include "master/Gate.h"
+#include "master/LibraryState.h"
+#include "master/Pieces.h"
+#include "master/Runtime.h"
+#include "support/Signals.h"
+
+namespace specc {
+
+struct RegionRequest {
+  unsigned Block = 0;
+  char *Frame = nullptr;
+  std::optional<uint64_t> Remaining;
+  /// The streams that the loop has been seen to read.
+  std::span<const Address> Inputs;
+  /// How much time it may lose before it gives up.
+  Seconds Allowance = 0;
+  /// After this long it pauses, so that the sequential speed can be measured again.
+  Seconds Term = 0;
+};
+
+struct RegionResult {
+  int Exit = SPECC_UNFINISHED;
+  uint64_t Iterations = 0;
+  /// The master must run this many next.
+  uint64_t GivenBack = 0;
+  /// A stream that needs a window, or 0.
+  Address WantedInput = 0;
+  /// It stopped because it did not pay.
+  bool Lost = false;
+};
+
+class Speculation {
+public:
+  Speculation(Runtime &Shared, Profile &Known, ProgramState &State, const RegionRequest &Asked);
+  Speculation(const Speculation &) = delete;
+  Speculation &operator=(const Speculation &) = delete;
+  ~Speculation() = default;
+
+  RegionResult run();
+
+private:
+  bool begin();
+  void extend();
+  uint64_t nextCount() const;
+  void dispatch();
+  void issue(const Scheduler::Action &Start);
+  void receive(const Message &Arrived);
+  void settle();
+  void settleConflict(const std::vector<Patch> &Stale);
+  void settleEnding();
+  void commitOldest();
+  void watchOldest();
+  void account(uint64_t Iterations, Seconds Duration);
+
+  Piece &pieceAt(Position Where) { return Pieces[Where - Schedule.oldest()]; }
+  void discardAttempt(Piece &Subject);
+  void redo(Position Where);
+  void dropFrom(Position Where);
+  void giveBack(const std::string &Why);
+
+  Runtime &Shared;
+  Scheduler &Schedule;
+  const specc_block &Loop;
+  Profile &Known;
+  Strategy &Learnt;
+  BlockStatistics &Counts;
+  ProgramState &State;
+  RegionRequest Asked;
+
+  BlockedSignals Deferred = BlockedSignals::handled();
+  LibraryState Library{State};
+  Streams Files;
+  Gate Judge{Shared.Space, Shared.Slaves, Files, State};
+
+  std::deque<Piece> Pieces;
+  /// In all of them.
+  uint64_t PendingIterations = 0;
+  /// The reads of the last conflict, which doom any other task that made them.
+  std::vector<Patch> KnownStale;
+  RegionResult Done;
+  /// No more pieces are cut.
+  bool Draining = false;
+  bool Over = false;
+
+  Seconds StartedAt = now();
+  Seconds AccountedTo = StartedAt;
+  /// Since the last commit.
+  Seconds Idle = 0;
+  Seconds NextCheck = 0;
+  Seconds DrainBy = 0;
+  Seconds SlaveTime = 0;
+  /// How much slower tasks are than the sequential loop, at best so far.
+  double Overhead = 1e9;
+};
+
+} // namespace specc
+
+#endif

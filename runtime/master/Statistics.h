@@ -1,0 +1,46 @@
+// What SPECC_STATS reports.
+#ifndef SPECC_RUNTIME_MASTER_STATISTICS_H
+#define SPECC_RUNTIME_MASTER_STATISTICS_H
+
+#include "memory/Patch.h"
+
+#include <map>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace specc {
+
+struct BlockStatistics {
+  struct Conflict {
+    /// Indices of sites. Without one, the address tells the library's state.
+    uint64_t Read = 0;
+    uint64_t Write = 0;
+    Address Hidden = 0;
+
+    auto operator<=>(const Conflict &) const = default;
+  };
+
+  uint64_t Committed = 0;
+  uint64_t Squashed = 0;
+  uint64_t IterationsOnSlaves = 0;
+  uint64_t IterationsInPlace = 0;
+  uint64_t Forecasts = 0;
+  uint64_t Tails = 0;
+  std::map<Conflict, uint64_t> Conflicts;
+  /// Why tasks were given back to the master.
+  std::map<std::string, uint64_t> Endings;
+  /// The site of the last committed write to each line.
+  std::unordered_map<Address, uint64_t> Writers;
+
+  void noteWrites(std::span<const Patch> Writes);
+  void noteConflict(const Patch &Stale);
+};
+
+/// `Blocks` is indexed as the program's table is.
+void writeStatistics(const std::string &Path, unsigned Slaves, std::span<const BlockStatistics> Blocks);
+
+} // namespace specc
+
+#endif

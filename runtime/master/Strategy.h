@@ -1,0 +1,54 @@
+// What the master has learnt about speculating on one loop. It starts with the
+// cheapest means, and each conflict brings in the next: predicting the words at
+// fault, running the forecast, splitting off the tail.
+#ifndef SPECC_RUNTIME_MASTER_STRATEGY_H
+#define SPECC_RUNTIME_MASTER_STRATEGY_H
+
+#include "memory/Patch.h"
+#include "prediction/ValuePredictor.h"
+#include "scheduling/TaskSizer.h"
+
+#include "specc/abi.h"
+
+namespace specc {
+
+class Strategy {
+public:
+  bool forecasts() const { return Forecasts; }
+  bool splits() const { return Splits; }
+  /// A dependence keeps failing, so each task waits for the one before it.
+  bool waits() const { return ConflictsInARow >= HopelessAfter; }
+  bool conflictsAreCommon() const { return Recent != 0; }
+
+  /// True if tasks must now be made in another way.
+  bool noteConflict(const specc_block &Loop, std::span<const Patch> Stale);
+  /// `Speculative`: it started before all earlier tasks had committed.
+  void noteCommit(bool Speculative);
+  /// Drops a forecast that misses what it was brought in for.
+  void noteForecast(std::span<const Patch> Written);
+  void tryAgain() { ConflictsInARow = 0; }
+
+  ValuePredictor Values;
+  TaskSizer Sizer;
+  /// Zero until a task allocates.
+  size_t ArenaSize = 0;
+  /// The address whose accesses the statistics want to know.
+  Address Suspect = 0;
+
+private:
+  static constexpr unsigned HopelessAfter = 10;
+
+  bool Forecasts = false;
+  bool Splits = false;
+  /// The conflicts that the forecast has yet to show that it covers.
+  std::vector<Patch> OnTrialFor;
+  unsigned TrialsLeft = 0;
+  unsigned UselessForecasts = 0;
+  unsigned ConflictsInARow = 0;
+  /// One bit for each of the last tasks: whether it conflicted.
+  uint8_t Recent = 0;
+};
+
+} // namespace specc
+
+#endif

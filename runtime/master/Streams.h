@@ -1,0 +1,44 @@
+// The program's stdio streams while tasks run: input is peeked at without
+// blocking or consuming it, and output is replayed in order.
+#ifndef SPECC_RUNTIME_MASTER_STREAMS_H
+#define SPECC_RUNTIME_MASTER_STREAMS_H
+
+#include "transport/Protocol.h"
+
+#include <cstdio>
+#include <sys/stat.h>
+
+namespace specc {
+
+class Streams {
+public:
+  Streams() = default;
+  Streams(const Streams &) = delete;
+  Streams &operator=(const Streams &) = delete;
+  /// Takes from each stream what committed tasks have read.
+  ~Streams();
+
+  /// Opens a window of at most that size. False if the stream cannot have one.
+  bool peek(Address Stream, size_t Size);
+  std::vector<InputWindow> windows() const;
+
+  /// Whether writing will do to each stream what the task took for granted.
+  bool canReplay(std::span<const char> Effects);
+  static void replay(std::span<const char> Effects);
+
+private:
+  struct Window {
+    FILE *Stream = nullptr;
+    struct stat File {};
+    Bytes Contents;
+  };
+
+  bool canWrite(FILE *Stream);
+
+  std::vector<Window> Open;
+  std::vector<FILE *> Writable;
+};
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,88 @@
+// The unit in which reads, writes and predictions travel.
+#ifndef SPECC_RUNTIME_MEMORY_PATCH_H
+#define SPECC_RUNTIME_MEMORY_PATCH_H
+
+#include "memory/Layout.h"
+
+#include <array>
+#include <cstring>
+#include <emmintrin.h>
+
+namespace specc {
+
+constexpr size_t LineSize = 64;
+using LineBytes = std::array<char, LineSize>;
+/// One bit for each byte of a line.
+using ByteMask = uint64_t;
+
+constexpr ByteMask maskOf(size_t Offset, size_t Size) {
+  return (Size >= LineSize ? ~ByteMask(0) : (ByteMask(1) << Size) - 1) << Offset;
+}
+
+/// Some bytes of one aligned line of memory.
+struct Patch {
+  Address Line = 0;
+  ByteMask Mask = 0;
+  uint64_t Site = 0; ///< The access that the statistics blame for it.
+  LineBytes Bytes{};
+
+  /// The bytes must not cross a line.
+  static Patch of(Address Where, const void *Value, size_t Size) {
+    Patch Result;
+    Result.Line = alignDown(Where, LineSize);
+    Result.Mask = maskOf(Where % LineSize, Size);
+    std::memcpy(&Result.Bytes[Where % LineSize], Value, Size);
+    return Result;
+  }
+
+  bool covers(Address Where) const {
+    return Where - Line < LineSize && (Mask >> (Where - Line) & 1) != 0;
+  }
+
+  void applyTo(char *Target) const {
+    if (Mask == ~ByteMask(0)) {
+      std::memcpy(Target, Bytes.data(), LineSize);
+      return;
+    }
+    for (size_t Word = 0; Word < LineSize; Word += 8) {
+      unsigned Bits = Mask >> Word & 0xff;
+      if (Bits == 0xff) {
+        std::memcpy(Target + Word, &Bytes[Word], 8);
+        continue;
+      }
+      for (; Bits != 0; Bits &= Bits - 1)
+        Target[Word + __builtin_ctz(Bits)] = Bytes[Word + __builtin_ctz(Bits)];
+    }
+  }
+  void apply() const { applyTo(pointerTo(Line)); }
+
+  /// The bytes of the patch that `Other` does not hold.
+  ByteMask differencesFrom(const char *Other) const {
+    ByteMask Same = 0;
+    for (size_t At = 0; At < LineSize; At += 16) {
+      __m128i Left = _mm_loadu_si128(reinterpret_cast<const __m128i *>(&Bytes[At]));
+      __m128i Right = _mm_loadu_si128(reinterpret_cast<const __m128i *>(Other + At));
+      Same |= ByteMask(_mm_movemask_epi8(_mm_cmpeq_epi8(Left, Right))) << At;
+    }
+    return Mask & ~Same;
+  }
+  ByteMask differences() const { return differencesFrom(pointerTo(Line)); }
+};
+
+/// What a task added to an integer whose value it never looked at.
+struct Sum {
+  Address Where = 0;
+  uint64_t Size = 0;
+  uint64_t Amount = 0;
+
+  void apply() const {
+    uint64_t Value = 0;
+    std::memcpy(&Value, pointerTo(Where), Size);
+    Value += Amount;
+    std::memcpy(pointerTo(Where), &Value, Size);
+  }
+};
+
+} // namespace specc
+
+#endif

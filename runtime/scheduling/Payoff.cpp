@@ -1,0 +1,63 @@
+#include "scheduling/Payoff.h"
+
+#include <algorithm>
+
+namespace specc {
+namespace {
+
+/// Less is not worth the other cores.
+constexpr double LeastSpeedup = 1.1;
+/// Old gains cover only this much of a new loss.
+constexpr Seconds MostCredit = 50e-3;
+/// Seconds of suspension for each second lost. It doubles with each failure.
+constexpr double Patience = 40;
+constexpr unsigned MostDoublings = 5;
+
+} // namespace
+
+void Payoff::noteParallel(uint64_t Iterations, Seconds Work, Seconds Wall) {
+  Balance = std::min(Balance + Work - LeastSpeedup * Wall, MostCredit);
+  Losing.Iterations += double(Iterations);
+  Losing.Wall += Wall;
+  if (Balance >= 0)
+    Losing = {};
+  if (Balance == MostCredit)
+    Failures = 0;
+}
+
+void Payoff::suspend(Seconds Now, bool Futile) {
+  Suspended = true;
+  WasFutile = Futile;
+  SuspendedAt = Now;
+  SinceSuspension = {};
+}
+
+void Payoff::noteSequential(uint64_t Iterations, Seconds Wall) {
+  SinceSuspension.Iterations += double(Iterations);
+  SinceSuspension.Wall += Wall;
+}
+
+Seconds Payoff::loss() const {
+  constexpr double FutileShare = 0.25;
+  Seconds Sequential = SinceSuspension.Iterations == 0
+                           ? 0
+                           : Losing.Iterations * SinceSuspension.Wall / SinceSuspension.Iterations;
+  return std::max(LeastSpeedup * Losing.Wall - Sequential, WasFutile ? FutileShare * Losing.Wall : 0);
+}
+
+Seconds Payoff::resumesAt() const {
+  if (!Suspended)
+    return 0;
+  return SuspendedAt + loss() * Patience * (1U << std::min(Failures, MostDoublings));
+}
+
+void Payoff::resume() {
+  if (!Suspended)
+    return;
+  Failures += loss() > 0 ? 1 : 0;
+  Suspended = false;
+  Balance = 0;
+  Losing = {};
+}
+
+} // namespace specc

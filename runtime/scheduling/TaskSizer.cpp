@@ -1,0 +1,41 @@
+#include "scheduling/TaskSizer.h"
+
+#include <algorithm>
+
+namespace specc {
+namespace {
+
+constexpr Seconds Longest = 20e-3;
+constexpr double Growth = 1.25;
+constexpr double Shrinkage = 0.5;
+
+} // namespace
+
+void TaskSizer::begin(Seconds Measured, Seconds ShortestTask) {
+  PerIteration = std::max(Measured, 1e-10);
+  Shortest = ShortestTask;
+  Target = std::max(Target, 2 * Shortest);
+}
+
+uint64_t TaskSizer::next(std::optional<uint64_t> Remaining, size_t Slaves) const {
+  Seconds Wanted = Target;
+  if (Remaining)
+    Wanted = std::clamp(expectedTime(*Remaining) / double(2 * Slaves), Shortest, Target);
+  auto Count = uint64_t(std::clamp(Wanted / PerIteration, 1.0, double(MostIterations)));
+  return std::min(Count, Remaining.value_or(Count));
+}
+
+void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration) {
+  // Quick to believe that iterations are long, since a long task idles the others.
+  Seconds Measured = Duration / double(Iterations);
+  PerIteration = std::max(Measured, (PerIteration + Measured) / 2);
+  Target = std::min(Target * Growth, Longest);
+}
+
+void TaskSizer::noteConflict() { Target = std::max(Target * Shrinkage, Shortest); }
+
+void TaskSizer::noteOverflow(uint64_t Iterations) {
+  MostIterations = std::max<uint64_t>(Iterations / 4, 1);
+}
+
+} // namespace specc

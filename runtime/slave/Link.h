@@ -1,0 +1,30 @@
+// A slave's connection to its master.
+#ifndef SPECC_RUNTIME_SLAVE_LINK_H
+#define SPECC_RUNTIME_SLAVE_LINK_H
+
+#include "transport/Message.h"
+
+#include <memory>
+#include <optional>
+
+namespace specc {
+
+class Link {
+public:
+  virtual ~Link() = default;
+
+  virtual void send(Message Outgoing) = 0;
+  /// A master that has gone reads as Quit.
+  virtual std::optional<Message> poll() = 0;
+  virtual Message wait() = 0;
+  /// Whether SIGIO announces messages. If not, a timer must look for them.
+  virtual bool signalsArrival() const = 0;
+};
+
+std::unique_ptr<Link> connectBySocket();
+/// Null if MPI cannot start.
+std::unique_ptr<Link> connectByMpi();
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,263 @@
+// Messages and faults arrive as signals while a task runs. A handler does real
+// work only if it interrupted the program's own code, which holds no lock of the
+// C library and leaves the tracker consistent. Otherwise it tries again shortly.
+#include "slave/Slave.h"
+
+#include "slave/Link.h"
+#include "slave/Task.h"
+#include "slave/View.h"
+
+#include <algorithm>
+#include <clocale>
+#include <csignal>
+#include <deque>
+#include <sys/time.h>
+#include <unistd.h>
+#include <utility>
+
+namespace specc {
+namespace {
+
+/// A slave gives its copies of pages back once they grow past this.
+constexpr size_t MostCopiedBytes = 16 * MiB;
+constexpr long RetryMicroseconds = 100;
+constexpr long PollMicroseconds = 1000;
+
+void setTimer(long Microseconds) {
+  itimerval Timer{{0, 0}, {0, Microseconds}};
+  setitimer(ITIMER_REAL, &Timer, nullptr);
+}
+
+/// A large forecast is mostly scratch. The next task is likely to need only what
+/// this one read itself, and what it wrote last.
+std::vector<Patch> likelyInputs(TaskResult &Forecast) {
+  constexpr size_t SmallForecast = 256;
+  constexpr size_t LastLines = 16;
+  std::vector<Patch> &Writes = Forecast.Writes;
+  if (Writes.size() > SmallForecast) {
+    std::unordered_set<Address> Read;
+    for (const Patch &Each : Forecast.Reads)
+      Read.insert(Each.Line);
+    auto Last = Writes.end() - LastLines;
+    Writes.erase(std::remove_if(Writes.begin(), Last,
+                                [&](const Patch &Each) { return !Read.contains(Each.Line); }),
+                 Last);
+  }
+  return std::move(Writes);
+}
+
+class Slave {
+public:
+  explicit Slave(std::unique_ptr<Link> Connected) : Master(std::move(Connected)) {}
+
+  [[noreturn]] void serve(std::unique_ptr<View> Mapped);
+  std::vector<char> fetch(Extent Range);
+
+  void onMessageSignal(Address Interrupted);
+  void onFault(int Signal, Address Where);
+
+private:
+  void accept(Message Received);
+  void acceptArrivals();
+  void begin(RegionStart Start);
+  void run(const TaskRequest &Request);
+  [[noreturn]] void quit();
+
+  std::unique_ptr<Link> Master;
+  std::unique_ptr<View> Memory;
+  /// Begin and Task messages, in order.
+  std::deque<Message> Agenda;
+  std::vector<TaskId> Cancelled;
+  /// Zero between tasks.
+  volatile TaskId Running = 0;
+  bool ProgressWanted = false;
+};
+
+Slave *Self;
+
+void installHandlers() {
+  constexpr size_t StackSize = MiB;
+  stack_t Stack{reserve(StackSize), 0, StackSize};
+  sigaltstack(&Stack, nullptr);
+
+  // Handlers leave by a jump, which would keep a blocked signal blocked.
+  struct sigaction Action {};
+  Action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
+  sigset_t Wanted;
+  sigemptyset(&Wanted);
+  auto Install = [&](std::initializer_list<int> Signals) {
+    for (int Signal : Signals) {
+      sigaction(Signal, &Action, nullptr);
+      sigaddset(&Wanted, Signal);
+    }
+  };
+  Action.sa_sigaction = [](int Signal, siginfo_t *Info, void *) {
+    KeepErrno Keep;
+    Self->onFault(Signal, addressOf(Info->si_addr));
+  };
+  Install({SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT});
+  Action.sa_sigaction = [](int, siginfo_t *, void *Context) {
+    KeepErrno Keep;
+    Self->onMessageSignal(static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP]);
+  };
+  Install({SIGIO, SIGALRM});
+  sigaddset(&Wanted, SIGTERM);
+  sigprocmask(SIG_UNBLOCK, &Wanted, nullptr);
+}
+
+void Slave::quit() {
+  Running = 0;
+  signal(SIGALRM, SIG_DFL);
+  alarm(2); // Finalizing MPI waits for ranks that may be dead.
+  Master.reset();
+  _exit(0);
+}
+
+void Slave::accept(Message Received) {
+  switch (Received.Kind) {
+  case MessageKind::Quit:
+    quit();
+  case MessageKind::Cancel:
+    Cancelled.push_back(decode<TaskId>(Received));
+    break;
+  case MessageKind::Check:
+    ProgressWanted = true;
+    break;
+  default:
+    Agenda.push_back(std::move(Received));
+  }
+}
+
+void Slave::acceptArrivals() {
+  while (std::optional<Message> Received = Master->poll())
+    accept(std::move(*Received));
+}
+
+std::vector<char> Slave::fetch(Extent Range) {
+  Master->send(encode(MessageKind::Fetch, Range));
+  for (;;) {
+    Message Received = Master->wait();
+    if (Received.Kind == MessageKind::Pages)
+      return std::move(Received.Body);
+    accept(std::move(Received));
+  }
+}
+
+void Slave::onMessageSignal(Address Interrupted) {
+  if (Running == 0)
+    return;
+  if (!layout::code().contains(Interrupted)) {
+    setTimer(RetryMicroseconds);
+    return;
+  }
+  acceptArrivals();
+  if (std::ranges::find(Cancelled, Running) != Cancelled.end())
+    endTask(Outcome::Cancelled, "");
+  if (std::exchange(ProgressWanted, false))
+    Master->send(encode(MessageKind::Progress,
+                        TaskPatches{Running, CurrentTask->Memory.reads()}));
+  if (!Master->signalsArrival())
+    setTimer(PollMicroseconds);
+}
+
+void Slave::onFault(int Signal, Address Where) {
+  if (Running == 0)
+    _exit(1);
+  if (Signal == SIGSEGV && Memory->resolveFault(Where))
+    return;
+  if (isPastLogEnd(Where))
+    endTask(Outcome::Overflow, "logs more than 64 MiB");
+  endTask(Outcome::Ended, "crashes");
+}
+
+void Slave::begin(RegionStart Start) {
+  Memory->forget(CurrentTask->Memory.takeCopiedPages());
+  if (Start.Locale != CurrentTask->Region.Locale &&
+      !setlocale(LC_ALL, Start.Locale.c_str()))
+    quit();
+  CurrentTask->Region = std::move(Start);
+  ++CurrentTask->RegionNumber;
+}
+
+void Slave::run(const TaskRequest &Request) {
+  Memory->update(Request.Updates);
+  if (Request.DelayMicroseconds != 0)
+    usleep(Request.DelayMicroseconds);
+
+  auto Run = [&](specc_task *Code) {
+    Running = Request.Id;
+    acceptArrivals();
+    if (std::ranges::find(Cancelled, Request.Id) != Cancelled.end())
+      return std::optional<TaskResult>();
+    if (ProgressWanted || !Master->signalsArrival())
+      setTimer(PollMicroseconds);
+    std::optional<TaskResult> Result = runTask(Request, Code);
+    return Result->How == Outcome::Cancelled ? std::nullopt : std::move(Result);
+  };
+
+  Seconds ForecastDuration = 0;
+  if (Request.Forecast)
+    if (std::optional<TaskResult> Early = Run(Request.Forecast)) {
+      ForecastDuration = Early->Duration;
+      // With no forecast, the next task waits for this one's result.
+      if (Early->How == Outcome::Done)
+        Master->send(encode(MessageKind::Forecast, TaskPatches{Request.Id, likelyInputs(*Early)}));
+    }
+  std::optional<TaskResult> Result = Run(Request.Code);
+  Running = 0;
+  if (Result) {
+    Result->ForecastDuration = ForecastDuration;
+    Master->send(encode(MessageKind::Result, *Result));
+  }
+
+  // Tasks arrive in the order of their numbers.
+  std::erase_if(Cancelled, [&](TaskId Id) { return Id <= Request.Id; });
+  ProgressWanted = false;
+  if (CurrentTask->Memory.copiedBytes() > MostCopiedBytes) {
+    std::vector<Extent> Copied = CurrentTask->Memory.takeCopiedPages();
+    if (Memory->isLive())
+      Memory->forget(Copied);
+  }
+}
+
+void Slave::serve(std::unique_ptr<View> Mapped) {
+  Memory = std::move(Mapped);
+  if (Memory && prepareForTasks(Memory->isLive()))
+    Master->send(encode(MessageKind::Hello, SlaveIdentity::ofThisProcess()));
+  else
+    Master->send(encode(MessageKind::Failure,
+                        std::string("a slave cannot reserve its address space")));
+  installHandlers();
+  for (;;) {
+    while (Agenda.empty())
+      accept(Master->wait());
+    Message Next = std::move(Agenda.front());
+    Agenda.pop_front();
+    if (Next.Kind == MessageKind::Begin)
+      begin(decode<RegionStart>(Next));
+    else
+      run(decode<TaskRequest>(Next));
+  }
+}
+
+} // namespace
+
+void runLocalSlave() {
+  Self = new Slave(connectBySocket());
+  Self->serve(mapLocalView(InheritedMemoryFile));
+}
+
+void runRemoteSlave() {
+  // Blocked while MPI starts, so that its threads never take these signals.
+  sigset_t Ours;
+  sigemptyset(&Ours);
+  sigaddset(&Ours, SIGALRM);
+  sigprocmask(SIG_BLOCK, &Ours, nullptr);
+  std::unique_ptr<Link> Master = connectByMpi();
+  if (!Master)
+    _exit(1);
+  Self = new Slave(std::move(Master));
+  Self->serve(mapRemoteView([](Extent Range) { return Self->fetch(Range); }));
+}
+
+} // namespace specc

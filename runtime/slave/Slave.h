@@ -1,0 +1,16 @@
+// A slave's life: take a task, run it, report, and stay fit for the next one
+// whatever the task did.
+#ifndef SPECC_RUNTIME_SLAVE_SLAVE_H
+#define SPECC_RUNTIME_SLAVE_SLAVE_H
+
+namespace specc {
+
+/// Serves the master that started this process, through its memory file.
+[[noreturn]] void runLocalSlave();
+
+/// Serves rank 0, or the parent that spawned this process, through MPI alone.
+[[noreturn]] void runRemoteSlave();
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,186 @@
+#include "slave/Task.h"
+
+#include <algorithm>
+#include <csetjmp>
+#include <sys/mman.h>
+#include <utility>
+
+char *specc_log_cursor;
+
+namespace specc {
+
+TaskState *CurrentTask;
+
+namespace {
+
+constexpr size_t LogCapacity = 64 * MiB;
+constexpr size_t EffectCapacity = 16 * MiB;
+/// Below any stdio buffer's size, so merging does not move a flush.
+constexpr size_t MergedWriteLimit = 512;
+
+char *Log;
+sigjmp_buf Landing;
+struct {
+  Outcome How;
+  const char *Why;
+  uint64_t Detail;
+} Ending;
+
+void recordWatched(const TaskRequest &Request, TaskResult &Result) {
+  for (Address Word : Request.Watched) {
+    CurrentTask->Memory.peek(Word);
+    Result.History.push_back(*pointerTo<uint32_t>(Word));
+  }
+}
+
+void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
+  char *Frame = pointerTo(CurrentTask->Region.Frame);
+  CurrentTask->Memory.begin(Request.Inputs, Request.Suspect);
+  CurrentTask->Region.Modes.install();
+  errno = 0;
+  if (Request.Count > Request.Singles)
+    Result.Exit = Code(Frame, Request.Count - Request.Singles);
+  if (Request.Singles != 0)
+    recordWatched(Request, Result);
+  for (uint64_t Left = Request.Singles; Left != 0 && Result.Exit == SPECC_UNFINISHED;
+       --Left) {
+    Result.Exit = Code(Frame, 1);
+    recordWatched(Request, Result);
+  }
+  Result.FloatFlags = raisedFloatFlags();
+  publishErrno();
+}
+
+/// Apart from `runTask`, whose locals a jump would leave indeterminate.
+__attribute__((noinline)) bool iterateContained(const TaskRequest &Request,
+                                                specc_task *Code, TaskResult &Result) {
+  if (sigsetjmp(Landing, 0) != 0)
+    return false;
+  static std::function<void()> Body; // A jump would skip its destructor.
+  Body = [&] { iterate(Request, Code, Result); };
+  runOnStack({pointerTo(layout::TaskStack.Begin), layout::TaskStack.size()}, Body);
+  return true;
+}
+
+/// Of the arena, only what was written to surviving blocks concerns the master.
+void dropDeadArenaBytes(TaskResult &Result, Extent Arena) {
+  auto MaskWithin = [](Address Line, Extent Range) -> ByteMask {
+    Address Begin = std::max(Line, Range.Begin);
+    Address End = std::min(Line + LineSize, Range.End);
+    return Begin < End ? maskOf(Begin - Line, End - Begin) : 0;
+  };
+  for (Patch &Read : Result.Reads)
+    Read.Mask &= ~MaskWithin(Read.Line, Arena);
+  for (Patch &Write : Result.Writes) {
+    ByteMask Dead = MaskWithin(Write.Line, Arena);
+    if (Dead == 0)
+      continue;
+    for (auto Block =
+             std::ranges::upper_bound(Result.Allocations, Write.Line, {}, &Extent::End);
+         Block != Result.Allocations.end() && Block->Begin < Write.Line + LineSize;
+         ++Block)
+      Dead &= ~MaskWithin(Write.Line, *Block);
+    Write.Mask &= ~Dead;
+  }
+  auto IsEmpty = [](const Patch &Entry) { return Entry.Mask == 0; };
+  std::erase_if(Result.Reads, IsEmpty);
+  std::erase_if(Result.Writes, IsEmpty);
+}
+
+} // namespace
+
+bool prepareForTasks(bool LiveView) {
+  CurrentTask = new TaskState;
+  Log = reserve(LogCapacity + PageSize);
+  return Log && mprotect(Log + LogCapacity, PageSize, PROT_NONE) == 0 &&
+         CurrentTask->Memory.prepare(LiveView);
+}
+
+TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
+  Seconds Start = now();
+  TaskState &Task = *CurrentTask;
+  Task.Heap.begin(Request.Arena);
+  Task.PrivateHeap.begin(layout::PrivateHeap);
+  Task.Effects.clear();
+  std::ranges::copy(Request.Log, Log);
+  specc_log_cursor = Log;
+
+  TaskResult Result;
+  Result.Id = Request.Id;
+  if (iterateContained(Request, Code, Result)) {
+    Task.Memory.collectWrites(Result.Writes, Result.Sums);
+    Result.Allocations = Task.Heap.survivors();
+    Result.Effects = Task.Effects;
+    if (Request.Log.empty())
+      Result.Log.assign(Log, specc_log_cursor);
+  } else {
+    Result.How = Ending.How;
+    Result.Why = Ending.Why;
+    Result.Detail = Ending.Detail;
+  }
+  // Even of a task that ended early: they tell whether its end was real.
+  if (Result.How != Outcome::Cancelled && Result.How != Outcome::Overflow)
+    Result.Reads = Task.Memory.reads();
+  dropDeadArenaBytes(Result, Request.Arena);
+  Task.Memory.undo();
+  Result.Duration = now() - Start;
+  return Result;
+}
+
+void endTask(Outcome How, const char *Why, uint64_t Detail) {
+  Ending = {How, Why, Detail};
+  siglongjmp(Landing, 1);
+}
+
+bool isPastLogEnd(Address Where) {
+  return Where - addressOf(Log + LogCapacity) < PageSize;
+}
+
+void logEffect(Effect Entry, const char *Data) {
+  Bytes &Effects = CurrentTask->Effects;
+  if (Effects.size() + Entry.Size > EffectCapacity)
+    endTask(Outcome::Overflow, "prints more than 16 MiB");
+  Effect Last;
+  char *LastPlace = Effects.data() + CurrentTask->LastEffect;
+  if (!Effects.empty())
+    std::memcpy(&Last, LastPlace, sizeof Last);
+  if (!Effects.empty() && Entry.Kind == EffectKind::Write && Last.Kind == Entry.Kind &&
+      Last.Target == Entry.Target && Last.Size + Entry.Size <= MergedWriteLimit) {
+    Last.Size += Entry.Size;
+    std::memcpy(LastPlace, &Last, sizeof Last);
+  } else {
+    CurrentTask->LastEffect = Effects.size();
+    Encoder{Effects}(Entry);
+  }
+  Encoder{Effects}.raw(Data, Entry.Size);
+}
+
+void publishErrno() {
+  int Code = std::exchange(errno, 0);
+  if (Code == 0)
+    return;
+  CurrentTask->Memory.write(addressOf(&hiddenState().Errno), sizeof Code, 0);
+  hiddenState().Errno = Code;
+}
+
+} // namespace specc
+
+using namespace specc;
+
+SPECC_COLD void specc_read(void *Where, unsigned long Size, unsigned Site) {
+  CurrentTask->Memory.read(addressOf(Where), Size, Site);
+}
+
+SPECC_COLD void specc_write(void *Where, unsigned long Size, unsigned Site) {
+  CurrentTask->Memory.write(addressOf(Where), Size, Site);
+}
+
+SPECC_COLD void specc_add_4(void *Where, unsigned long Size, unsigned Site) {
+  CurrentTask->Memory.add(addressOf(Where), Size, 4, Site);
+}
+
+SPECC_COLD void specc_add_8(void *Where, unsigned long Size, unsigned Site) {
+  CurrentTask->Memory.add(addressOf(Where), Size, 8, Site);
+}
+
+void specc_end_task(const char *Why) { endTask(Outcome::Ended, Why); }

@@ -1,0 +1,46 @@
+// The one task that a slave is running, as tracked code and the library's
+// stand-ins see it.
+#ifndef SPECC_RUNTIME_SLAVE_TASK_H
+#define SPECC_RUNTIME_SLAVE_TASK_H
+
+#include "slave/TaskHeap.h"
+#include "slave/Tracker.h"
+
+namespace specc {
+
+struct TaskState {
+  Tracker Memory;
+  TaskHeap Heap;
+  /// For blocks that cannot outlive the task, and so need no tracking.
+  TaskHeap PrivateHeap;
+  RegionStart Region;
+  /// Changes whenever `Region` does.
+  uint64_t RegionNumber = 0;
+  Bytes Effects;
+  /// Where the last effect begins, so that small writes can be merged.
+  size_t LastEffect = 0;
+};
+
+/// Exists in slaves only.
+extern TaskState *CurrentTask;
+
+/// Maps what tasks need. False if the address space is not to be had.
+bool prepareForTasks(bool LiveView);
+
+/// Runs `Code` on the request's inputs, and leaves memory as it was.
+TaskResult runTask(const TaskRequest &Request, specc_task *Code);
+
+/// Abandons the running task. Safe in a signal handler.
+[[noreturn]] void endTask(Outcome How, const char *Why, uint64_t Detail = 0);
+
+/// Whether a fault at this address means that a head's log is full.
+bool isPastLogEnd(Address Where);
+
+void logEffect(Effect Entry, const char *Data = nullptr);
+
+/// Moves what the library left in `errno` into the tracked hidden state.
+void publishErrno();
+
+} // namespace specc
+
+#endif

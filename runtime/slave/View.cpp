@@ -1,0 +1,108 @@
+#include "slave/View.h"
+
+#include <algorithm>
+#include <sys/mman.h>
+#include <unordered_set>
+
+namespace specc {
+namespace {
+
+bool mapAt(Address Where, size_t Size, int Protection, int Flags, int File = -1,
+           Address Offset = 0) {
+  return mmap(pointerTo(Where), Size, Protection, Flags | MAP_FIXED | MAP_NORESERVE,
+              File, off_t(Offset)) != MAP_FAILED;
+}
+
+class LocalView final : public View {
+public:
+  bool isLive() const override { return true; }
+
+  /// Pages that were never copied follow the file by themselves.
+  void forget(std::span<const Extent> Copied) override {
+    for (Extent Pages : Copied)
+      madvise(pointerTo(Pages.Begin), Pages.size(), MADV_DONTNEED);
+  }
+
+  void update(std::span<const Patch>) override {}
+  bool resolveFault(Address) override { return false; }
+};
+
+class RemoteView final : public View {
+public:
+  explicit RemoteView(std::function<std::vector<char>(Extent)> Fetch)
+      : Fetch(std::move(Fetch)) {}
+
+  static bool clear() {
+    return std::ranges::all_of(layout::shared(), [](Extent Range) {
+      return mapAt(Range.Begin, Range.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS);
+    });
+  }
+
+  bool isLive() const override { return false; }
+
+  void forget(std::span<const Extent>) override {
+    if (!clear())
+      std::abort();
+    Present.clear();
+  }
+
+  void update(std::span<const Patch> Committed) override {
+    for (const Patch &Write : Committed)
+      if (Present.contains(alignDown(Write.Line, BlockSize)))
+        Write.apply();
+  }
+
+  bool resolveFault(Address Where) override {
+    std::array<Extent, 3> Shared = layout::shared();
+    auto *Range = std::ranges::find_if(
+        Shared, [&](Extent Candidate) { return Candidate.contains(Where); });
+    Address First = alignDown(Where, BlockSize);
+    if (Range == Shared.end() || Present.contains(First))
+      return false;
+
+    // Read further ahead the more of the neighbourhood is already in use.
+    size_t Blocks = 1;
+    while (Blocks < MostBlocksAhead && Present.contains(First - Blocks * BlockSize))
+      Blocks *= 2;
+    Address End = First + BlockSize;
+    while (End < First + Blocks * BlockSize && End < Range->End &&
+           !Present.contains(End))
+      End += BlockSize;
+
+    Extent Wanted{std::max(First, Range->Begin), std::min(End, Range->End)};
+    std::vector<char> Contents = Fetch(Wanted);
+    if (mprotect(pointerTo(Wanted.Begin), Wanted.size(), PROT_READ | PROT_WRITE) != 0)
+      return false;
+    std::ranges::copy(Contents, pointerTo(Wanted.Begin));
+    for (Address Block = First; Block < End; Block += BlockSize)
+      Present.insert(Block);
+    return true;
+  }
+
+private:
+  static constexpr size_t BlockSize = 64 * KiB;
+  static constexpr size_t MostBlocksAhead = 32;
+
+  std::function<std::vector<char>(Extent)> Fetch;
+  std::unordered_set<Address> Present;
+};
+
+} // namespace
+
+std::unique_ptr<View> mapLocalView(int MemoryFile) {
+  for (Extent Range : layout::shared())
+    if (!mapAt(Range.Begin, Range.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE,
+               MemoryFile, Range.Begin))
+      return nullptr;
+  if (!mapAt(layout::LiveOffset, layout::End, PROT_READ, MAP_SHARED, MemoryFile))
+    return nullptr;
+  return std::make_unique<LocalView>();
+}
+
+std::unique_ptr<View> mapRemoteView(std::function<std::vector<char>(Extent)> Fetch) {
+  if (!RemoteView::clear())
+    return nullptr;
+  return std::make_unique<RemoteView>(std::move(Fetch));
+}
+
+} // namespace specc

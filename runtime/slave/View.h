@@ -1,0 +1,37 @@
+// A slave's view of the master's memory. Tasks write to it freely, since the
+// tracker puts everything back.
+#ifndef SPECC_RUNTIME_SLAVE_VIEW_H
+#define SPECC_RUNTIME_SLAVE_VIEW_H
+
+#include "memory/Patch.h"
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace specc {
+
+class View {
+public:
+  virtual ~View() = default;
+
+  /// Whether the master's present memory is mapped at layout::LiveOffset.
+  virtual bool isLive() const = 0;
+  /// Drops all that may be stale. `Copied` are the pages that tasks have pinned.
+  virtual void forget(std::span<const Extent> Copied) = 0;
+  /// Learns of committed writes.
+  virtual void update(std::span<const Patch> Committed) = 0;
+  /// Whether a fault was only for memory that had not been fetched yet.
+  virtual bool resolveFault(Address Where) = 0;
+};
+
+/// On the master's host: a private mapping of its memory file. Null on failure.
+std::unique_ptr<View> mapLocalView(int MemoryFile);
+
+/// Elsewhere: a cache that is filled on demand. Null on failure.
+std::unique_ptr<View> mapRemoteView(std::function<std::vector<char>(Extent)> Fetch);
+
+} // namespace specc
+
+#endif

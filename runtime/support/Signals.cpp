@@ -1,0 +1,53 @@
+#include "support/Signals.h"
+
+#include "support/System.h"
+
+namespace specc {
+
+BlockedSignals::BlockedSignals(const sigset_t &Wanted) : Blocked(Wanted) {
+  if (sigisemptyset(&Blocked) == 0)
+    sigprocmask(SIG_BLOCK, &Blocked, &Before);
+}
+
+BlockedSignals::~BlockedSignals() {
+  if (sigisemptyset(&Blocked) == 0)
+    sigprocmask(SIG_SETMASK, &Before, nullptr);
+}
+
+BlockedSignals BlockedSignals::all() {
+  sigset_t All;
+  sigfillset(&All);
+  return BlockedSignals(All);
+}
+
+BlockedSignals BlockedSignals::handled() {
+  // Asking costs a system call for each signal, which short sweeps would feel.
+  constexpr Seconds FreshFor = 10e-3;
+  static sigset_t Handled;
+  static Seconds AskedAt = 0;
+  if (now() - AskedAt > FreshFor) {
+    AskedAt = now();
+    sigemptyset(&Handled);
+    for (int Signal = 1; Signal < NSIG; ++Signal) {
+      struct sigaction Action {};
+      bool IsFault = Signal == SIGSEGV || Signal == SIGBUS || Signal == SIGFPE || Signal == SIGILL;
+      if (!IsFault && sigaction(Signal, nullptr, &Action) == 0 && Action.sa_handler != SIG_DFL &&
+          Action.sa_handler != SIG_IGN)
+        sigaddset(&Handled, Signal);
+    }
+  }
+  return BlockedSignals(Handled);
+}
+
+bool BlockedSignals::anyPending() const {
+  sigset_t Pending;
+  if (sigisemptyset(&Blocked) != 0 || sigpending(&Pending) != 0)
+    return false;
+  for (int Signal = 1; Signal < NSIG; ++Signal)
+    if (sigismember(&Pending, Signal) == 1 && sigismember(&Blocked, Signal) == 1 &&
+        sigismember(&Before, Signal) == 0)
+      return true;
+  return false;
+}
+
+} // namespace specc

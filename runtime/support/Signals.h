@@ -1,0 +1,31 @@
+// The program's signal handlers must not run while the runtime has its memory in
+// between states, since they may read it, or leave by `longjmp`.
+#ifndef SPECC_RUNTIME_SUPPORT_SIGNALS_H
+#define SPECC_RUNTIME_SUPPORT_SIGNALS_H
+
+#include <csignal>
+
+namespace specc {
+
+class BlockedSignals {
+public:
+  static BlockedSignals all();
+  /// Only those with handlers. The others still end the program at once.
+  static BlockedSignals handled();
+  BlockedSignals(const BlockedSignals &) = delete;
+  BlockedSignals &operator=(const BlockedSignals &) = delete;
+  ~BlockedSignals();
+
+  /// Whether a handler is waiting to run.
+  bool anyPending() const;
+
+private:
+  explicit BlockedSignals(const sigset_t &Wanted);
+
+  sigset_t Blocked;
+  sigset_t Before{};
+};
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,48 @@
+// Small wrappers over what the runtime needs from Linux.
+#ifndef SPECC_RUNTIME_SUPPORT_SYSTEM_H
+#define SPECC_RUNTIME_SUPPORT_SYSTEM_H
+
+#include <cerrno>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+
+namespace specc {
+
+using Seconds = double;
+
+/// A monotonic clock.
+Seconds now();
+
+/// Prints one line on the standard error descriptor, past the program's stdio.
+void warn(const std::string &Text);
+
+/// The cores that this process may use.
+unsigned usableCores();
+
+/// Moves a descriptor above the numbers that the program expects from `open`.
+int hideDescriptor(int Descriptor);
+
+std::string executablePath();
+
+/// Address space that costs memory only once touched. Null on failure.
+char *reserve(size_t Size);
+
+void runOnStack(std::span<char> Stack, const std::function<void()> &Body);
+
+/// The program must not see the runtime's failed system calls.
+class KeepErrno {
+public:
+  KeepErrno() = default;
+  KeepErrno(const KeepErrno &) = delete;
+  KeepErrno &operator=(const KeepErrno &) = delete;
+  ~KeepErrno() { errno = Saved; }
+
+private:
+  int Saved = errno;
+};
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,20 @@
+// The companion process keeps MPI out of the program's process. It relays
+// messages between the master's socket and the slaves' ranks, and answers their
+// requests for pages from the shared memory file.
+#ifndef SPECC_RUNTIME_TRANSPORT_COMPANION_H
+#define SPECC_RUNTIME_TRANSPORT_COMPANION_H
+
+namespace specc {
+
+/// Spawns the slaves and serves them until the master ends. `HostFile` may be
+/// empty. Returns an exit status.
+int runSpawningCompanion(unsigned Slaves, const char *HostFile);
+
+/// Under `mpirun` the launched process must be the rank, so it becomes the
+/// companion and a child runs the program. Returns in the child, with the
+/// socket to the companion.
+int forkProgramFromLaunchedCompanion(int MemoryFile);
+
+} // namespace specc
+
+#endif

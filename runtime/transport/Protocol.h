@@ -1,0 +1,123 @@
+// What master and slave say to each other.
+#ifndef SPECC_RUNTIME_TRANSPORT_PROTOCOL_H
+#define SPECC_RUNTIME_TRANSPORT_PROTOCOL_H
+
+#include "memory/HiddenState.h"
+#include "memory/Patch.h"
+#include "scheduling/Scheduler.h"
+#include "support/FloatState.h"
+#include "support/System.h"
+#include "transport/Message.h"
+
+#include "specc/abi.h"
+
+namespace specc {
+
+/// The descriptors that a process started by the master finds open.
+constexpr int InheritedSocket = 3;
+constexpr int InheritedMemoryFile = 4;
+
+/// What must match for a slave's results to be the master's.
+struct SlaveIdentity {
+  uint64_t BuildId = 0;
+  uint64_t MathFingerprint = 0;
+  std::array<char, 256> Host{};
+
+  static SlaveIdentity ofThisProcess();
+};
+
+/// Holds for all tasks until the next one. The master's memory may have changed
+/// in any way since the last.
+struct RegionStart {
+  Address Frame = 0;
+  FloatModes Modes;
+  std::array<Address, 3> StandardStreams{};
+  std::vector<InputWindow> Windows;
+  std::string Locale;
+
+  static void fields(auto &Self, auto &Visit) {
+    Visit(Self.Frame, Self.Modes, Self.StandardStreams, Self.Windows, Self.Locale);
+  }
+};
+
+struct TaskRequest {
+  TaskId Id = 0;
+  specc_task *Code = nullptr;
+  /// If set, the slave runs this first and sends a Forecast.
+  specc_task *Forecast = nullptr;
+  uint64_t Count = 0;
+  /// This many last iterations run one by one, and report the watched words.
+  uint64_t Singles = 0;
+  Extent Arena;
+  /// Not 0: note the sites of accesses, those to this address above all.
+  Address Suspect = 0;
+  uint64_t DelayMicroseconds = 0;
+  /// For a remote slave: what was committed since its last request.
+  std::vector<Patch> Updates;
+  /// Predicted inputs. Later ones override earlier ones.
+  std::vector<Patch> Inputs;
+  std::vector<Address> Watched;
+  /// For a tail: what its head logged.
+  Bytes Log;
+
+  static void fields(auto &Self, auto &Visit) {
+    Visit(Self.Id, Self.Code, Self.Forecast, Self.Count, Self.Singles, Self.Arena,
+          Self.Suspect, Self.DelayMicroseconds, Self.Updates, Self.Inputs,
+          Self.Watched, Self.Log);
+  }
+};
+
+struct TaskPatches {
+  TaskId Id = 0;
+  std::vector<Patch> Patches;
+
+  static void fields(auto &Self, auto &Visit) { Visit(Self.Id, Self.Patches); }
+};
+
+enum class Outcome : uint8_t {
+  Done,
+  Ended,      ///< It crashed, or met what only the master can do.
+  Overflow,   ///< Its logs outgrew their limit.
+  NeedsArena, ///< Detail: a size that might do.
+  NeedsInput, ///< Detail: a stream that has no window.
+  Cancelled,
+};
+
+enum class EffectKind : uint8_t { Write, Flush, Free };
+
+/// In an effect log, a Write is followed by its bytes.
+struct Effect {
+  EffectKind Kind = EffectKind::Write;
+  Address Target = 0;
+  uint64_t Size = 0;
+};
+
+struct TaskResult {
+  TaskId Id = 0;
+  Outcome How = Outcome::Done;
+  int Exit = SPECC_UNFINISHED;
+  uint64_t Detail = 0;
+  uint32_t FloatFlags = 0;
+  Seconds Duration = 0;
+  Seconds ForecastDuration = 0;
+  std::string Why;
+  std::vector<Patch> Reads;
+  std::vector<Patch> Writes;
+  std::vector<Sum> Sums;
+  /// The blocks of its arena that outlive it, in address order.
+  std::vector<Extent> Allocations;
+  Bytes Effects;
+  /// The watched words, before the single iterations and after each.
+  std::vector<uint32_t> History;
+  Bytes Log;
+
+  static void fields(auto &Self, auto &Visit) {
+    Visit(Self.Id, Self.How, Self.Exit, Self.Detail, Self.FloatFlags, Self.Duration,
+          Self.ForecastDuration, Self.Why, Self.Reads, Self.Writes, Self.Sums,
+          Self.Allocations, Self.Effects, Self.History, Self.Log);
+  }
+};
+
+} // namespace specc
+
+#endif
