@@ -9,10 +9,12 @@
 namespace specc {
 
 /// All of Base + k * Stride, for any integer k. This tells one field of an array
-/// of structs from another without trusting any C type.
+/// of structs from another without trusting its C type.
 struct Offsets {
   int64_t Base = 0;
   int64_t Stride = 0;
+  /// Only k >= 0, as for an array of pointers at the end of a struct.
+  bool Upward = false;
 
   static Offsets anywhere() { return {0, 1}; }
   static Offsets of(int64_t Base, int64_t Stride) {
@@ -24,12 +26,21 @@ struct Offsets {
   }
 
   Offsets operator+(Offsets Other) const {
-    return of(Base + Other.Base, std::gcd(Stride, Other.Stride));
+    Offsets Sum = of(Base + Other.Base, std::gcd(Stride, Other.Stride));
+    if (Sum.Stride > 1 && hasFloor() && Other.hasFloor())
+      return {Base + Other.Base, Sum.Stride, true};
+    return Sum;
   }
   Offsets operator-(Offsets Other) const { return *this + of(-Other.Base, Other.Stride); }
   Offsets join(Offsets Other) const {
-    return of(Base, std::gcd(std::gcd(Stride, Other.Stride), Base - Other.Base));
+    Offsets Both = of(Base, std::gcd(std::gcd(Stride, Other.Stride), Base - Other.Base));
+    if (Upward && Other.hasFloor() && Other.Base >= Base && Both.Stride == Stride)
+      return *this;
+    if (Stride == 0 && Other.Upward && Base >= Other.Base && Both.Stride == Other.Stride)
+      return Other;
+    return Both;
   }
+  bool hasFloor() const { return Stride == 0 || Upward; }
   auto operator<=>(const Offsets &) const = default;
 };
 
@@ -41,7 +52,12 @@ struct Extent {
   static Extent everything() { return {Offsets::anywhere(), 1}; }
 
   bool overlaps(const Extent &Other) const {
-    Offsets Gap = Other.At - At;
+    auto EndsBefore = [](const Extent &Low, const Extent &High) {
+      return Low.At.Stride == 0 && High.At.Upward && Low.At.Base + Low.Size <= High.At.Base;
+    };
+    if (EndsBefore(*this, Other) || EndsBefore(Other, *this))
+      return false;
+    Offsets Gap = Offsets::of(Other.At.Base - At.Base, std::gcd(At.Stride, Other.At.Stride));
     if (Gap.Stride == 0)
       return Gap.Base < Size && -Gap.Base < Other.Size;
     return Gap.Base < Size || Gap.Stride - Gap.Base < Other.Size;

@@ -43,6 +43,12 @@ Offsets offsetsOf(const GEPOperator &Address, const DataLayout &Layout) {
       !Address.collectOffset(Layout, 64, Variable, Constant))
     return Offsets::anywhere();
   Offsets Result = Offsets::of(Constant.getSExtValue(), 0);
+  // The one thing taken from C's types: `node->child[i]` stays clear of the fields
+  // before it.
+  auto *Array = dyn_cast<ArrayType>(Address.getSourceElementType());
+  if (Array && Array->getElementType()->isPointerTy() && Address.getNumIndices() == 2 &&
+      isa<ConstantInt>(Address.getOperand(1)) && Variable.size() == 1)
+    return Result + Offsets{0, sizeof(void *), true};
   for (const auto &[Index, Scale] : Variable)
     Result = Result + Offsets::of(0, Scale.getSExtValue());
   return Result;

@@ -42,6 +42,9 @@ void settleMultiplyAdd(IntrinsicInst &Call) {
     replace(Call, Builder.CreateFAdd(Builder.CreateFMul(Operands[0], Operands[1]), Operands[2]));
 }
 
+/// The optimizer's own way to compute it may differ from the library's.
+bool isInexact(StringRef Callee) { return isMathFunction(Callee) && !Callee.starts_with("sqrt"); }
+
 /// `errno` and the standard streams lie elsewhere in each process.
 void replaceLibraryVariable(Instruction &Access) {
   Value *Pointer = getLoadStorePointerOperand(&Access);
@@ -195,8 +198,8 @@ void BareCopies::legalize(Function &Copy) {
                        &bareOf(*Callee));
     else if (isCallTo(*Step, "__errno_location"))
       Step->eraseFromParent();
-    else if (Call && isMathFunction(Call->getCalledOperand()->getName()))
-      Call->addFnAttr(Attribute::NoBuiltin); // Or pow(x, 0.5) may turn into sqrt(x).
+    else if (Call && isInexact(Call->getCalledOperand()->getName()))
+      Call->addFnAttr(Attribute::NoBuiltin);
   }
   if (HadHooks || Unoptimized)
     Tools.simplify(Copy);

@@ -4,6 +4,7 @@
 #include "Lower/Workshop.h"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -102,6 +103,36 @@ std::vector<Function *> passConstantInputs(Module &Code, const Program &Whole) {
       Changed.push_back(Task);
   }
   return Changed;
+}
+
+void unhookRecursion(Module &Code) {
+  auto Calls = [](const Function &Caller, const Function &Callee) {
+    return any_of(Callee.users(), [&](const User *Taker) {
+      const auto *Call = dyn_cast<CallInst>(Taker);
+      return Call && Call->getFunction() == &Caller && Call->getCalledOperand() == &Callee;
+    });
+  };
+  for (Function *Hooked : to_vector(make_pointer_range(Code))) {
+    if (!Hooked->hasExactDefinition() || !Calls(*Hooked, *Hooked) ||
+        any_of(*Hooked, [](const BasicBlock &Part) { return Part.hasAddressTaken(); }))
+      continue;
+    auto Recurses = [&](unsigned Id) {
+      const Function *Native = Code.getFunction(symbolOf(Version::Native, Id));
+      return Native && Calls(*Native, *Hooked);
+    };
+    ValueToValueMapTy Map;
+    Function *Plain = CloneFunction(Hooked, Map);
+    Plain->setName(Hooked->getName() + ".deep");
+    Plain->setLinkage(GlobalValue::InternalLinkage);
+    if (!removeHooks(*Plain, Recurses)) {
+      Plain->eraseFromParent();
+      continue;
+    }
+    Hooked->replaceUsesWithIf(Plain, [&](const Use &Mention) {
+      const auto *Call = dyn_cast<CallInst>(Mention.getUser());
+      return Call && Call->isCallee(&Mention) && is_contained({Hooked, Plain}, Call->getFunction());
+    });
+  }
 }
 
 bool removeHooks(Function &Code, function_ref<bool(unsigned)> Chosen) {

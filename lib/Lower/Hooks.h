@@ -15,6 +15,10 @@ void discountHooks(llvm::Module &Code, const Program &Whole);
 /// which then folds as the original loop does. Returns the tasks that changed.
 std::vector<llvm::Function *> passConstantInputs(llvm::Module &Code, const Program &Whole);
 
+/// A function whose loop calls it again gets a copy without that hook, for its own
+/// recursive calls. Only the levels that the runtime drives then pay for the hook.
+void unhookRecursion(llvm::Module &Code);
+
 std::vector<llvm::CallInst *> hooksOf(llvm::Module &Code, unsigned BlockId);
 
 /// Makes the hooks of the chosen blocks do nothing. False if there were none.

@@ -134,7 +134,7 @@ std::optional<Refusal> Lowering::planSpeculation(Region &Subject, Plan &How) {
 std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &Task) {
   if (sizeOf(reachableFrom(Task)) > LargestRegion)
     return Refusal{Reason::OverBudget, ""};
-  Region(Loop, Task, Native, Pointers).markReadOnlyLoads();
+  Region(Loop, Task, Native, Pointers).informOptimizer();
   Tools.simplify(Task);
 
   const LoopInfo &Loops = Tools.get<LoopAnalysis>(Task);
@@ -220,6 +220,7 @@ void addLoweringPasses(PassBuilder &Builder, Program &Whole, bool OpenWorld) {
   Builder.registerPipelineEarlySimplificationEPCallback(
       [&Whole](ModulePassManager &Passes, OptimizationLevel) {
         Passes.addPass(Step([&Whole](Module &Code, FunctionAnalysisManager &) {
+          unhookRecursion(Code);
           discountHooks(Code, Whole);
           passConstantInputs(Code, Whole);
         }));

@@ -1,6 +1,7 @@
 #include "Lower/Region.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
 
@@ -64,15 +65,53 @@ bool Region::isReadOnly(const Place &Bytes) const {
 }
 
 std::string Region::nameOf(const Place &Bytes) const {
-  if (!isFrame(Bytes.Object))
-    return specc::nameOf(Pointers, Bytes.Object);
-  for (const Slot &Each : Loop.Frame)
-    if (Each.Size != 0 && Bytes.Bytes.overlaps({{Each.Offset, 0}, Each.Size}))
-      return Each.Name;
-  return "the result";
+  auto SlotAt = [&](const Extent &Part) {
+    auto Found = find_if(Loop.Frame, [&](const Slot &Each) {
+      return Each.Size != 0 && Part.overlaps({{Each.Offset, 0}, Each.Size});
+    });
+    return Found == Loop.Frame.end() ? "the result" : Found->Name;
+  };
+  if (isFrame(Bytes.Object))
+    return SlotAt(Bytes.Bytes);
+  if (Pointers.object(Bytes.Object).What == Object::Kind::Heap)
+    for (ObjectId Frame : Frames.set_bits())
+      for (const Object::Cell &Part : Pointers.object(Frame).Cells)
+        if (is_contained(map_range(Part.Holds, std::mem_fn(&Target::Object)), Bytes.Object))
+          return "*" + SlotAt(Part.Where);
+  return specc::nameOf(Pointers, Bytes.Object);
 }
 
-void Region::markReadOnlyLoads() const {
+void Region::separateObjects() const {
+  constexpr size_t MostScopes = 48;
+  LLVMContext &Context = task().getContext();
+  MDBuilder Builder(Context);
+  MDNode *Domain = Builder.createAnonymousAliasScopeDomain();
+  std::map<ObjectId, MDNode *> Scopes;
+  std::vector<std::pair<Instruction *, Places>> Accesses;
+  for (Instruction &Step : instructions(task())) {
+    if (!isa<LoadInst, StoreInst>(Step))
+      continue;
+    Places Reached = Effects.placesOf(memoryOperandsOf(Step).front());
+    if (Reached.front().Object == Unknown || Scopes.size() + Reached.size() > MostScopes)
+      continue;
+    for (const Place &Bytes : Reached)
+      if (MDNode *&Scope = Scopes[Bytes.Object]; !Scope)
+        Scope = Builder.createAnonymousAliasScope(Domain);
+    Accesses.emplace_back(&Step, std::move(Reached));
+  }
+  for (const auto &[Step, Reached] : Accesses) {
+    SmallVector<Metadata *> Own;
+    SmallVector<Metadata *> Others;
+    for (const auto &[Id, Scope] : Scopes)
+      (std::ranges::count(Reached, Id, &Place::Object) != 0 ? Own : Others).push_back(Scope);
+    for (const auto &[Kind, List] : {std::pair(LLVMContext::MD_alias_scope, &Own),
+                                     std::pair(LLVMContext::MD_noalias, &Others)})
+      Step->setMetadata(Kind, MDNode::concatenate(Step->getMetadata(Kind), MDNode::get(Context, *List)));
+  }
+}
+
+void Region::informOptimizer() const {
+  separateObjects();
   for (Instruction &Step : instructions(task()))
     if (auto *Load = dyn_cast<LoadInst>(&Step);
         Load && Load->isSimple() &&

@@ -36,11 +36,13 @@ public:
 
   std::string nameOf(const Place &Bytes) const;
 
-  /// Lets the optimizer move and merge the task's loads of read-only memory.
-  void markReadOnlyLoads() const;
+  /// Tells the optimizer which of the task's loads are read-only, and which of its
+  /// accesses lie apart. The original's locals had that for free.
+  void informOptimizer() const;
 
 private:
   void findLocalObjects();
+  void separateObjects() const;
 
   const Block &Loop;
   std::vector<llvm::Function *> Functions;

@@ -1,5 +1,6 @@
 #include "Lower/Tracking.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/SHA1.h>
@@ -20,6 +21,25 @@ void setMark(Instruction &Step, const Tracking &How) {
     Fields.push_back(
         ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(Step.getContext()), Field)));
   Step.setMetadata(MarkName, MDNode::get(Step.getContext(), Fields));
+}
+
+/// A variable is copied from and to the frame at the task's ends. The source that
+/// answers for that is where its value is first used, or last computed.
+const Instruction &sourceOfFrameAccess(const Instruction &Step) {
+  SetVector<const Value *> Found;
+  Found.insert(isa<StoreInst>(Step) ? Step.getOperand(0) : &Step);
+  for (size_t Next = 0; Next < Found.size(); ++Next) {
+    const auto *Each = dyn_cast<Instruction>(Found[Next]);
+    if (!Each || (isa<LoadInst>(Each) && Each != &Step))
+      continue;
+    if (Each != &Step && !isa<PHINode, CastInst>(Each) && sourceLineOf(*Each) != "unknown")
+      return *Each;
+    if (isa<StoreInst>(Step))
+      Found.insert(Each->op_begin(), Each->op_end());
+    else
+      Found.insert(Each->user_begin(), Each->user_end());
+  }
+  return Step;
 }
 
 void setMarks(Function &Code, ArrayRef<Tracking> Decisions) {
@@ -74,7 +94,7 @@ std::vector<Tracking> TrackingMarker::decide(Region &Subject, Function &Code) {
     How.Private = Made && isa<CallInst>(Step) && Subject.isLocal(*Made) &&
                   Subject.pointers().object(*Made).What == Object::Kind::Heap;
     if (Blamed && !definedCalleeOf(Step))
-      How.Site = siteFor({Subject.nameOf(*Blamed), sourceLineOf(Step)});
+      How.Site = siteFor({Subject.nameOf(*Blamed), sourceLineOf(Subject.isFrame(Blamed->Object) ? sourceOfFrameAccess(Step) : Step)});
   }
   return Decisions;
 }

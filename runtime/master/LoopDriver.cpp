@@ -53,6 +53,9 @@ private:
   Seconds expectedTime() const { return double(expectedIterations()) * Known.PerIteration; }
   Seconds expectedRunTime() const { return now() - Shared.StartedAt + expectedTime(); }
 
+  /// Slaves start cold, and must first fault in the pages that they use.
+  Seconds allowance() const { return 10e-3 + TrialShare * expectedRunTime(); }
+
   bool canSweep() const;
   bool canSpeculate() const;
   bool wantsSlaves() const;
@@ -113,7 +116,7 @@ bool LoopDriver::innerLoopsSuffice() const {
   constexpr double GoodEfficiency = 0.7;
   Seconds Work = NativeWall - InnerWall + InnerWork;
   double Speedup = Work / NativeWall;
-  return !Record.Recursive && InnerWall > 0 &&
+  return !Record.Recursive && InnerWall > NativeWall / 2 &&
          (Speedup > GoodEfficiency * Shared.Config.Slaves ||
           Known.PerIteration * Speedup > 4 * TrialShare * expectedRunTime());
 }
@@ -200,7 +203,7 @@ RegionResult LoopDriver::speculate() {
     return {};
   }
   RegionRequest Asked{Block, Frame, remaining(), std::span(Inputs).first(InputCount),
-                      LongestChunk + TrialShare * expectedRunTime(),
+                      allowance(),
                       std::max(Term, 200 * Known.PerIteration)};
   RegionResult Result = Speculation(Shared, Known, State, Asked).run();
   Exit = Result.Exit;
@@ -230,8 +233,8 @@ void LoopDriver::trySlaves() {
   while (Exit == SPECC_UNFINISHED && Result.WantedInput != 0 && Result.GivenBack == 0);
   InputCount = std::min<size_t>(InputCount, Inputs[0] == addressOf(stdin) ? 1 : 0);
   Term *= Result.GivenBack == 0 ? 2 : 1;
-  if (Result.Lost || Known.OnSlaves.isLosing(LongestChunk + TrialShare * expectedRunTime()))
-    Known.OnSlaves.suspend(now(), Known.Learnt.waits() || Result.GivenBack != 0);
+  if (Result.Lost || Known.OnSlaves.isLosing(allowance()))
+    Known.OnSlaves.suspend(now(), Result.Futile || Result.GivenBack != 0);
   Known.Learnt.tryAgain();
 }
 

@@ -218,7 +218,12 @@ void Speculation::settleConflict(const std::vector<Patch> &Stale) {
 
   // Later tasks were predicted along the same lines, so they fall with a guess.
   bool Guessed = intersect(Stale, Oldest.Request.Inputs, anyValues);
-  if (Learnt.noteConflict(Loop, Stale) || Guessed || Learnt.waits())
+  bool Changed = Learnt.noteConflict(Loop, Stale);
+  // Where a single iteration is all that may be lost, there is no time to learn.
+  if (!Changed && !Shared.Config.forced() && Known.PerIteration > Asked.Allowance &&
+      Known.OnSlaves.isLosing(Asked.Allowance))
+    Over = Done.Lost = Done.Futile = true;
+  if (Changed || Guessed || Learnt.waits())
     return dropFrom(Schedule.oldest());
   KnownStale = Stale;
   redo(Schedule.oldest());
@@ -320,6 +325,7 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
   Seconds Pending = Pieces.empty() ? 0 : Learnt.Sizer.expectedTime(Pieces.front().Count);
   if (!Draining && (Learnt.waits() || Known.OnSlaves.isLosing(Asked.Allowance + 3 * Pending))) {
     Done.Lost = true;
+    Done.Futile = Learnt.waits();
     Draining = true;
     DrainBy = Now + 2 * Pending;
   }

@@ -37,6 +37,8 @@ struct RegionResult {
   Address WantedInput = 0;
   /// It stopped because it did not pay.
   bool Lost = false;
+  /// The cause was conflicts.
+  bool Futile = false;
 };
 
 class Speculation {
