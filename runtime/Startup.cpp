@@ -59,7 +59,8 @@ void arrangeStatistics() {
   Subject = TheRuntime;
   std::ignore = std::atexit([] {
     if (getpid() == Original)
-      writeStatistics(Subject->Config.StatisticsFile, Subject->Slaves.everAnswered(), Subject->Counts);
+      writeStatistics(Subject->Config.StatisticsFile, Subject->Slaves.everAnswered(),
+                      Subject->Counts);
   });
 }
 

@@ -21,32 +21,28 @@ enum { SPECC_UNFINISHED = 0, SPECC_FINISHED = 1, SPECC_FIRST_JUMP = 2 };
 
 /* Runs a block, or a first part of a loop. `trips` is a guess, or 0. The ABI
  * version is in the name, so that stale code fails to link. */
-__attribute__((__nomerge__, __nothrow__)) int
-specc_enter_v1(unsigned block, char *frame, long trips);
+__attribute__((__nomerge__, __nothrow__)) int specc_enter_v1(unsigned block, char *frame,
+                                                             long trips);
 
 /* One for each block: how much of it may run before the runtime looks again. */
 extern long specc_countdown[];
 
-#define SPECC_DUE(block, trips)                                                \
-  __builtin_expect((specc_countdown[block] -= (trips)) < 0, 0)
+#define SPECC_DUE(block, trips) __builtin_expect((specc_countdown[block] -= (trips)) < 0, 0)
 /* Innermost loops cannot afford a store, so they only compare. */
-#define SPECC_LONG(block, trips)                                               \
-  __builtin_expect((trips) > specc_countdown[block], 0)
-#define SPECC_TRIPS(low, high, slack, step)                                    \
+#define SPECC_LONG(block, trips) __builtin_expect((trips) > specc_countdown[block], 0)
+#define SPECC_TRIPS(low, high, slack, step)                                                        \
   ((long)((unsigned long)(high) - (unsigned long)(low) + (slack)) / (step))
 
 #define SPECC_FRAME(name, size) char name[size] __attribute__((__aligned__(64)))
-#define SPECC_AT(frame, offset, like)                                          \
-  (*(__typeof__(like) *)((frame) + (offset)))
+#define SPECC_AT(frame, offset, like) (*(__typeof__(like) *)((frame) + (offset)))
 /* Copies through a temporary, so that the variable's address is not taken. */
-#define SPECC_PUT(frame, offset, value)                                        \
-  do {                                                                         \
-    __auto_type specc_value = (value);                                         \
-    __builtin_memcpy((frame) + (offset), &specc_value, sizeof specc_value);    \
+#define SPECC_PUT(frame, offset, value)                                                            \
+  do {                                                                                             \
+    __auto_type specc_value = (value);                                                             \
+    __builtin_memcpy((frame) + (offset), &specc_value, sizeof specc_value);                        \
   } while (0)
 /* The length that a variable-length array was given. */
-#define SPECC_LENGTH(array)                                                    \
-  (sizeof *(array) ? sizeof(array) / sizeof *(array) : 0)
+#define SPECC_LENGTH(array) (sizeof *(array) ? sizeof(array) / sizeof *(array) : 0)
 
 /* ---- Used by tasks ------------------------------------------------------ */
 
@@ -54,23 +50,18 @@ extern long specc_countdown[];
  * optimizer from merging it with the loop's own. The compiler removes it. */
 __attribute__((__nomerge__, __nothrow__)) void specc_pause(void);
 
-#define SPECC_ITERATION                                                        \
-  if (specc_count-- == 0) {                                                    \
-    specc_pause();                                                             \
-    specc_exit = SPECC_UNFINISHED;                                             \
-    break;                                                                     \
+#define SPECC_ITERATION                                                                            \
+  if (specc_count-- == 0) {                                                                        \
+    specc_pause();                                                                                 \
+    specc_exit = SPECC_UNFINISHED;                                                                 \
+    break;                                                                                         \
   }
 
 /* ---- Called by tracked code, on slaves ---------------------------------- */
 
 /* Every byte of the shared space has a shadow byte, reached through the GS
  * segment. An access whose bit is set in all its bytes needs no call. */
-enum {
-  SPECC_MAY_READ = 1,
-  SPECC_MAY_WRITE = 2,
-  SPECC_MAY_ADD_4 = 4,
-  SPECC_MAY_ADD_8 = 8
-};
+enum { SPECC_MAY_READ = 1, SPECC_MAY_WRITE = 2, SPECC_MAY_ADD_4 = 4, SPECC_MAY_ADD_8 = 8 };
 
 /* `site` indexes specc_program.sites. */
 #define SPECC_COLD __attribute__((__preserve_most__))

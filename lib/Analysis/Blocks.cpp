@@ -115,8 +115,11 @@ void FunctionScanner::run() {
   if (!Variables)
     return;
   for (const Locals::Use &Use : Variables->usesIn(Source.spanOf(Function.getBody())))
-    Mentions.push_back({Mention::Kind::Variable, Source.spanOf(Use.Reference),
-                        Source.offsetOf(Use.Reference->getDecl()->getLocation()), "", {}});
+    Mentions.push_back({Mention::Kind::Variable,
+                        Source.spanOf(Use.Reference),
+                        Source.offsetOf(Use.Reference->getDecl()->getLocation()),
+                        "",
+                        {}});
   llvm::append_range(File.Mentions, Mentions);
 }
 
@@ -126,9 +129,11 @@ void FunctionScanner::collectMentions() {
       Mentions.push_back({Mention::Kind::Return, Source.statementSpan(Node), 0, "",
                           Source.spanOf(Return->getRetValue())});
     } else if (const auto *Goto = dyn_cast<GotoStmt>(Node)) {
-      Mentions.push_back({Mention::Kind::Goto, Source.statementSpan(Node),
+      Mentions.push_back({Mention::Kind::Goto,
+                          Source.statementSpan(Node),
                           Source.offsetOf(Goto->getLabel()->getStmt()->getIdentLoc()),
-                          Goto->getLabel()->getName().str(), {}});
+                          Goto->getLabel()->getName().str(),
+                          {}});
     } else if (const auto *Name = dyn_cast<PredefinedExpr>(Node)) {
       std::string Literal;
       llvm::raw_string_ostream Stream(Literal);
@@ -136,8 +141,8 @@ void FunctionScanner::collectMentions() {
       Mentions.push_back({Mention::Kind::FunctionName, Source.spanOf(Node), 0, Literal, {}});
     } else if (const auto *Call = dyn_cast<CallExpr>(Node)) {
       const FunctionDecl *Callee = Call->getDirectCallee();
-      if (Callee && (Callee->hasAttr<ReturnsTwiceAttr>() ||
-                     Callee->getName() == "__builtin_setjmp"))
+      if (Callee &&
+          (Callee->hasAttr<ReturnsTwiceAttr>() || Callee->getName() == "__builtin_setjmp"))
         Inherited = {Reason::ReturnsTwice, Callee->getName().str()};
     }
     return true;
@@ -161,15 +166,14 @@ bool FunctionScanner::followsSequentialPragma(const Stmt *Node) const {
   }
 }
 
-size_t FunctionScanner::addBlock(BlockKind Kind, const Stmt *Node,
-                                 SourceLocation HeadingEnd) {
+size_t FunctionScanner::addBlock(BlockKind Kind, const Stmt *Node, SourceLocation HeadingEnd) {
   constexpr size_t LongestHeading = 200;
   Block Added;
   Added.Kind = Kind;
   Added.Parent = Parent;
   Added.Function = Function.getName();
-  Added.Heading = Source.text(Source.spanOf({Node->getBeginLoc(), HeadingEnd}))
-                      .take_front(LongestHeading);
+  Added.Heading =
+      Source.text(Source.spanOf({Node->getBeginLoc(), HeadingEnd})).take_front(LongestHeading);
   Added.Begin = Source.locationOf(Node->getBeginLoc());
   Added.End = Source.locationOf(Node->getEndLoc());
   Added.Refused = Refusal{Reason::NotALoop, ""};
@@ -191,8 +195,9 @@ void FunctionScanner::scan(const Stmt *Node) {
     walk(Value, [&](const Stmt *Part) {
       const auto *Call = dyn_cast<CallExpr>(Part);
       if (const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-          Call && (!Callee || !Source.context().getSourceManager().isInSystemHeader(
-                                  Callee->getLocation())) &&
+          Call &&
+          (!Callee ||
+           !Source.context().getSourceManager().isInSystemHeader(Callee->getLocation())) &&
           Call->getBuiltinCallee() == 0)
         addBlock(BlockKind::Function, Call, Call->getEndLoc());
       if (isa<StmtExpr>(Part))
@@ -251,8 +256,7 @@ std::vector<Mention> FunctionScanner::jumpsOutOf(Span Loop) const {
     bool Leaves = Entry.What == Mention::Kind::Return ||
                   (Entry.What == Mention::Kind::Goto && !Loop.contains(Entry.Target));
     if (Leaves && Loop.contains(Entry.Text.Begin) &&
-        llvm::none_of(Jumps,
-                      [&](const Mention &Known) { return Known.Target == Entry.Target; }))
+        llvm::none_of(Jumps, [&](const Mention &Known) { return Known.Target == Entry.Target; }))
       Jumps.push_back(Entry);
   }
   return Jumps;
@@ -275,8 +279,7 @@ std::optional<Refusal> FunctionScanner::outline(const Stmt *Node, const LoopPart
 
   LoopOutline Outline;
   Outline.Trips = findTripCount(Source, Loop);
-  bool Light =
-      fixedWorkPerIteration(Source, Loop).value_or(LightIteration) < LightIteration;
+  bool Light = fixedWorkPerIteration(Source, Loop).value_or(LightIteration) < LightIteration;
   if (Light && !Outline.Trips)
     return Refusal{Reason::Uncounted, ""};
   Whole.Blocks[Index].ComparesTrips = Light;
@@ -297,8 +300,8 @@ std::optional<Refusal> FunctionScanner::outline(const Stmt *Node, const LoopPart
 
   if (!Variables)
     Variables.emplace(Source, Function);
-  if (std::optional<Refusal> Refused = layOutFrame(Source, Function, *Variables, Visible,
-                                                   Node, Outline, Whole.Blocks[Index]))
+  if (std::optional<Refusal> Refused =
+          layOutFrame(Source, Function, *Variables, Visible, Node, Outline, Whole.Blocks[Index]))
     return Refused;
   File.Loops.push_back(std::move(Outline));
   return std::nullopt;
@@ -318,8 +321,7 @@ FileOutline findBlocks(ASTContext &Context, Program &Whole) {
       continue;
     Functions.push_back(Function);
     walk(Function->getBody(), [&](const Stmt *Node) {
-      if (const auto *Scope = dyn_cast<CompoundStmt>(Node);
-          Scope && Scope->hasStoredFPFeatures())
+      if (const auto *Scope = dyn_cast<CompoundStmt>(Node); Scope && Scope->hasStoredFPFeatures())
         ForFile = {Reason::FloatPragma, ""};
       return true;
     });
@@ -328,8 +330,7 @@ FileOutline findBlocks(ASTContext &Context, Program &Whole) {
   FileOutline File;
   for (const FunctionDecl *Function : Functions)
     FunctionScanner(Source, *Function, Whole, File, ForFile).run();
-  std::ranges::sort(File.Mentions, {},
-                    [](const Mention &Entry) { return Entry.Text.Begin; });
+  std::ranges::sort(File.Mentions, {}, [](const Mention &Entry) { return Entry.Text.Begin; });
   return File;
 }
 

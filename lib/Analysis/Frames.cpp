@@ -41,8 +41,8 @@ private:
 
 unsigned FrameBuilder::allocate(QualType Type) {
   // Predictors work on aligned words of four bytes.
-  unsigned Offset = llvm::alignTo(
-      Size, std::max<int64_t>(4, Context.getTypeAlignInChars(Type).getQuantity()));
+  unsigned Offset =
+      llvm::alignTo(Size, std::max<int64_t>(4, Context.getTypeAlignInChars(Type).getQuantity()));
   Size = Offset + Context.getTypeSizeInChars(Type).getQuantity();
   return Offset;
 }
@@ -63,15 +63,14 @@ std::string FrameBuilder::spell(QualType Type, Capture *Owner, unsigned Depth) {
       Owner->Lengths.push_back({Depth, allocate(Context.UnsignedLongTy)});
       Length = fmt::format("SPECC_AT(specc_frame, {}, long)", Owner->Lengths.back().Offset);
     }
-    return fmt::format("__typeof__({}[{}])",
-                       spell(Array->getElementType(), Owner, Depth + 1), Length);
+    return fmt::format("__typeof__({}[{}])", spell(Array->getElementType(), Owner, Depth + 1),
+                       Length);
   } else if (Bare->isPointerType()) {
     Plain = spell(Bare->getPointeeType(), Owner, Depth + 1) + " *";
   } else if (Tag && !Tag->getIdentifier() && Tag->getParentFunctionOrMethod()) {
     Plain = nameOfAnonymous(Tag);
   } else {
-    Plain = Type.getCanonicalType().getUnqualifiedType().getAsString(
-        Context.getPrintingPolicy());
+    Plain = Type.getCanonicalType().getUnqualifiedType().getAsString(Context.getPrintingPolicy());
   }
   if (Plain.find_first_of("*([") != std::string::npos)
     Plain = fmt::format("__typeof__({})", Plain);
@@ -104,8 +103,7 @@ void FrameBuilder::redeclare(const Decl *Subject) {
     if (Tag->hasAttrs())
       Refused = {Reason::LocalType, Name};
     std::string Text = Source.text(Source.spanOf(Tag->getSourceRange())).str();
-    declare(Name.empty() ? fmt::format("typedef {} {};", Text, nameOfAnonymous(Tag))
-                         : Text + ";");
+    declare(Name.empty() ? fmt::format("typedef {} {};", Text, nameOfAnonymous(Tag)) : Text + ";");
   } else if (const auto *Alias = dyn_cast<TypedefDecl>(Subject)) {
     if (Alias->hasAttrs() || Alias->getUnderlyingType()->isVariablyModifiedType())
       Refused = {Reason::LocalType, Name};
@@ -113,8 +111,7 @@ void FrameBuilder::redeclare(const Decl *Subject) {
   } else if (const auto *Value = dyn_cast<ValueDecl>(Subject);
              Value && Value->isLocalExternDecl()) {
     const auto *Variable = dyn_cast<VarDecl>(Value);
-    declare(fmt::format("extern {}{} {};",
-                        Variable && Variable->getTLSKind() ? "__thread " : "",
+    declare(fmt::format("extern {}{} {};", Variable && Variable->getTLSKind() ? "__thread " : "",
                         spell(Value->getType()), Name));
   }
 }
@@ -127,9 +124,8 @@ void FrameBuilder::reserveReturnValue(QualType Type) {
 } // namespace
 
 std::optional<Refusal> layOutFrame(const Syntax &Source, const FunctionDecl &Function,
-                                   const Locals &Variables, const Scopes &Visible,
-                                   const Stmt *Loop, LoopOutline &Outline,
-                                   Block &Subject) {
+                                   const Locals &Variables, const Scopes &Visible, const Stmt *Loop,
+                                   LoopOutline &Outline, Block &Subject) {
   Span Repeated{Outline.HookAt, Outline.Whole.End};
   llvm::DenseSet<const Decl *> Used;
   for (const Locals::Use &Inside : Variables.usesIn(Repeated))

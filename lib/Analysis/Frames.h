@@ -11,11 +11,9 @@ namespace specc {
 using Scopes = std::vector<std::vector<const clang::Decl *>>;
 
 /// Fills in the captures, the declarations, the return slot and the frame.
-std::optional<Refusal> layOutFrame(const Syntax &Source,
-                                   const clang::FunctionDecl &Function,
+std::optional<Refusal> layOutFrame(const Syntax &Source, const clang::FunctionDecl &Function,
                                    const Locals &Variables, const Scopes &Visible,
-                                   const clang::Stmt *Loop, LoopOutline &Outline,
-                                   Block &Subject);
+                                   const clang::Stmt *Loop, LoopOutline &Outline, Block &Subject);
 
 } // namespace specc
 

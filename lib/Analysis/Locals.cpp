@@ -28,9 +28,7 @@ struct UseFinder : RecursiveASTVisitor<UseFinder> {
   llvm::DenseMap<const DeclRefExpr *, bool> ByValue;
   llvm::DenseSet<const Expr *> AssignmentTargets;
 
-  void note(const Expr *Place, bool Modifies) {
-    ByValue[wholeVariableOf(Place)] = Modifies;
-  }
+  void note(const Expr *Place, bool Modifies) { ByValue[wholeVariableOf(Place)] = Modifies; }
 
   // NOLINTBEGIN(readability-identifier-naming)
   bool VisitDeclRefExpr(DeclRefExpr *Node) {
@@ -145,8 +143,7 @@ ArrayRef<Locals::Use> Locals::usesIn(Span Part) const {
   return {std::to_address(First), std::to_address(Last)};
 }
 
-bool Locals::isRead(const VarDecl *Variable, const Stmt *Loop, Span Repeated,
-                    bool After) const {
+bool Locals::isRead(const VarDecl *Variable, const Stmt *Loop, Span Repeated, bool After) const {
   const CFGBlock *BackEdge = BackEdges.lookup(Loop);
   if (!BackEdge)
     return true;
@@ -172,12 +169,11 @@ bool Locals::isRead(const VarDecl *Variable, const Stmt *Loop, Span Repeated,
   return false;
 }
 
-Passing Locals::passing(const VarDecl *Variable, const Stmt *Loop,
-                        Span Repeated) const {
+Passing Locals::passing(const VarDecl *Variable, const Stmt *Loop, Span Repeated) const {
   QualType Type = Variable->getType();
   if (AddressTaken.contains(Variable) || !Variable->hasLocalStorage() ||
-      Variable->hasAttr<CleanupAttr>() || Type->isArrayType() ||
-      Type.isVolatileQualified() || Type->isAtomicType())
+      Variable->hasAttr<CleanupAttr>() || Type->isArrayType() || Type.isVolatileQualified() ||
+      Type->isAtomicType())
     return Passing::ByAddress;
   if (llvm::none_of(usesIn(Repeated), [&](const Use &Inside) {
         return Inside.Modifies && Inside.Reference->getDecl() == Variable;

@@ -22,8 +22,7 @@ public:
   llvm::ArrayRef<Use> usesIn(Span Part) const;
 
   /// `Repeated` is the loop less its first clause.
-  Passing passing(const clang::VarDecl *Variable, const clang::Stmt *Loop,
-                  Span Repeated) const;
+  Passing passing(const clang::VarDecl *Variable, const clang::Stmt *Loop, Span Repeated) const;
 
 private:
   struct Event {

@@ -30,8 +30,7 @@ long stepOf(const VarDecl *Variable, const Expr *Increment, const ASTContext &Co
   long Step = 0;
   walk(Increment, [&](const Stmt *Node) {
     if (const auto *Unary = dyn_cast<UnaryOperator>(Node);
-        Unary && Unary->isIncrementDecrementOp() &&
-        variableIn(Unary->getSubExpr()) == Variable)
+        Unary && Unary->isIncrementDecrementOp() && variableIn(Unary->getSubExpr()) == Variable)
       Step = Unary->isIncrementOp() ? 1 : -1;
     const auto *Update = dyn_cast<CompoundAssignOperator>(Node);
     if (Update && variableIn(Update->getLHS()) == Variable) {
@@ -58,11 +57,10 @@ std::optional<Counter> findCounter(const LoopParts &Loop, const ASTContext &Cont
   if (!Compared->isIntegerType() && !Compared->isPointerType())
     return std::nullopt;
 
-  for (auto [Moving, Bound] : {std::pair(Test->getLHS(), Test->getRHS()),
-                               std::pair(Test->getRHS(), Test->getLHS())}) {
+  for (auto [Moving, Bound] :
+       {std::pair(Test->getLHS(), Test->getRHS()), std::pair(Test->getRHS(), Test->getLHS())}) {
     const auto *Sum = dyn_cast<BinaryOperator>(Moving->IgnoreParenImpCasts());
-    const VarDecl *Variable =
-        variableIn(Sum && Sum->isAdditiveOp() ? Sum->getLHS() : Moving);
+    const VarDecl *Variable = variableIn(Sum && Sum->isAdditiveOp() ? Sum->getLHS() : Moving);
     if (long Step = Variable ? stepOf(Variable, Loop.Increment, Context) : 0)
       return Counter{Variable, Step, Moving, Bound,
                      Test->getOpcode() == BO_LE || Test->getOpcode() == BO_GE};
@@ -84,8 +82,7 @@ const Expr *startOf(const VarDecl *Variable, const Stmt *Init) {
         Declaration && llvm::is_contained(Declaration->decls(), Variable))
       Start = Variable->getInit();
     if (const auto *Binary = dyn_cast<BinaryOperator>(Node);
-        Binary && Binary->getOpcode() == BO_Assign &&
-        variableIn(Binary->getLHS()) == Variable)
+        Binary && Binary->getOpcode() == BO_Assign && variableIn(Binary->getLHS()) == Variable)
       Start = Binary->getRHS();
     return true;
   });
@@ -102,8 +99,7 @@ bool isTrivial(const CallExpr *Call) {
 
 std::optional<TripCount> findTripCount(const Syntax &Source, const LoopParts &Loop) {
   std::optional<Counter> Found = findCounter(Loop, Source.context());
-  if (!Found || !canEvaluateTwice(Source, Found->Moving) ||
-      !canEvaluateTwice(Source, Found->Bound))
+  if (!Found || !canEvaluateTwice(Source, Found->Moving) || !canEvaluateTwice(Source, Found->Bound))
     return std::nullopt;
   TripCount Trips{Source.spanOf(Found->Moving), Source.spanOf(Found->Bound), 0,
                   std::abs(Found->Step)};
@@ -141,8 +137,7 @@ std::optional<double> fixedWork(const Syntax &Source, const LoopParts &Loop) {
   std::optional<Counter> Found = findCounter(Loop, Source.context());
   if (!Found)
     return std::nullopt;
-  std::optional<long> Start =
-      constantOf(startOf(Found->Variable, Loop.Init), Source.context());
+  std::optional<long> Start = constantOf(startOf(Found->Variable, Loop.Init), Source.context());
   std::optional<long> Bound = constantOf(Found->Bound, Source.context());
   if (!Start || !Bound)
     return std::nullopt;

@@ -42,9 +42,9 @@ Location Syntax::locationOf(SourceLocation Where) const {
 
 Span Syntax::spanOf(SourceRange Range) const {
   return {offsetOf(Range.getBegin()),
-          offsetOf(Range.getEnd()) +
-              Lexer::MeasureTokenLength(Range.getEnd(), Context.getSourceManager(),
-                                        Context.getLangOpts())};
+          offsetOf(Range.getEnd()) + Lexer::MeasureTokenLength(Range.getEnd(),
+                                                               Context.getSourceManager(),
+                                                               Context.getLangOpts())};
 }
 
 Span Syntax::spanOf(const Stmt *Node) const {
@@ -57,8 +57,8 @@ Span Syntax::statementSpan(const Stmt *Node) const {
     Last = Part;
   SourceLocation End = Last->getEndLoc();
   if (!isa<CompoundStmt, NullStmt, DeclStmt>(Last))
-    while (std::optional<Token> Next = Lexer::findNextToken(
-               End, Context.getSourceManager(), Context.getLangOpts())) {
+    while (std::optional<Token> Next =
+               Lexer::findNextToken(End, Context.getSourceManager(), Context.getLangOpts())) {
       End = Next->getLocation();
       if (Next->isOneOf(tok::semi, tok::eof))
         break;

@@ -38,8 +38,7 @@ struct LoopParts {
   const clang::Stmt *Body = nullptr;
 
   /// Nothing for other statements, and for `do ... while (0)`.
-  static std::optional<LoopParts> of(const clang::Stmt *Node,
-                                     const clang::ASTContext &Context);
+  static std::optional<LoopParts> of(const clang::Stmt *Node, const clang::ASTContext &Context);
 };
 
 /// Visits a tree from the top, in source order, going below the nodes for which

@@ -46,11 +46,11 @@ std::unique_ptr<CompilerInstance> configure(ArrayRef<SourceFile> Files, const Wo
                                             std::vector<CompileError> &Errors) {
   auto PathOf = [](const SourceFile &File) { return "/specc/" + File.Name; };
   // Not position-independent, so that every process has the same addresses.
-  Words Command = concatenate({ClangPath}, Flags,
-                              Words{"-c", "-undef", "-nostdinc", "-isystem", shippedPath("include"),
-                                    "-Wno-everything", "-ferror-limit=0", "-fno-caret-diagnostics",
-                                    "-fno-pic", "-fno-discard-value-names", "-x", "c",
-                                    PathOf(Files.front())});
+  Words Command =
+      concatenate({ClangPath}, Flags,
+                  Words{"-c", "-undef", "-nostdinc", "-isystem", shippedPath("include"),
+                        "-Wno-everything", "-ferror-limit=0", "-fno-caret-diagnostics", "-fno-pic",
+                        "-fno-discard-value-names", "-x", "c", PathOf(Files.front())});
   std::vector<const char *> Arguments;
   for (const std::string &Word : Command)
     Arguments.push_back(Word.c_str());

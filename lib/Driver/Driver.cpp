@@ -95,9 +95,19 @@ Expected<Pair> linkParallel(const Options &Command, const ScratchFolder &Scratch
     return Problem;
 
   std::string Linked = Scratch.path("linked");
-  Words Runtime{"-x", "none", shippedPath("runtime.o"), "-lm", "-no-pie", "-Qunused-arguments",
-                "-T", shippedPath("program.ld"), "-Wl,--wrap=__libc_start_main,-z,now", "-o", Linked};
-  if (Error Problem = run(ClangPath, concatenate(Result.Objects, LinkLine, Runtime), Scratch.path("log")))
+  Words Runtime{"-x",
+                "none",
+                shippedPath("runtime.o"),
+                "-lm",
+                "-no-pie",
+                "-Qunused-arguments",
+                "-T",
+                shippedPath("program.ld"),
+                "-Wl,--wrap=__libc_start_main,-z,now",
+                "-o",
+                Linked};
+  if (Error Problem =
+          run(ClangPath, concatenate(Result.Objects, LinkLine, Runtime), Scratch.path("log")))
     return Problem;
   errs() << expectedToOptional(readFile(Scratch.path("log"))).value_or("");
   Pair Made;

@@ -29,9 +29,9 @@ Other options are Clang's. Without -O, specc acts as if given -O2.
 namespace {
 
 /// Code that gcc 12 accepts with warnings builds here too.
-const char *const Defaults[] = {
-    "-O2", "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
-    "-Wno-error=int-conversion", "-Wno-error=incompatible-function-pointer-types"};
+const char *const Defaults[] = {"-O2", "-Wno-error=implicit-function-declaration",
+                                "-Wno-error=implicit-int", "-Wno-error=int-conversion",
+                                "-Wno-error=incompatible-function-pointer-types"};
 
 llvm::Error fail(const llvm::Twine &Message) { return llvm::createStringError(Message); }
 
@@ -89,8 +89,8 @@ void noteFlag(const Arg &Given, const Words &Spelling, Options &Result) {
   else if (isAnyOf(Given, OPT_c) && Result.Wanted == Action::Link)
     Result.Wanted = Action::Compile;
 
-  if (isAnyOf(Given, OPT_static, OPT_static_pie, OPT_nostdlib, OPT_nostartfiles, OPT_m32,
-              OPT_mx32, OPT_fsanitize_EQ, OPT_fopenmp, OPT_fopenmp_EQ, OPT_coverage, OPT_pg,
+  if (isAnyOf(Given, OPT_static, OPT_static_pie, OPT_nostdlib, OPT_nostartfiles, OPT_m32, OPT_mx32,
+              OPT_fsanitize_EQ, OPT_fopenmp, OPT_fopenmp_EQ, OPT_coverage, OPT_pg,
               OPT_fprofile_arcs, OPT_fprofile_generate, OPT_fprofile_instr_generate,
               OPT_finstrument_functions, OPT_flto_EQ))
     Result.Incompatible = Spelling.front();

@@ -133,9 +133,10 @@ Expected<Translation> translate(ArrayRef<Unit> Units, const Words &ForeignFiles,
     return Code.takeError();
   if (Error Problem = separateSymbols(**Code, ForeignFiles, OpenWorld))
     return Problem;
-  if (Error Problem = emitObject(**Code, Units.front().Flags, Result.Objects[0], [&](PassBuilder &Builder) {
-        addLoweringPasses(Builder, Result.Whole, OpenWorld);
-      }))
+  if (Error Problem =
+          emitObject(**Code, Units.front().Flags, Result.Objects[0], [&](PassBuilder &Builder) {
+            addLoweringPasses(Builder, Result.Whole, OpenWorld);
+          }))
     return Problem;
   if (Error Problem = emitTables(Units, Command, Result.Objects[1], Context, Result))
     return Problem;

@@ -37,7 +37,8 @@ Expected<Unit> preprocess(const Input &Source, const Options &Command,
   std::string Path = Source.Path;
   if (Source.What == Input::Kind::Source) {
     Path = Scratch.path("preprocessed.i");
-    Words Own{"-E", "-Wno-everything", "-MD", "-MF", "/dev/null", "-x", "c", Source.Path, "-o", Path};
+    Words Own{"-E", "-Wno-everything", "-MD", "-MF", "/dev/null", "-x",
+              "c",  Source.Path,       "-o",  Path};
     if (Error Problem = run(ClangPath, concatenate(Command.Flags, Own), Scratch.path("log")))
       return Problem;
   }
@@ -53,9 +54,9 @@ Error embed(const Unit &Source, const std::string &Object, const ScratchFolder &
   std::string Contents = Scratch.path("unit");
   if (Error Problem = writeFile(Contents, join(Fields, StringRef("\0", 1))))
     return Problem;
-  return run(ObjcopyPath, {("--add-section=" + SectionName + "=" + Contents).str(),
-                           ("--set-section-flags=" + SectionName + "=readonly,exclude").str(),
-                           "--", Object});
+  return run(ObjcopyPath,
+             {("--add-section=" + SectionName + "=" + Contents).str(),
+              ("--set-section-flags=" + SectionName + "=readonly,exclude").str(), "--", Object});
 }
 
 std::optional<Unit> findEmbeddedUnit(const std::string &Path) {

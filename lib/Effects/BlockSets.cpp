@@ -64,8 +64,8 @@ std::vector<AccessSets> findAccessSets(const Module &Original, const Program &Wh
       Footprint Touched = Effects.of(Step);
       // Unseen code may touch all that has escaped.
       if (const auto *Call = dyn_cast<CallBase>(&Step);
-          Call && Call->getIntrinsicID() == Intrinsic::not_intrinsic &&
-          !definedCalleeOf(Step) && !libraryCalleeOf(*Call) && !Call->doesNotReturn())
+          Call && Call->getIntrinsicID() == Intrinsic::not_intrinsic && !definedCalleeOf(Step) &&
+          !libraryCalleeOf(*Call) && !Call->doesNotReturn())
         Touched.add({{Place()}, {Place()}, {}});
       for (size_t Index : BlocksByFunction[Code.getSubprogram()->getName()]) {
         const Block &Subject = Whole.Blocks[Index];

@@ -52,9 +52,7 @@ SmallVector<MemoryOperand, 2> memoryOperandsOf(const Instruction &Step) {
   auto Bytes = [&](uint64_t Count) {
     return ConstantInt::get(Type::getInt64Ty(Step.getContext()), Count);
   };
-  auto SizeOf = [&](Type *Stored) {
-    return Bytes(Step.getDataLayout().getTypeStoreSize(Stored));
-  };
+  auto SizeOf = [&](Type *Stored) { return Bytes(Step.getDataLayout().getTypeStoreSize(Stored)); };
   if (isa<LoadInst>(Step))
     return {{Step.getOperand(0), SizeOf(Step.getType()), false}};
   if (isa<StoreInst>(Step))
@@ -78,8 +76,7 @@ SmallVector<MemoryOperand, 2> memoryOperandsOf(const Instruction &Step) {
   if (const auto *Call = dyn_cast<CallBase>(&Step))
     for (const Use &Given : Call->args())
       if (Call->isByValArgument(Given.getOperandNo()))
-        Copied.push_back(
-            {Given, SizeOf(Call->getParamByValType(Given.getOperandNo())), false});
+        Copied.push_back({Given, SizeOf(Call->getParamByValType(Given.getOperandNo())), false});
   return Copied;
 }
 
@@ -113,8 +110,8 @@ Places Footprints::placesOf(const MemoryOperand &Operand) const {
   bool Known = Size && Size->getValue().getActiveBits() < 48;
   Places Found;
   for (const Target &Each : Pointers.targetsOf(Operand.Pointer))
-    addPlaces(Found, Place{Each.Object, Known ? Extent{Each.At, Size->getSExtValue()}
-                                              : Extent::everything()});
+    addPlaces(Found, Place{Each.Object,
+                           Known ? Extent{Each.At, Size->getSExtValue()} : Extent::everything()});
   return Found;
 }
 
@@ -134,8 +131,8 @@ void Footprints::addLibraryCall(const CallBase &Call, const LibraryFunction &Cal
   bool MayCount = false;
   for (const Use &Given : Call.args()) {
     Role Use = Callee.roleOf(Given.getOperandNo());
-    if (!Given->getType()->isPointerTy() || isa<ConstantPointerNull>(Given) ||
-        Use == Role::Value || Use == Role::Comparator)
+    if (!Given->getType()->isPointerTy() || isa<ConstantPointerNull>(Given) || Use == Role::Value ||
+        Use == Role::Comparator)
       continue;
     Places Reached = placesOf({Given, nullptr, false});
     if (StringRef("rucsnm").contains(char(Use)))
@@ -149,8 +146,9 @@ void Footprints::addLibraryCall(const CallBase &Call, const LibraryFunction &Cal
         for (const Object::Cell &Part : Pointers.object(Holder.Object).Cells)
           for (const Target &Buffer : Part.Holds)
             addPlaces(Into.Writes, Whole(Buffer.Object));
-    if (Use == Role::NewBlock &&
-        any_of(Reached, [&](const Place &Holder) { return Pointers.object(Holder.Object).Escaped; }))
+    if (Use == Role::NewBlock && any_of(Reached, [&](const Place &Holder) {
+          return Pointers.object(Holder.Object).Escaped;
+        }))
       addPlaces(Into.Writes, Whole(Unknown));
     if (Callee.StandIn.ends_with("printf") && Given.getOperandNo() + 1 == Callee.Roles.size())
       MayCount = mayHoldCountConversion(Given);
@@ -206,8 +204,7 @@ bool Footprints::overlap(ArrayRef<Place> Left, ArrayRef<Place> Right) const {
 }
 
 std::string nameOf(const PointsTo &Pointers, ObjectId Id) {
-  constexpr std::array Fixed{"unknown memory", "rand()", "drand48()",
-                             "input",          "output", "errno"};
+  constexpr std::array Fixed{"unknown memory", "rand()", "drand48()", "input", "output", "errno"};
   if (Id < Fixed.size())
     return Fixed.at(Id);
   const Object &Subject = Pointers.object(Id);

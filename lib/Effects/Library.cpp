@@ -90,8 +90,7 @@ llvm::StringMap<LibraryFunction> buildTable() {
   for (const Row &Entry : WithStandIns)
     for (llvm::StringRef Word : wordsOf(Entry.Names)) {
       auto [Name, StandIn] = Word.split('=');
-      Table[Name] = {Entry.Roles, Entry.Returns, Entry.Hidden,
-                     StandIn.empty() ? Name : StandIn};
+      Table[Name] = {Entry.Roles, Entry.Returns, Entry.Hidden, StandIn.empty() ? Name : StandIn};
     }
   for (const Row &Entry : CalledAsTheyAre)
     for (llvm::StringRef Name : wordsOf(Entry.Names))

@@ -53,12 +53,8 @@ struct LibraryFunction {
   /// function touches nothing but `errno` and can be called as it is.
   std::string_view StandIn;
 
-  Role roleOf(size_t Argument) const {
-    return Role(Roles[std::min(Argument, Roles.size() - 1)]);
-  }
-  bool allocates() const {
-    return Returns == Result::NewBlock || Returns == Result::FilledBlock;
-  }
+  Role roleOf(size_t Argument) const { return Role(Roles[std::min(Argument, Roles.size() - 1)]); }
+  bool allocates() const { return Returns == Result::NewBlock || Returns == Result::FilledBlock; }
 };
 
 /// Null for an unknown function.

@@ -39,8 +39,7 @@ int64_t constantOrZero(const Value *Node) {
 Offsets offsetsOf(const GEPOperator &Address, const DataLayout &Layout) {
   MapVector<Value *, APInt> Variable;
   APInt Constant(64, 0);
-  if (Address.getType()->isVectorTy() ||
-      !Address.collectOffset(Layout, 64, Variable, Constant))
+  if (Address.getType()->isVectorTy() || !Address.collectOffset(Layout, 64, Variable, Constant))
     return Offsets::anywhere();
   Offsets Result = Offsets::of(Constant.getSExtValue(), 0);
   // The one thing taken from C's types: `node->child[i]` stays clear of the fields
@@ -99,13 +98,12 @@ PointsTo::PointsTo(const Module &Whole, bool OpenWorld) : Layout(&Whole.getDataL
   }
   // The others lie outside the shared space, or may be replaced by the linker.
   auto IsOurs = [&](const GlobalVariable &Variable) {
-    return Variable.hasInitializer() && !Variable.isThreadLocal() &&
-           !Variable.hasSection() && !(OpenWorld && Variable.isInterposable());
+    return Variable.hasInitializer() && !Variable.isThreadLocal() && !Variable.hasSection() &&
+           !(OpenWorld && Variable.isInterposable());
   };
   for (const GlobalVariable &Variable : Whole.globals())
     if (IsOurs(Variable))
-      objectFor(&Variable,
-                Variable.isConstant() ? Object::Kind::Constant : Object::Kind::Global);
+      objectFor(&Variable, Variable.isConstant() ? Object::Kind::Constant : Object::Kind::Global);
   for (const GlobalVariable &Variable : Whole.globals())
     if (Variable.hasInitializer())
       initialize(ObjectsBySite.lookup(&Variable), Variable.getInitializer(), {});
@@ -145,8 +143,7 @@ void PointsTo::initialize(ObjectId Global, const Constant *Value, Offsets At) {
     for (const Use &Item : Items->operands())
       initialize(Global, cast<Constant>(Item), At + Offsets::of(0, Stride));
   } else {
-    store({{Global, At}}, int64_t(Layout->getTypeStoreSize(Value->getType())),
-          valueOf(Value));
+    store({{Global, At}}, int64_t(Layout->getTypeStoreSize(Value->getType())), valueOf(Value));
   }
 }
 
@@ -279,8 +276,7 @@ void PointsTo::store(const Targets &Into, int64_t Size, const Targets &Stored) {
       Where = Extent::everything();
       Part = std::ranges::find(Cells, Where, &Object::Cell::Where);
     }
-    merge(Part == Cells.end() ? Cells.emplace_back(Object::Cell{Where, {}}).Holds
-                              : Part->Holds,
+    merge(Part == Cells.end() ? Cells.emplace_back(Object::Cell{Where, {}}).Holds : Part->Holds,
           Stored);
   }
 }
@@ -394,8 +390,7 @@ void PointsTo::visitLibraryCall(const CallBase &Call, const LibraryFunction &Cal
   else if (Callee.Returns == Result::IntoFirst)
     flow(&Call, Inside);
   else if (Callee.Returns == Result::Table)
-    flow(&Call, SolvingRegion ? Targets{{objectFor(&Call, Object::Kind::Table), {}}}
-                              : anything());
+    flow(&Call, SolvingRegion ? Targets{{objectFor(&Call, Object::Kind::Table), {}}} : anything());
 
   for (const Use &Given : Call.args()) {
     Targets Pointer = valueOf(Given);

@@ -69,14 +69,16 @@ std::vector<std::string> namesOf(const std::set<Variable> &Variables) {
 
 BlockGraph connectBlocks(const Program &Whole, std::vector<AccessSets> Sets) {
   BlockGraph Graph{std::move(Sets), {}};
-  std::map<std::tuple<std::string, std::string, std::optional<size_t>>, std::vector<size_t>>
-      Levels;
+  std::map<std::tuple<std::string, std::string, std::optional<size_t>>, std::vector<size_t>> Levels;
   for (size_t Index = 0; Index < Whole.Blocks.size(); ++Index) {
     const Block &Subject = Whole.Blocks[Index];
     Levels[{Subject.Begin.File, Subject.Function, Subject.Parent}].push_back(Index);
     if (Subject.Parent)
-      Graph.Edges.push_back({*Subject.Parent, Index, Dependence::Control,
-                             !Whole.Blocks[*Subject.Parent].Refused, {}});
+      Graph.Edges.push_back({*Subject.Parent,
+                             Index,
+                             Dependence::Control,
+                             !Whole.Blocks[*Subject.Parent].Refused,
+                             {}});
     if (Subject.Kind == BlockKind::Loop)
       connectIterations(Subject, Index, Graph);
   }

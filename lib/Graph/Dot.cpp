@@ -38,8 +38,8 @@ std::string labelText(llvm::StringRef Text) {
 }
 
 std::string row(llvm::StringRef Text, const char *Font) {
-  return fmt::format(R"(<tr><td align="left" balign="left"><font {}>{}</font></td></tr>)",
-                     Font, labelText(Text));
+  return fmt::format(R"(<tr><td align="left" balign="left"><font {}>{}</font></td></tr>)", Font,
+                     labelText(Text));
 }
 
 std::string nodeOf(const Block &Subject, const AccessSets &Sets, size_t Index) {
@@ -48,28 +48,24 @@ std::string nodeOf(const Block &Subject, const AccessSets &Sets, size_t Index) {
   for (const auto &[Verb, Set] :
        {std::pair("reads", &Sets.Reads), std::pair("writes", &Sets.Writes)})
     if (!Set->empty())
-      Rows += row(fmt::format("{} {}", Verb, fmt::join(namesOf(*Set), ", ")),
-                  R"(color="#444444")");
+      Rows += row(fmt::format("{} {}", Verb, fmt::join(namesOf(*Set), ", ")), R"(color="#444444")");
   if (Subject.Kind == BlockKind::Loop)
-    Rows += row(summarize(Subject),
-                Subject.Refused ? R"(color="#8a4b00")" : R"(color="#146c2e")");
+    Rows += row(summarize(Subject), Subject.Refused ? R"(color="#8a4b00")" : R"(color="#146c2e")");
   constexpr std::array Fills{"#ececec", "#fff4d6", "#e2edfb"};
   return fmt::format("b{} [fillcolor=\"{}\", label=<<table border=\"0\" cellspacing=\"0\" "
                      "cellpadding=\"1\">{}</table>>];\n",
-                     Index, Subject.Refused ? Fills.at(size_t(Subject.Kind)) : "#d8f3dc",
-                     Rows);
+                     Index, Subject.Refused ? Fills.at(size_t(Subject.Kind)) : "#d8f3dc", Rows);
 }
 
 std::string edgeOf(const Edge &Each) {
   constexpr std::array Colours{"#888888", "#c1121f", "#1d4ed8", "#7b2cbf"};
   std::string Label;
   if (Each.Kind != Dependence::Control)
-    Label = fmt::format(", label=<{}>",
-                        labelText(fmt::format("{} {}", nameOf(Each.Kind),
-                                              fmt::join(Each.Variables, ", "))));
-  return fmt::format("b{0} -> b{1} [color=\"{2}\", fontcolor=\"{2}\", style={3}{4}];\n",
-                     Each.From, Each.To, Colours.at(size_t(Each.Kind)),
-                     Each.Speculated ? "dashed" : "solid", Label);
+    Label = fmt::format(", label=<{}>", labelText(fmt::format("{} {}", nameOf(Each.Kind),
+                                                              fmt::join(Each.Variables, ", "))));
+  return fmt::format("b{0} -> b{1} [color=\"{2}\", fontcolor=\"{2}\", style={3}{4}];\n", Each.From,
+                     Each.To, Colours.at(size_t(Each.Kind)), Each.Speculated ? "dashed" : "solid",
+                     Label);
 }
 
 } // namespace
@@ -89,9 +85,9 @@ edge [fontname="sans-serif", fontsize=10];
     for (; !Open.empty() && Open.back() != Subject.Parent; Open.pop_back())
       Text += "}\n";
     if (!Previous || Previous->Function != Subject.Function) {
-      Text += fmt::format("{}subgraph cluster_f{} {{ label=<<b>{}</b> in {}>;\n",
-                          Previous ? "}\n" : "", Index, labelText(Subject.Function),
-                          labelText(Subject.Begin.File));
+      Text +=
+          fmt::format("{}subgraph cluster_f{} {{ label=<<b>{}</b> in {}>;\n", Previous ? "}\n" : "",
+                      Index, labelText(Subject.Function), labelText(Subject.Begin.File));
     }
     if (Index + 1 < Whole.Blocks.size() && Whole.Blocks[Index + 1].Parent == Index) {
       Text += fmt::format("subgraph cluster_b{} {{ label=\"\";\n", Index);

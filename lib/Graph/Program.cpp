@@ -57,13 +57,11 @@ const char *nameOf(BlockKind Kind) {
   return Names.at(size_t(Kind));
 }
 
-std::string Refusal::text() const {
-  return fmt::format(fmt::runtime(explain(Why)), Detail);
-}
+std::string Refusal::text() const { return fmt::format(fmt::runtime(explain(Why)), Detail); }
 
 const char *describe(Treatment How) {
-  constexpr std::array Phrases{"stepped", "folded", "computed ahead",
-                               "replayed in order", "speculated"};
+  constexpr std::array Phrases{"stepped", "folded", "computed ahead", "replayed in order",
+                               "speculated"};
   return Phrases.at(size_t(How));
 }
 
@@ -75,12 +73,10 @@ std::string symbolOf(Version Kind, unsigned BlockId) {
 
 std::string summarize(const Block &Subject) {
   if (Subject.Refused)
-    return fmt::format("{} stays sequential: {}", nameOf(Subject.Kind),
-                       Subject.Refused->text());
-  std::string Text = fmt::format("{} can run in parallel {}", nameOf(Subject.Kind),
-                                 Subject.How.Versions.contains(Version::InPlace)
-                                     ? "in place or on slaves"
-                                     : "on slaves");
+    return fmt::format("{} stays sequential: {}", nameOf(Subject.Kind), Subject.Refused->text());
+  std::string Text = fmt::format(
+      "{} can run in parallel {}", nameOf(Subject.Kind),
+      Subject.How.Versions.contains(Version::InPlace) ? "in place or on slaves" : "on slaves");
   for (const CarriedValue &Value : Subject.How.Values)
     Text += fmt::format("; '{}' is {}", Value.Name, describe(Value.How));
   return Text;

@@ -50,8 +50,7 @@ void replaceLibraryVariable(Instruction &Access) {
   Value *Pointer = getLoadStorePointerOperand(&Access);
   IRBuilder<> Builder(&Access);
   if (auto *Call = dyn_cast<CallInst>(Pointer);
-      Call && isCallTo(*Call, "__errno_location") &&
-      getLoadStoreType(&Access)->isIntegerTy(32)) {
+      Call && isCallTo(*Call, "__errno_location") && getLoadStoreType(&Access)->isIntegerTy(32)) {
     if (isa<LoadInst>(Access))
       Access.replaceAllUsesWith(callRuntime(Builder, "specc_get_errno", Access.getType(), {}));
     else
@@ -104,10 +103,9 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
   if (!Call)
     return std::nullopt;
   if (const auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand())) {
-    bool OnlyBarrier = isa<CallInst>(Call) && Assembly->getAsmString().empty() &&
-                       none_of(Call->args(), [](const Use &Given) {
-                         return Given->getType()->isPointerTy();
-                       });
+    bool OnlyBarrier =
+        isa<CallInst>(Call) && Assembly->getAsmString().empty() &&
+        none_of(Call->args(), [](const Use &Given) { return Given->getType()->isPointerTy(); });
     return OnlyBarrier ? std::nullopt : std::optional("runs inline assembly");
   }
   const auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
@@ -122,8 +120,7 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
   if (const auto *Builtin = dyn_cast<IntrinsicInst>(Call))
     Allowed = isHarmless(*Builtin);
   else if (const LibraryFunction *Library = libraryCalleeOf(*Call))
-    Allowed = !StringRef(Library->Roles).contains(char(Role::Comparator)) ||
-              definedCalleeOf(Step);
+    Allowed = !StringRef(Library->Roles).contains(char(Role::Comparator)) || definedCalleeOf(Step);
   else
     Allowed = Callee->getName().starts_with("specc_") ||
               (!Callee->isDeclarationForLinker() && !Callee->isInterposable());
@@ -208,15 +205,13 @@ void BareCopies::legalize(Function &Copy) {
 bool BareCopies::canInline(Function &Callee, const Function &Into) {
   if (Callee.getInstructionCount() > LargestInlined || Callee.isVarArg() ||
       Callee.getFnAttribute("target-features") != Into.getFnAttribute("target-features") ||
-      !AttributeFuncs::areInlineCompatible(Into, Callee) ||
-      !isInlineViable(Callee).isSuccess())
+      !AttributeFuncs::areInlineCompatible(Into, Callee) || !isInlineViable(Callee).isSuccess())
     return false;
   auto [Entry, IsNew] = Recursive.try_emplace(&Callee);
   if (IsNew)
     Entry->second = any_of(reachableFrom(Callee), [&](Function *Reached) {
-      return any_of(instructions(*Reached), [&](const Instruction &Step) {
-        return definedCalleeOf(Step) == &Callee;
-      });
+      return any_of(instructions(*Reached),
+                    [&](const Instruction &Step) { return definedCalleeOf(Step) == &Callee; });
     });
   return !Entry->second;
 }

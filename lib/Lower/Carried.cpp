@@ -18,8 +18,8 @@ long stepOf(LoadInst &Before, StoreInst &After, ScalarEvolution &Evolution) {
     return 0;
   while (isa<PHINode>(Stored) && cast<PHINode>(Stored)->hasConstantValue())
     Stored = cast<PHINode>(Stored)->hasConstantValue();
-  const SCEV *Change = Evolution.getMinusSCEV(Evolution.getSCEVAtScope(Stored, nullptr),
-                                              Evolution.getSCEV(&Before));
+  const SCEV *Change =
+      Evolution.getMinusSCEV(Evolution.getSCEVAtScope(Stored, nullptr), Evolution.getSCEV(&Before));
   if (isa<SCEVCouldNotCompute>(Change))
     return 0;
   Argument *Count = Before.getFunction()->getArg(1);
@@ -38,8 +38,7 @@ long stepOf(LoadInst &Before, StoreInst &After, ScalarEvolution &Evolution) {
 
 bool isScalar(const Region &Subject, const Place &Bytes) {
   const Object &Holder = Subject.pointers().object(Bytes.Object);
-  return Holder.What == Object::Kind::Hidden ||
-         (Bytes.Bytes.At.Stride == 0 && !Holder.InRegion);
+  return Holder.What == Object::Kind::Hidden || (Bytes.Bytes.At.Stride == 0 && !Holder.InRegion);
 }
 
 /// Whether the store goes to another element in each iteration of the task's loop.

@@ -20,8 +20,7 @@ struct Tie {
 std::vector<specc_carried> findCarriedVariables(Draft &Steady);
 
 /// Scalars come first. Steps and sums already have their treatment.
-std::vector<Tie> findTies(Region &Subject, Workshop &Tools,
-                          llvm::ArrayRef<specc_carried> Carried);
+std::vector<Tie> findTies(Region &Subject, Workshop &Tools, llvm::ArrayRef<specc_carried> Carried);
 
 } // namespace specc
 

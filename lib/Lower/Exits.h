@@ -22,8 +22,7 @@ BlockSet blocksBeforePause(llvm::Function &Task);
 void requireReturn(llvm::Function &Task);
 
 /// For the loop's own exits, from those branches that `Chosen` accepts.
-void requirePause(llvm::Function &Task,
-                  llvm::function_ref<bool(const llvm::Instruction &)> Chosen);
+void requirePause(llvm::Function &Task, llvm::function_ref<bool(const llvm::Instruction &)> Chosen);
 
 bool isRequirement(const llvm::Instruction &Step);
 

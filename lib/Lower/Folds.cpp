@@ -47,8 +47,7 @@ bool Web::grow() {
       Members.insert(cast<Instruction>(Taker));
     if (isa<PHINode, SelectInst>(Member))
       for (Value *Operand : Member->operands())
-        if (auto *Load = dyn_cast<LoadInst>(Operand);
-            Load && Load->getPointerOperand() == Pointer)
+        if (auto *Load = dyn_cast<LoadInst>(Operand); Load && Load->getPointerOperand() == Pointer)
           Members.insert(Load);
     if (Members.size() > MostMembers)
       return false;
@@ -58,9 +57,8 @@ bool Web::grow() {
 
 std::optional<specc_fold> Web::roleOfSelect(SelectInst &Choice) const {
   if (!has(Choice.getCondition()))
-    return has(Choice.getTrueValue()) && has(Choice.getFalseValue())
-               ? std::optional(SPECC_NO_FOLD)
-               : std::nullopt;
+    return has(Choice.getTrueValue()) && has(Choice.getFalseValue()) ? std::optional(SPECC_NO_FOLD)
+                                                                     : std::nullopt;
   // Only `x > m ? x : m` keeps the first of equals and passes over NaN.
   FCmpInst::Predicate Order{};
   Value *Candidate = Choice.getTrueValue();
@@ -99,9 +97,7 @@ std::optional<specc_fold> Web::roleOfIntrinsic(IntrinsicInst &Call) const {
 }
 
 std::optional<specc_fold> Web::roleOf(Instruction &Member) const {
-  auto If = [](bool Holds, specc_fold Role) {
-    return Holds ? std::optional(Role) : std::nullopt;
-  };
+  auto If = [](bool Holds, specc_fold Role) { return Holds ? std::optional(Role) : std::nullopt; };
   switch (Member.getOpcode()) {
   case Instruction::Load:
   case Instruction::Store:
@@ -111,25 +107,25 @@ std::optional<specc_fold> Web::roleOf(Instruction &Member) const {
   case Instruction::PHI: {
     // Or the value could be stored through a later instance of the pointer.
     auto *Address = dyn_cast<Instruction>(Pointer);
-    return If(all_of(Member.operands(), [&](Value *Operand) { return has(Operand); }) &&
-                  (!Address ||
-                   Dominators.properlyDominates(Address->getParent(), Member.getParent())),
-              SPECC_NO_FOLD);
+    return If(
+        all_of(Member.operands(), [&](Value *Operand) { return has(Operand); }) &&
+            (!Address || Dominators.properlyDominates(Address->getParent(), Member.getParent())),
+        SPECC_NO_FOLD);
   }
   case Instruction::Select:
     return roleOfSelect(cast<SelectInst>(Member));
   case Instruction::FCmp:
-    return If(all_of(Member.users(), [&](User *Taker) {
-                return isa<SelectInst>(Taker) && Taker->getOperand(0) == &Member;
-              }),
+    return If(all_of(Member.users(),
+                     [&](User *Taker) {
+                       return isa<SelectInst>(Taker) && Taker->getOperand(0) == &Member;
+                     }),
               SPECC_NO_FOLD);
   case Instruction::Add:
     return If(has(Member.getOperand(0)) != has(Member.getOperand(1)), SPECC_SUM);
   case Instruction::Sub:
     return If(!has(Member.getOperand(1)), SPECC_SUM);
   default:
-    return isa<IntrinsicInst>(Member) ? roleOfIntrinsic(cast<IntrinsicInst>(Member))
-                                      : std::nullopt;
+    return isa<IntrinsicInst>(Member) ? roleOfIntrinsic(cast<IntrinsicInst>(Member)) : std::nullopt;
   }
 }
 

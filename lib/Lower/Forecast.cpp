@@ -32,8 +32,8 @@ bool cutToForecast(Draft &Steady, std::vector<Tie> &Ties) {
     if (Wider.empty())
       continue;
     Steady.closeBackward(Wider);
-    double Allowed = Candidate.Scalar ? LargestShareWithScalar
-                                      : Steady.shareOf(Needed) + LargestShareOfArray;
+    double Allowed =
+        Candidate.Scalar ? LargestShareWithScalar : Steady.shareOf(Needed) + LargestShareOfArray;
     if (Steady.shareOf(Wider) > std::min(Allowed, LargestShareWithScalar) ||
         any_of(Wider, allocates))
       continue;

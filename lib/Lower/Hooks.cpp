@@ -11,8 +11,7 @@ using namespace llvm;
 namespace specc {
 namespace {
 
-std::pair<const Value *, int64_t> baseAndOffset(const Value *Pointer,
-                                                const DataLayout &Layout) {
+std::pair<const Value *, int64_t> baseAndOffset(const Value *Pointer, const DataLayout &Layout) {
   APInt Offset(64, 0);
   const Value *Base = Pointer->stripAndAccumulateConstantOffsets(Layout, Offset, true);
   return {Base, Offset.getSExtValue()};
@@ -33,8 +32,8 @@ Constant *constantGiven(CallInst &Hook, const LoadInst &Load, int64_t Offset) {
       auto [Base, Begin] = baseAndOffset(Fill->getRawDest(), Layout);
       auto *Length = dyn_cast<ConstantInt>(Fill->getLength());
       auto *Byte = dyn_cast<ConstantInt>(Fill->getValue());
-      if (Base == Hook.getArgOperand(1) && Length && Byte && Byte->isZero() &&
-          Begin <= Offset && Offset + Size <= Begin + Length->getSExtValue())
+      if (Base == Hook.getArgOperand(1) && Length && Byte && Byte->isZero() && Begin <= Offset &&
+          Offset + Size <= Begin + Length->getSExtValue())
         return Constant::getNullValue(Load.getType());
     } else if (enteredBlock(*Step)) {
       break;

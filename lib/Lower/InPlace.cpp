@@ -48,8 +48,8 @@ bool widen(Sweep &Range, const Loop &Around, ScalarEvolution &Evolution,
   if (!IsFixed(Range.First)) {
     const auto *Moving = dyn_cast<SCEVAddRecExpr>(Range.First);
     const SCEV *Repeats = Evolution.getSymbolicMaxBackedgeTakenCount(&Around);
-    if (!Moving || Moving->getLoop() != &Around || !Moving->isAffine() ||
-        !Range.Count->isOne() || isa<SCEVCouldNotCompute>(Repeats))
+    if (!Moving || Moving->getLoop() != &Around || !Moving->isAffine() || !Range.Count->isOne() ||
+        isa<SCEVCouldNotCompute>(Repeats))
       return false;
     Type *Word = Range.Size->getType();
     Wider.First = Moving->getStart();
@@ -57,8 +57,8 @@ bool widen(Sweep &Range, const Loop &Around, ScalarEvolution &Evolution,
     Wider.Count = Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Repeats, Word),
                                        Evolution.getOne(Word));
     if (Wider.Stride == Wider.Size)
-      Wider = {Wider.First, Evolution.getMulExpr(Wider.Size, Wider.Count),
-               Evolution.getZero(Word), Evolution.getOne(Word), Wider.At};
+      Wider = {Wider.First, Evolution.getMulExpr(Wider.Size, Wider.Count), Evolution.getZero(Word),
+               Evolution.getOne(Word), Wider.At};
   }
   if (!all_of(ArrayRef({Wider.First, Wider.Size, Wider.Stride, Wider.Count}),
               [&](const SCEV *Term) { return Expander.isSafeToExpandAt(Term, Wider.At); }))
@@ -107,8 +107,8 @@ void InspectorBuilder::report(Instruction &Step, const MemoryOperand &Operand) {
   const Loop *Around = Loops.getLoopFor(Step.getParent());
   Collides |= Operand.Writes && !Around;
   for (; Around; Around = Around->getParentLoop()) {
-    Collides |= Operand.Writes && Around->isOutermost() &&
-                Evolution.isLoopInvariant(Range.First, Around);
+    Collides |=
+        Operand.Writes && Around->isOutermost() && Evolution.isLoopInvariant(Range.First, Around);
     if (!widen(Range, *Around, Evolution, Expander))
       break;
   }

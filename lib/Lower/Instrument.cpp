@@ -44,23 +44,22 @@ void emit(const Check &Wanted) {
         Builder.CreateICmpNE(Builder.CreateAnd(Shadow, Needed), Needed), Wanted.Before, false,
         MDBuilder(Builder.getContext()).createUnlikelyBranchWeights()));
   }
-  CallInst *Call = callRuntime(Builder, Slow.Name, Builder.getVoidTy(),
-                               {Wanted.Pointer,
-                                Builder.CreateZExtOrTrunc(Wanted.Size, Builder.getInt64Ty()),
-                                Builder.getInt32(Wanted.Site)});
+  CallInst *Call =
+      callRuntime(Builder, Slow.Name, Builder.getVoidTy(),
+                  {Wanted.Pointer, Builder.CreateZExtOrTrunc(Wanted.Size, Builder.getInt64Ty()),
+                   Builder.getInt32(Wanted.Site)});
   Call->setCallingConv(CallingConv::PreserveMost);
   Call->getCalledFunction()->setCallingConv(CallingConv::PreserveMost);
 }
 
 /// What was inferred of the original no longer holds.
-AttributeList withoutPromises(LLVMContext &Context, AttributeList Attributes,
-                              unsigned Parameters) {
+AttributeList withoutPromises(LLVMContext &Context, AttributeList Attributes, unsigned Parameters) {
   AttributeMask Promises;
   for (Attribute::AttrKind Kind :
        {Attribute::Memory, Attribute::WillReturn, Attribute::Speculatable, Attribute::NoFree,
         Attribute::NoSync, Attribute::AllocSize, Attribute::AllocKind, Attribute::ReadNone,
-        Attribute::ReadOnly, Attribute::WriteOnly, Attribute::NoCapture,
-        Attribute::Dereferenceable, Attribute::DereferenceableOrNull, Attribute::Writable})
+        Attribute::ReadOnly, Attribute::WriteOnly, Attribute::NoCapture, Attribute::Dereferenceable,
+        Attribute::DereferenceableOrNull, Attribute::Writable})
     Promises.addAttribute(Kind);
   Attributes = Attributes.removeFnAttributes(Context, Promises);
   for (unsigned Index = 0; Index < Parameters; ++Index)
@@ -69,8 +68,8 @@ AttributeList withoutPromises(LLVMContext &Context, AttributeList Attributes,
 }
 
 void callStandIn(CallInst &Call, const LibraryFunction &Callee) {
-  std::string Name = (trackingOf(Call).Private ? "specc_private_" : "specc_task_") +
-                     std::string(Callee.StandIn);
+  std::string Name =
+      (trackingOf(Call).Private ? "specc_private_" : "specc_task_") + std::string(Callee.StandIn);
   FunctionCallee StandIn = Call.getModule()->getOrInsertFunction(Name, Call.getFunctionType());
   cast<Function>(StandIn.getCallee())->setDSOLocal(true);
   Call.setCalledOperand(StandIn.getCallee());
@@ -94,9 +93,8 @@ void instrument(Function &Code, Workshop &Tools) {
   Tools.normalize(Code);
   for (const Check &Wanted : planChecks(Code, Tools))
     emit(Wanted);
-  lowerRequirements(Code, [](Instruction &Unreachable, StringRef Why) {
-    endTaskAt(Unreachable, Why);
-  });
+  lowerRequirements(Code,
+                    [](Instruction &Unreachable, StringRef Why) { endTaskAt(Unreachable, Why); });
 
   Code.setAttributes(withoutPromises(Code.getContext(), Code.getAttributes(), Code.arg_size()));
   for (Instruction &Step : instructions(Code)) {

@@ -7,8 +7,7 @@ using namespace llvm;
 
 namespace specc {
 
-Region::Region(const Block &Loop, Function &Task, const Function &Native,
-               const PointsTo &Whole)
+Region::Region(const Block &Loop, Function &Task, const Function &Native, const PointsTo &Whole)
     : Loop(Loop), Functions(reachableFrom(Task)), Pointers(Whole.forRegion(Functions, Native)),
       Local(Pointers.objectCount()), Frames(Pointers.objectCount()),
       Written(Pointers.objectCount()) {
@@ -41,10 +40,9 @@ void Region::findLocalObjects() {
   }
   for (ObjectId Id = 0; Id < Pointers.objectCount(); ++Id) {
     const Object &Subject = Pointers.object(Id);
-    const LibraryFunction *Allocator =
-        Subject.InRegion && Subject.What == Object::Kind::Heap
-            ? libraryCalleeOf(*cast<CallBase>(Subject.Site))
-            : nullptr;
+    const LibraryFunction *Allocator = Subject.InRegion && Subject.What == Object::Kind::Heap
+                                           ? libraryCalleeOf(*cast<CallBase>(Subject.Site))
+                                           : nullptr;
     if (Subject.What == Object::Kind::Heap)
       Local[Id] = !Shared[Id] && Allocator && Allocator->allocates();
     else
@@ -57,10 +55,8 @@ bool Region::isReadOnly(const Place &Bytes) const {
   if (Subject.What == Object::Kind::Constant)
     return true;
   bool InSharedSpace = Subject.What == Object::Kind::Global ||
-                       Subject.What == Object::Kind::Stack ||
-                       Subject.What == Object::Kind::Heap;
-  return InSharedSpace && !Subject.InRegion &&
-         !(Subject.Escaped && !Written[Unknown].empty()) &&
+                       Subject.What == Object::Kind::Stack || Subject.What == Object::Kind::Heap;
+  return InSharedSpace && !Subject.InRegion && !(Subject.Escaped && !Written[Unknown].empty()) &&
          !Effects.overlap(Bytes, Written[Bytes.Object]);
 }
 
@@ -106,7 +102,8 @@ void Region::separateObjects() const {
       (std::ranges::count(Reached, Id, &Place::Object) != 0 ? Own : Others).push_back(Scope);
     for (const auto &[Kind, List] : {std::pair(LLVMContext::MD_alias_scope, &Own),
                                      std::pair(LLVMContext::MD_noalias, &Others)})
-      Step->setMetadata(Kind, MDNode::concatenate(Step->getMetadata(Kind), MDNode::get(Context, *List)));
+      Step->setMetadata(Kind,
+                        MDNode::concatenate(Step->getMetadata(Kind), MDNode::get(Context, *List)));
   }
 }
 

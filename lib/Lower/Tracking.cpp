@@ -94,7 +94,9 @@ std::vector<Tracking> TrackingMarker::decide(Region &Subject, Function &Code) {
     How.Private = Made && isa<CallInst>(Step) && Subject.isLocal(*Made) &&
                   Subject.pointers().object(*Made).What == Object::Kind::Heap;
     if (Blamed && !definedCalleeOf(Step))
-      How.Site = siteFor({Subject.nameOf(*Blamed), sourceLineOf(Subject.isFrame(Blamed->Object) ? sourceOfFrameAccess(Step) : Step)});
+      How.Site = siteFor(
+          {Subject.nameOf(*Blamed),
+           sourceLineOf(Subject.isFrame(Blamed->Object) ? sourceOfFrameAccess(Step) : Step)});
   }
   return Decisions;
 }

@@ -27,9 +27,7 @@ public:
   void discard(llvm::Function &Code);
 
   /// To be called after any change by hand.
-  void changed(llvm::Function &Code) {
-    Analyses.invalidate(Code, llvm::PreservedAnalyses::none());
-  }
+  void changed(llvm::Function &Code) { Analyses.invalidate(Code, llvm::PreservedAnalyses::none()); }
   template <typename Analysis> auto &get(llvm::Function &Code) {
     return Analyses.getResult<Analysis>(Code);
   }

@@ -24,9 +24,7 @@ public:
 private:
   const LoopOutline *firstLoopIn(Span Part) const;
   void copyMentions(Span Part);
-  void copyVerbatim(Span Part) {
-    Output.Text += Source.substr(Part.Begin, Part.End - Part.Begin);
-  }
+  void copyVerbatim(Span Part) { Output.Text += Source.substr(Part.Begin, Part.End - Part.Begin); }
   void writeMention(const Mention &Entry);
   void writeLoop(const LoopOutline &Loop);
   void writeHook(const LoopOutline &Loop);
@@ -53,8 +51,8 @@ private:
 };
 
 const LoopOutline *Writer::firstLoopIn(Span Part) const {
-  auto Loop = std::ranges::lower_bound(
-      File.Loops, Part.Begin, {}, [](const LoopOutline &Each) { return Each.Whole.Begin; });
+  auto Loop = std::ranges::lower_bound(File.Loops, Part.Begin, {},
+                                       [](const LoopOutline &Each) { return Each.Whole.Begin; });
   for (; Loop != File.Loops.end() && Loop->Whole.Begin < Part.End; ++Loop)
     if (!Whole.Blocks[Loop->Block].Refused)
       return &*Loop;
@@ -90,8 +88,8 @@ void Writer::copyMentions(Span Part) {
 
 void Writer::writeMention(const Mention &Entry) {
   if (Entry.What == Mention::Kind::Variable)
-    Output.Text += spell(Entry.Target,
-                         Source.substr(Entry.Text.Begin, Entry.Text.End - Entry.Text.Begin));
+    Output.Text +=
+        spell(Entry.Target, Source.substr(Entry.Text.Begin, Entry.Text.End - Entry.Text.Begin));
   else if (Entry.What == Mention::Kind::FunctionName)
     print("(*(const __typeof__({0}) *){0})", Entry.Name);
   else if (Entry.Value.empty())
@@ -102,9 +100,9 @@ void Writer::writeMention(const Mention &Entry) {
 
 std::string Writer::spell(unsigned Declared, std::string_view Name) const {
   bool Indirect = Task && std::ranges::any_of(Task->Captures, [&](const Capture &Each) {
-    return Each.Declared == Declared && (Each.Place.How == Passing::ByAddress ||
-                                         Each.Place.How == Passing::InFrame);
-  });
+                    return Each.Declared == Declared && (Each.Place.How == Passing::ByAddress ||
+                                                         Each.Place.How == Passing::InFrame);
+                  });
   return Indirect ? fmt::format("(*{})", Name) : std::string(Name);
 }
 
@@ -194,8 +192,8 @@ void Writer::writeHook(const LoopOutline &Loop) {
   print("specc_how = specc_enter_v1({}, {}, specc_trips); ", Subject.Id, Frame);
   for (const Capture &Variable : Loop.Captures)
     if (Variable.Place.How == Passing::Carried || Variable.Place.How == Passing::InFrame)
-      print("{0} = SPECC_AT({1}, {2}, {0}); ", spell(Variable.Declared, Variable.Place.Name),
-            Frame, Variable.Place.Offset);
+      print("{0} = SPECC_AT({1}, {2}, {0}); ", spell(Variable.Declared, Variable.Place.Name), Frame,
+            Variable.Place.Offset);
 
   for (size_t Index = 0; Index < Loop.Jumps.size(); ++Index) {
     print("if (specc_how == {}) ", SPECC_FIRST_JUMP + Index);
@@ -225,8 +223,8 @@ void Writer::writeDeclaration(const Capture &Variable) {
           Place.Offset);
     break;
   case Passing::ByAddress:
-    print("  {} *const {} = SPECC_AT(specc_frame, {}, void *);\n", Variable.Type,
-          Place.Name, Place.Offset);
+    print("  {} *const {} = SPECC_AT(specc_frame, {}, void *);\n", Variable.Type, Place.Name,
+          Place.Offset);
     break;
   }
 }
@@ -271,8 +269,7 @@ void Writer::writeTask(const LoopOutline &Loop) {
   print("\nspecc_leave:\n");
   for (const Capture &Variable : Loop.Captures)
     if (Variable.Place.How == Passing::Carried)
-      print("  SPECC_PUT(specc_frame, {}, {});\n", Variable.Place.Offset,
-            Variable.Place.Name);
+      print("  SPECC_PUT(specc_frame, {}, {});\n", Variable.Place.Offset, Variable.Place.Name);
   print("  return specc_exit;\n  {}\n}}\n", std::string(Scopes, '}'));
   claim(Begin, Loop);
 }

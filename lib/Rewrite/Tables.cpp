@@ -27,19 +27,18 @@ std::string describeBlock(const Block &Loop, std::string &Declarations) {
   }
   std::string Carried;
   for (const specc_carried &Value : Loop.How.Carried)
-    Carried += fmt::format("{{{}, {}, {}L, {}}}, ", Value.offset, Value.size, Value.step,
-                           int(Value.fold));
+    Carried +=
+        fmt::format("{{{}, {}, {}L, {}}}, ", Value.offset, Value.size, Value.step, int(Value.fold));
   return fmt::format("  [{}] = {{{}, {}, {:d}, {:d},\n    {}\n"
                      "    (const struct specc_carried[]){{{}{{0}}}}, {}, \"{}\"}},\n",
-                     Loop.Id, jsonLiteral(Loop.Begin.text()), Loop.FrameSize,
-                     Loop.ComparesTrips, Loop.How.Innermost, Versions, Carried,
-                     Loop.How.Carried.size(), Loop.How.InspectedAccesses);
+                     Loop.Id, jsonLiteral(Loop.Begin.text()), Loop.FrameSize, Loop.ComparesTrips,
+                     Loop.How.Innermost, Versions, Carried, Loop.How.Carried.size(),
+                     Loop.How.InspectedAccesses);
 }
 
 } // namespace
 
-std::string generateTables(const Program &Whole, std::string_view SlavePath,
-                           uint64_t BuildId) {
+std::string generateTables(const Program &Whole, std::string_view SlavePath, uint64_t BuildId) {
   std::string Declarations;
   std::string Blocks;
   std::string Countdowns;
@@ -52,8 +51,8 @@ std::string generateTables(const Program &Whole, std::string_view SlavePath,
   }
   std::string Sites;
   for (const Site &Access : Whole.Sites)
-    Sites += fmt::format("  {{{}, {}}},\n", jsonLiteral(Access.Variable),
-                         jsonLiteral(Access.Where));
+    Sites +=
+        fmt::format("  {{{}, {}}},\n", jsonLiteral(Access.Variable), jsonLiteral(Access.Where));
 
   return fmt::format(R"(#include <specc/abi.h>
 
@@ -71,8 +70,8 @@ const struct specc_program specc_program_v1 = {{{5}, {6:#x}, blocks, {1}, sites}
 
 const volatile char specc_role[] = SPECC_ROLE_PREFIX "M";
 )",
-                     Declarations, Whole.LoopCount, Countdowns, Blocks, Sites,
-                     quoteForC(SlavePath), BuildId);
+                     Declarations, Whole.LoopCount, Countdowns, Blocks, Sites, quoteForC(SlavePath),
+                     BuildId);
 }
 
 } // namespace specc

@@ -8,8 +8,7 @@
 
 namespace specc {
 
-std::string generateTables(const Program &Whole, std::string_view SlavePath,
-                           uint64_t BuildId);
+std::string generateTables(const Program &Whole, std::string_view SlavePath, uint64_t BuildId);
 
 } // namespace specc
 

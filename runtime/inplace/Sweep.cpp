@@ -140,7 +140,8 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, char *Frame, uint64_t 
   for (const Chunk &Part : std::span(Parts).first(Result.Chunks)) {
     for (const specc_carried &Variable : Carried)
       if (Variable.fold != SPECC_NO_FOLD)
-        fold(Variable, Frame + Variable.offset, Part.Frame + Variable.offset, Final + Variable.offset);
+        fold(Variable, Frame + Variable.offset, Part.Frame + Variable.offset,
+             Final + Variable.offset);
     State.Errno = Part.Errno != 0 ? Part.Errno : State.Errno;
     State.raise(Part.FloatFlags);
     Result.Work += Part.Duration;
@@ -151,6 +152,7 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, char *Frame, uint64_t 
 
 } // namespace specc
 
-void specc_touch(unsigned Access, void *First, unsigned long Size, long Stride, unsigned long Count) {
+void specc_touch(unsigned Access, void *First, unsigned long Size, long Stride,
+                 unsigned long Count) {
   specc::Reported[Access].add(specc::addressOf(First), Size, Stride, Count);
 }

@@ -40,8 +40,13 @@ SPECC_STAND_IN(int, rand)() {
   willUpdate(State.data(), sizeof State);
   int32_t *Table = &State[1];
   auto Rear = unsigned(State[0]) / Kinds % Degree;
-  random_data Generator{Table + (Rear + Separation) % Degree, Table + Rear, Table, UsualKind,
-                        Degree, Separation, Table + Degree};
+  random_data Generator{Table + (Rear + Separation) % Degree,
+                        Table + Rear,
+                        Table,
+                        UsualKind,
+                        Degree,
+                        Separation,
+                        Table + Degree};
   int32_t Value = 0;
   random_r(&Generator, &Value);
   State[0] = int32_t(Generator.rptr - Table) * Kinds + UsualKind;

@@ -23,8 +23,8 @@ void readNumber(const char *Text) {
   bool Begun = false;
   readUntil(Text, SIZE_MAX, [&](unsigned char Letter) {
     Begun |= std::isspace(Letter) == 0;
-    return Letter == '\0' || (Begun && std::isalnum(Letter) == 0 &&
-                              !std::strchr("+-_()", Letter) && !std::strchr(Point, Letter));
+    return Letter == '\0' || (Begun && std::isalnum(Letter) == 0 && !std::strchr("+-_()", Letter) &&
+                              !std::strchr(Point, Letter));
   });
 }
 

@@ -24,7 +24,8 @@ std::vector<Patch> adoptSurvivors(Extent Arena, std::span<const Extent> Survivor
   Address Next = Arena.Begin;
   auto CutAt = [&](Address End) {
     // The first chunk's flags speak of the chunk before the arena.
-    size_t Flags = Next == Arena.Begin ? chunk::headerOf(Next) & chunk::FlagBits : chunk::PreviousInUse;
+    size_t Flags =
+        Next == Arena.Begin ? chunk::headerOf(Next) & chunk::FlagBits : chunk::PreviousInUse;
     chunk::headerOf(Next) = (End - Next) | Flags;
     Next = End;
   };
@@ -43,8 +44,8 @@ std::vector<Patch> adoptSurvivors(Extent Arena, std::span<const Extent> Survivor
   std::vector<Patch> Headers;
   Headers.reserve(Survivors.size());
   for (Extent Block : Survivors)
-    Headers.push_back(
-        Patch::of(Block.Begin - chunk::HeaderSize, &chunk::headerOf(Block.Begin), chunk::HeaderSize));
+    Headers.push_back(Patch::of(Block.Begin - chunk::HeaderSize, &chunk::headerOf(Block.Begin),
+                                chunk::HeaderSize));
   return Headers;
 }
 

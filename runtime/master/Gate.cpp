@@ -24,8 +24,8 @@ bool Gate::canCommit(const TaskResult &Result) const {
   auto Exists = [&](const Patch &Each) { return Space.contains(Each.Line, LineSize); };
   return Result.How == Outcome::Done && std::ranges::all_of(Result.Reads, Exists) &&
          std::ranges::all_of(Result.Writes, Exists) &&
-         std::ranges::all_of(Result.Sums,
-                             [&](const Sum &Each) { return Space.contains(Each.Where, Each.Size); }) &&
+         std::ranges::all_of(
+             Result.Sums, [&](const Sum &Each) { return Space.contains(Each.Where, Each.Size); }) &&
          Files.canReplay(Result.Effects);
 }
 

@@ -105,8 +105,8 @@ bool LoopDriver::canSweep() const {
 }
 
 bool LoopDriver::canSpeculate() const {
-  return Loop.tracked && Shared.Config.Mode != Policy::NoSpeculation && !Shared.Slaves.hasFailed() &&
-         __libc_single_threaded != 0 && !State.modes().traps() &&
+  return Loop.tracked && Shared.Config.Mode != Policy::NoSpeculation &&
+         !Shared.Slaves.hasFailed() && __libc_single_threaded != 0 && !State.modes().traps() &&
          (!Shared.Placed || Shared.Space.holdsStackAddress(addressOf(Frame))) &&
          uselocale(nullptr) == LC_GLOBAL_LOCALE;
 }
@@ -202,9 +202,9 @@ RegionResult LoopDriver::speculate() {
     Shared.Slaves.fail("cannot reserve the address space that slaves need");
     return {};
   }
-  RegionRequest Asked{Block, Frame, remaining(), std::span(Inputs).first(InputCount),
-                      allowance(),
-                      std::max(Term, 200 * Known.PerIteration)};
+  RegionRequest Asked{Block,       Frame,
+                      remaining(), std::span(Inputs).first(InputCount),
+                      allowance(), std::max(Term, 200 * Known.PerIteration)};
   RegionResult Result = Speculation(Shared, Known, State, Asked).run();
   Exit = Result.Exit;
   Done += Result.Iterations;
@@ -261,8 +261,9 @@ int LoopDriver::runWherePays() {
       trySlaves();
     // The original loop goes on from here at its own best speed.
     if (Exit != SPECC_UNFINISHED ||
-        (Loop.innermost && Measured && Done != 0 && Trips != 0 && !(wantsSlaves() &&
-         std::max(Shared.StartedAt + Grace, Known.OnSlaves.resumesAt()) < now() + expectedTime())))
+        (Loop.innermost && Measured && Done != 0 && Trips != 0 &&
+         !(wantsSlaves() && std::max(Shared.StartedAt + Grace, Known.OnSlaves.resumesAt()) <
+                                now() + expectedTime())))
       break;
     Seconds Before = NativeWall;
     runNatively(Chunk);
@@ -284,8 +285,8 @@ int LoopDriver::runForced() {
   ++Known.Entries;
   bool Taken = Known.Entries <= AlwaysEntered || std::has_single_bit(Known.Entries);
   if (Known.Entries > AlwaysEntered * AlwaysEntered)
-    specc_countdown[Block] = Loop.compares_trips != 0 ? long(Trips)
-                                                      : long(Known.Entries * Known.Entries * (Trips + 1));
+    specc_countdown[Block] =
+        Loop.compares_trips != 0 ? long(Trips) : long(Known.Entries * Known.Entries * (Trips + 1));
   if (!Taken)
     return SPECC_UNFINISHED;
   if (canSweep() && Trips >= 2)

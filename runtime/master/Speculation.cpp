@@ -51,9 +51,11 @@ bool Speculation::begin() {
   });
   Learnt.Sizer.begin(Known.PerIteration,
                      Shared.Slaves.isRemote() ? ShortestRemoteTask : ShortestLocalTask);
-  Shared.Slaves.beginRegion({addressOf(Asked.Frame), State.modes(),
+  Shared.Slaves.beginRegion({addressOf(Asked.Frame),
+                             State.modes(),
                              {addressOf(stdin), addressOf(stdout), addressOf(stderr)},
-                             Files.windows(), std::setlocale(LC_ALL, nullptr)});
+                             Files.windows(),
+                             std::setlocale(LC_ALL, nullptr)});
   AccountedTo = now(); // Sharing is paid for once, whatever comes of this loop.
   return true;
 }
@@ -99,7 +101,8 @@ void Speculation::extend() {
   Schedule.setDepth(Shared.Slaves.isRemote() && !Learnt.splits() ? 2 : 1);
   while (!Draining && Schedule.hasRoom()) {
     bool EndIsNear = std::ranges::any_of(Pieces, [](const Piece &Each) {
-      return Each.Result && (Each.Result->How != Outcome::Done || Each.Result->Exit != SPECC_UNFINISHED);
+      return Each.Result &&
+             (Each.Result->How != Outcome::Done || Each.Result->Exit != SPECC_UNFINISHED);
     });
     uint64_t Count = nextCount();
     if (EndIsNear || Count == 0 || (Learnt.waits() && !Pieces.empty()) ||
@@ -137,8 +140,9 @@ void Speculation::issue(const Scheduler::Action &Start) {
     Subject.Split = Learnt.splits();
     Request.Code = Subject.Split ? Loop.head : Loop.tracked;
     Request.Forecast = Learnt.forecasts() ? Loop.forecast : nullptr;
-    Request.Inputs = predictInputs(Loop, Asked.Frame, Pieces, Earlier, Learnt, Shared.Config.Enabled)
-                         .value_or(std::vector<Patch>());
+    Request.Inputs =
+        predictInputs(Loop, Asked.Frame, Pieces, Earlier, Learnt, Shared.Config.Enabled)
+            .value_or(std::vector<Patch>());
     Request.Watched = Subject.Watched = Learnt.Values.addresses();
     Request.Singles = Request.Watched.empty() ? 0 : std::min(Subject.Count, WordHistory::Length);
   }
@@ -241,8 +245,8 @@ void Speculation::settleEnding() {
   const TaskResult &Result = *Oldest.Result;
   if (Result.How == Outcome::NeedsArena && Result.Detail < LargestArena / 2 &&
       Oldest.Request.Arena.size() < LargestArena) {
-    Learnt.ArenaSize = std::max({Learnt.ArenaSize, SmallestArena, 4 * Oldest.Request.Arena.size(),
-                                 2 * Result.Detail});
+    Learnt.ArenaSize = std::max(
+        {Learnt.ArenaSize, SmallestArena, 4 * Oldest.Request.Arena.size(), 2 * Result.Detail});
     return redo(Schedule.oldest());
   }
   if (Result.How == Outcome::Overflow && Oldest.Count > 1) {
@@ -314,7 +318,8 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
   Idle = Iterations == 0 ? Idle + Wall : 0;
   SlaveTime += Duration;
   if (Iterations != 0)
-    Overhead = std::clamp(SlaveTime / (double(Done.Iterations) * Known.PerIteration), 1.0, Overhead);
+    Overhead =
+        std::clamp(SlaveTime / (double(Done.Iterations) * Known.PerIteration), 1.0, Overhead);
   Known.OnSlaves.noteParallel(Iterations, Duration / Overhead, Wall);
   Shared.ParallelWall += Wall;
   Shared.ParallelWork += Duration / Overhead;

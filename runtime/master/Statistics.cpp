@@ -42,15 +42,16 @@ void writeBlock(FILE *File, const specc_block &Block, const BlockStatistics &Cou
   for (const auto &[Cause, Count] : Conflicts)
     std::fprintf(File,
                  "%s\n"
-                 R"(       {"variable": %s, "written_at": %s, "read_at": %s, "count": %)" PRIu64 "}",
+                 R"(       {"variable": %s, "written_at": %s, "read_at": %s, "count": %)" PRIu64
+                 "}",
                  std::exchange(Separator, ","), variableOf(Cause),
                  specc_program_v1.sites[Cause.Write].location,
                  specc_program_v1.sites[Cause.Read].location, Count);
   std::fputs("],\n     \"given_back\": [", File);
   Separator = "";
   for (const auto &[Why, Count] : Counts.Endings)
-    std::fprintf(File, R"(%s{"reason": "%s", "count": %)" PRIu64 "}", std::exchange(Separator, ", "),
-                 Why.c_str(), Count);
+    std::fprintf(File, R"(%s{"reason": "%s", "count": %)" PRIu64 "}",
+                 std::exchange(Separator, ", "), Why.c_str(), Count);
   std::fputs("]}", File);
 }
 
@@ -70,7 +71,8 @@ void BlockStatistics::noteConflict(const Patch &Stale) {
                layout::Hidden.contains(Stale.Line) ? Stale.Line : 0}];
 }
 
-void writeStatistics(const std::string &Path, unsigned Slaves, std::span<const BlockStatistics> Blocks) {
+void writeStatistics(const std::string &Path, unsigned Slaves,
+                     std::span<const BlockStatistics> Blocks) {
   FILE *File = std::fopen(Path.c_str(), "we");
   if (!File)
     return warn("SPECC_STATS: cannot write " + Path + ": " + std::strerror(errno));

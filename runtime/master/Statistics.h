@@ -39,7 +39,8 @@ struct BlockStatistics {
 };
 
 /// `Blocks` is indexed as the program's table is.
-void writeStatistics(const std::string &Path, unsigned Slaves, std::span<const BlockStatistics> Blocks);
+void writeStatistics(const std::string &Path, unsigned Slaves,
+                     std::span<const BlockStatistics> Blocks);
 
 } // namespace specc
 

@@ -81,9 +81,9 @@ std::vector<InputWindow> Streams::windows() const {
 bool Streams::canWrite(FILE *Stream) {
   if (std::ranges::find(Writable, Stream) == Writable.end()) {
     // A stream without a descriptor writes to the program's memory or calls its code.
-    struct stat File {};
-    if (__fwritable(Stream) == 0 || std::fwide(Stream, 0) > 0 || fstat(fileno(Stream), &File) != 0 ||
-        std::ranges::any_of(Open, [&](const Window &Each) {
+    struct stat File{};
+    if (__fwritable(Stream) == 0 || std::fwide(Stream, 0) > 0 ||
+        fstat(fileno(Stream), &File) != 0 || std::ranges::any_of(Open, [&](const Window &Each) {
           return S_ISREG(File.st_mode) && Each.File.st_dev == File.st_dev &&
                  Each.File.st_ino == File.st_ino;
         }))

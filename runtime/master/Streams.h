@@ -29,7 +29,7 @@ public:
 private:
   struct Window {
     FILE *Stream = nullptr;
-    struct stat File {};
+    struct stat File{};
     Bytes Contents;
   };
 

@@ -29,9 +29,7 @@ struct HiddenState {
   alignas(LineSize) std::array<uint64_t, MostStreams> InputPosition;
 };
 
-inline HiddenState &hiddenState() {
-  return *pointerTo<HiddenState>(layout::Hidden.Begin);
-}
+inline HiddenState &hiddenState() { return *pointerTo<HiddenState>(layout::Hidden.Begin); }
 
 } // namespace specc
 

@@ -27,15 +27,9 @@ using Address = uintptr_t;
 template <typename T = char> T *pointerTo(Address Where) {
   return reinterpret_cast<T *>(Where); // NOLINT(performance-no-int-to-ptr)
 }
-inline Address addressOf(const void *Pointer) {
-  return reinterpret_cast<Address>(Pointer);
-}
-constexpr Address alignDown(Address Where, size_t Unit) {
-  return Where / Unit * Unit;
-}
-constexpr Address alignUp(Address Where, size_t Unit) {
-  return alignDown(Where + Unit - 1, Unit);
-}
+inline Address addressOf(const void *Pointer) { return reinterpret_cast<Address>(Pointer); }
+constexpr Address alignDown(Address Where, size_t Unit) { return Where / Unit * Unit; }
+constexpr Address alignUp(Address Where, size_t Unit) { return alignDown(Where + Unit - 1, Unit); }
 
 struct Extent {
   Address Begin = 0;
@@ -65,15 +59,11 @@ constexpr Extent TaskMemory{TaskStack.Begin, PrivateHeap.End};
 constexpr Address LiveOffset = 32 * TiB;
 constexpr Address ShadowOffset = 64 * TiB;
 
-inline Extent code() {
-  return {addressOf(specc_text_begin), addressOf(specc_text_end)};
-}
+inline Extent code() { return {addressOf(specc_text_begin), addressOf(specc_text_end)}; }
 inline Extent constants() {
   return {addressOf(specc_constants_begin), addressOf(specc_constants_end)};
 }
-inline Extent variables() {
-  return {addressOf(specc_data_begin), addressOf(specc_data_end)};
-}
+inline Extent variables() { return {addressOf(specc_data_begin), addressOf(specc_data_end)}; }
 
 /// All that a task may read or write of the master's memory.
 inline std::array<Extent, 3> shared() {

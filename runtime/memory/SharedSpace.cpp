@@ -27,8 +27,7 @@ bool isZeroPage(Address Page) {
 bool mapFile(int File, Extent Range, int Sharing) {
   return Range.size() == 0 ||
          mmap(pointerTo(Range.Begin), Range.size(), PROT_READ | PROT_WRITE,
-              Sharing | MAP_FIXED | MAP_NORESERVE, File,
-              off_t(Range.Begin)) != MAP_FAILED;
+              Sharing | MAP_FIXED | MAP_NORESERVE, File, off_t(Range.Begin)) != MAP_FAILED;
 }
 
 /// Untouched memory stays a hole in the file.
@@ -70,13 +69,11 @@ Extent SharedSpace::placeStack() {
   rlimit Limit{};
   getrlimit(RLIMIT_STACK, &Limit);
   size_t Size =
-      Headroom * alignUp(std::min<rlim_t>(Limit.rlim_cur,
-                                          layout::Stack.size() / Headroom),
-                         PageSize);
+      Headroom *
+      alignUp(std::min<rlim_t>(Limit.rlim_cur, layout::Stack.size() / Headroom), PageSize);
   Address Begin = layout::Stack.End - Size;
   if (mmap(pointerTo(Begin), layout::Hidden.End - Begin, PROT_READ | PROT_WRITE,
-           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1,
-           0) != MAP_FAILED)
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0) != MAP_FAILED)
     Stack = {Begin, layout::Stack.End};
   return Stack;
 }
@@ -121,9 +118,8 @@ bool SharedSpace::share() {
   bool Moved = false;
   runOnStack(SideStack, [&] {
     Extent Grown{HeapEnd, std::max(HeapEnd, heapTop())};
-    bool Ok = FixedPartsShared ||
-              (moveToFile(layout::variables(), layout::variables().Begin) &&
-               moveToFile({Stack.Begin, layout::Hidden.End}, StackUsed));
+    bool Ok = FixedPartsShared || (moveToFile(layout::variables(), layout::variables().Begin) &&
+                                   moveToFile({Stack.Begin, layout::Hidden.End}, StackUsed));
     FixedPartsShared = true;
     Moved = Ok && moveToFile(Grown, Grown.Begin);
     if (Moved)
@@ -158,9 +154,8 @@ void SharedSpace::unshare() {
 }
 
 bool SharedSpace::contains(Address Where, size_t Size) const {
-  return std::ranges::any_of(sharedRanges(), [&](Extent Range) {
-    return Range.contains(Where, Size);
-  });
+  return std::ranges::any_of(sharedRanges(),
+                             [&](Extent Range) { return Range.contains(Where, Size); });
 }
 
 } // namespace specc

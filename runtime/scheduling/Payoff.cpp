@@ -42,7 +42,8 @@ Seconds Payoff::loss() const {
   Seconds Sequential = SinceSuspension.Iterations == 0
                            ? 0
                            : Losing.Iterations * SinceSuspension.Wall / SinceSuspension.Iterations;
-  return std::max(LeastSpeedup * Losing.Wall - Sequential, WasFutile ? FutileShare * Losing.Wall : 0);
+  return std::max(LeastSpeedup * Losing.Wall - Sequential,
+                  WasFutile ? FutileShare * Losing.Wall : 0);
 }
 
 Seconds Payoff::resumesAt() const {

@@ -81,7 +81,7 @@ void installHandlers() {
   sigaltstack(&Stack, nullptr);
 
   // Handlers leave by a jump, which would keep a blocked signal blocked.
-  struct sigaction Action {};
+  struct sigaction Action{};
   Action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
   sigset_t Wanted;
   sigemptyset(&Wanted);
@@ -154,8 +154,7 @@ void Slave::onMessageSignal(Address Interrupted) {
   if (std::ranges::find(Cancelled, Running) != Cancelled.end())
     endTask(Outcome::Cancelled, "");
   if (std::exchange(ProgressWanted, false))
-    Master->send(encode(MessageKind::Progress,
-                        TaskPatches{Running, CurrentTask->Memory.reads()}));
+    Master->send(encode(MessageKind::Progress, TaskPatches{Running, CurrentTask->Memory.reads()}));
   if (!Master->signalsArrival())
     setTimer(PollMicroseconds);
 }
@@ -172,8 +171,7 @@ void Slave::onFault(int Signal, Address Where) {
 
 void Slave::begin(RegionStart Start) {
   Memory->forget(CurrentTask->Memory.takeCopiedPages());
-  if (Start.Locale != CurrentTask->Region.Locale &&
-      !setlocale(LC_ALL, Start.Locale.c_str()))
+  if (Start.Locale != CurrentTask->Region.Locale && !setlocale(LC_ALL, Start.Locale.c_str()))
     quit();
   CurrentTask->Region = std::move(Start);
   ++CurrentTask->RegionNumber;
@@ -225,8 +223,8 @@ void Slave::serve(std::unique_ptr<View> Mapped) {
   if (Memory && prepareForTasks(Memory->isLive()))
     Master->send(encode(MessageKind::Hello, SlaveIdentity::ofThisProcess()));
   else
-    Master->send(encode(MessageKind::Failure,
-                        std::string("a slave cannot reserve its address space")));
+    Master->send(
+        encode(MessageKind::Failure, std::string("a slave cannot reserve its address space")));
   installHandlers();
   for (;;) {
     while (Agenda.empty())

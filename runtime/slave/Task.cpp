@@ -42,8 +42,7 @@ void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
     Result.Exit = Code(Frame, Request.Count - Request.Singles);
   if (Request.Singles != 0)
     recordWatched(Request, Result);
-  for (uint64_t Left = Request.Singles; Left != 0 && Result.Exit == SPECC_UNFINISHED;
-       --Left) {
+  for (uint64_t Left = Request.Singles; Left != 0 && Result.Exit == SPECC_UNFINISHED; --Left) {
     Result.Exit = Code(Frame, 1);
     recordWatched(Request, Result);
   }
@@ -52,8 +51,8 @@ void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
 }
 
 /// Apart from `runTask`, whose locals a jump would leave indeterminate.
-__attribute__((noinline)) bool iterateContained(const TaskRequest &Request,
-                                                specc_task *Code, TaskResult &Result) {
+__attribute__((noinline)) bool iterateContained(const TaskRequest &Request, specc_task *Code,
+                                                TaskResult &Result) {
   if (sigsetjmp(Landing, 0) != 0)
     return false;
   static std::function<void()> Body; // A jump would skip its destructor.
@@ -75,10 +74,8 @@ void dropDeadArenaBytes(TaskResult &Result, Extent Arena) {
     ByteMask Dead = MaskWithin(Write.Line, Arena);
     if (Dead == 0)
       continue;
-    for (auto Block =
-             std::ranges::upper_bound(Result.Allocations, Write.Line, {}, &Extent::End);
-         Block != Result.Allocations.end() && Block->Begin < Write.Line + LineSize;
-         ++Block)
+    for (auto Block = std::ranges::upper_bound(Result.Allocations, Write.Line, {}, &Extent::End);
+         Block != Result.Allocations.end() && Block->Begin < Write.Line + LineSize; ++Block)
       Dead &= ~MaskWithin(Write.Line, *Block);
     Write.Mask &= ~Dead;
   }
@@ -132,9 +129,7 @@ void endTask(Outcome How, const char *Why, uint64_t Detail) {
   siglongjmp(Landing, 1);
 }
 
-bool isPastLogEnd(Address Where) {
-  return Where - addressOf(Log + LogCapacity) < PageSize;
-}
+bool isPastLogEnd(Address Where) { return Where - addressOf(Log + LogCapacity) < PageSize; }
 
 void logEffect(Effect Entry, const char *Data) {
   Bytes &Effects = CurrentTask->Effects;

@@ -27,12 +27,8 @@ constexpr uint64_t AllBytes = 0x0101010101010101;
 /// Above the shadow: for each pinned line, its place in the log.
 constexpr Address IndexOffset = layout::ShadowOffset + 2 * TiB;
 
-uint8_t *shadowOf(Address Where) {
-  return pointerTo<uint8_t>(Where + layout::ShadowOffset);
-}
-uint32_t &indexOf(Address Where) {
-  return pointerTo<uint32_t>(IndexOffset)[Where / LineSize];
-}
+uint8_t *shadowOf(Address Where) { return pointerTo<uint8_t>(Where + layout::ShadowOffset); }
+uint32_t &indexOf(Address Where) { return pointerTo<uint32_t>(IndexOffset)[Where / LineSize]; }
 
 uint64_t bytesWith(uint64_t Shadow, uint8_t Bit) { return Shadow / Bit & AllBytes; }
 
@@ -53,8 +49,7 @@ ByteMask lineMask(Address Line, uint8_t Bit) {
   ByteMask Mask = 0;
   for (size_t At = 0; At < LineSize; At += 16) {
     __m128i Shadow = _mm_load_si128(reinterpret_cast<__m128i *>(shadowOf(Line + At)));
-    Mask |= ByteMask(_mm_movemask_epi8(_mm_slli_epi64(Shadow, 7 - __builtin_ctz(Bit))))
-            << At;
+    Mask |= ByteMask(_mm_movemask_epi8(_mm_slli_epi64(Shadow, 7 - __builtin_ctz(Bit)))) << At;
   }
   return Mask;
 }
@@ -132,8 +127,7 @@ void Tracker::pin(Address Line) {
   PinnedLine &Entry = Lines[LineCount];
   Entry.Line = Line;
   Entry.ReadSite = Entry.WriteSite = 0;
-  std::memcpy(Entry.Before.data(), pointerTo(Line + (Live ? layout::LiveOffset : 0)),
-              LineSize);
+  std::memcpy(Entry.Before.data(), pointerTo(Line + (Live ? layout::LiveOffset : 0)), LineSize);
   if (Live)
     std::memcpy(pointerTo(Line), Entry.Before.data(), LineSize);
   std::memset(shadowOf(Line), Pinned, LineSize);
@@ -149,8 +143,7 @@ void Tracker::peek(Address Where) {
 }
 
 void Tracker::blame(Address Word, uint64_t Bytes, unsigned Site, bool Writing) {
-  bool HitsSuspect =
-      Word == alignDown(Suspect, 8) && (Bytes >> Suspect % 8 * 8 & 1) != 0;
+  bool HitsSuspect = Word == alignDown(Suspect, 8) && (Bytes >> Suspect % 8 * 8 & 1) != 0;
   if (Word / LineSize == Suspect / LineSize && !HitsSuspect)
     return;
   PinnedLine &Entry = Lines[indexOf(Word)];
@@ -160,8 +153,7 @@ void Tracker::blame(Address Word, uint64_t Bytes, unsigned Site, bool Writing) {
     Entry.ReadSite = Site;
 }
 
-template <typename Visitor>
-void Tracker::visitWords(Address Where, size_t Size, Visitor Visit) {
+template <typename Visitor> void Tracker::visitWords(Address Where, size_t Size, Visitor Visit) {
   Address End = Where + Size;
   uint64_t Touched = AllBytes << Where % 8 * 8;
   for (Address Word = alignDown(Where, 8); Word < End; Word += 8) {

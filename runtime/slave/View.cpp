@@ -9,8 +9,8 @@ namespace {
 
 bool mapAt(Address Where, size_t Size, int Protection, int Flags, int File = -1,
            Address Offset = 0) {
-  return mmap(pointerTo(Where), Size, Protection, Flags | MAP_FIXED | MAP_NORESERVE,
-              File, off_t(Offset)) != MAP_FAILED;
+  return mmap(pointerTo(Where), Size, Protection, Flags | MAP_FIXED | MAP_NORESERVE, File,
+              off_t(Offset)) != MAP_FAILED;
 }
 
 class LocalView final : public View {
@@ -29,8 +29,7 @@ public:
 
 class RemoteView final : public View {
 public:
-  explicit RemoteView(std::function<std::vector<char>(Extent)> Fetch)
-      : Fetch(std::move(Fetch)) {}
+  explicit RemoteView(std::function<std::vector<char>(Extent)> Fetch) : Fetch(std::move(Fetch)) {}
 
   static bool clear() {
     return std::ranges::all_of(layout::shared(), [](Extent Range) {
@@ -54,8 +53,8 @@ public:
 
   bool resolveFault(Address Where) override {
     std::array<Extent, 3> Shared = layout::shared();
-    auto *Range = std::ranges::find_if(
-        Shared, [&](Extent Candidate) { return Candidate.contains(Where); });
+    auto *Range =
+        std::ranges::find_if(Shared, [&](Extent Candidate) { return Candidate.contains(Where); });
     Address First = alignDown(Where, BlockSize);
     if (Range == Shared.end() || Present.contains(First))
       return false;
@@ -65,8 +64,7 @@ public:
     while (Blocks < MostBlocksAhead && Present.contains(First - Blocks * BlockSize))
       Blocks *= 2;
     Address End = First + BlockSize;
-    while (End < First + Blocks * BlockSize && End < Range->End &&
-           !Present.contains(End))
+    while (End < First + Blocks * BlockSize && End < Range->End && !Present.contains(End))
       End += BlockSize;
 
     Extent Wanted{std::max(First, Range->Begin), std::min(End, Range->End)};
@@ -91,8 +89,8 @@ private:
 
 std::unique_ptr<View> mapLocalView(int MemoryFile) {
   for (Extent Range : layout::shared())
-    if (!mapAt(Range.Begin, Range.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE,
-               MemoryFile, Range.Begin))
+    if (!mapAt(Range.Begin, Range.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE, MemoryFile,
+               Range.Begin))
       return nullptr;
   if (!mapAt(layout::LiveOffset, layout::End, PROT_READ, MAP_SHARED, MemoryFile))
     return nullptr;

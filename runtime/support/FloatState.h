@@ -30,9 +30,7 @@ struct FloatModes {
     asm volatile("fnclex; fldcw %0" : : "m"(X87));
   }
 
-  bool traps() const {
-    return (Sse & SseMaskBits) != SseMaskBits || (X87 & FlagBits) != FlagBits;
-  }
+  bool traps() const { return (Sse & SseMaskBits) != SseMaskBits || (X87 & FlagBits) != FlagBits; }
 };
 
 inline uint32_t raisedFloatFlags() {

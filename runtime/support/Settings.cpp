@@ -70,8 +70,7 @@ Expectation parsePredictors(std::string_view List, Predictors &Enabled) {
   return nullptr;
 }
 
-Expectation parseVariable(std::string_view Name, std::string_view Value,
-                          Settings &Result) {
+Expectation parseVariable(std::string_view Name, std::string_view Value, Settings &Result) {
   if (Name == "SPECC_PREDICTORS")
     return parsePredictors(Value, Result.Enabled);
   if (Value.empty())
@@ -112,8 +111,8 @@ std::variant<Settings, std::string> parseSettings(char *const *Environment) {
     size_t Equals = Entry.find('=');
     if (!Entry.starts_with("SPECC_") || Equals == std::string_view::npos)
       continue;
-    if (Expectation Expected = parseVariable(
-            Entry.substr(0, Equals), trim(Entry.substr(Equals + 1)), Result))
+    if (Expectation Expected =
+            parseVariable(Entry.substr(0, Equals), trim(Entry.substr(Equals + 1)), Result))
       return std::string(Entry) + ": expected " + Expected;
   }
   return Result;

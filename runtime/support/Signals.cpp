@@ -29,7 +29,7 @@ BlockedSignals BlockedSignals::handled() {
     AskedAt = now();
     sigemptyset(&Handled);
     for (int Signal = 1; Signal < NSIG; ++Signal) {
-      struct sigaction Action {};
+      struct sigaction Action{};
       bool IsFault = Signal == SIGSEGV || Signal == SIGBUS || Signal == SIGFPE || Signal == SIGILL;
       if (!IsFault && sigaction(Signal, nullptr, &Action) == 0 && Action.sa_handler != SIG_DFL &&
           Action.sa_handler != SIG_IGN)

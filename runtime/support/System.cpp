@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 // Not swapcontext, which makes a system call for the signal mask.
-extern "C" void specc_call_on_stack(const void *Argument,
-                                    void (*Function)(const void *), char *Top);
+extern "C" void specc_call_on_stack(const void *Argument, void (*Function)(const void *),
+                                    char *Top);
 asm(R"(
   .text
   .type specc_call_on_stack, @function
@@ -40,9 +40,7 @@ Seconds now() {
   return double(Time.tv_sec) + 1e-9 * double(Time.tv_nsec);
 }
 
-void warn(const std::string &Text) {
-  dprintf(STDERR_FILENO, "specc: %s\n", Text.c_str());
-}
+void warn(const std::string &Text) { dprintf(STDERR_FILENO, "specc: %s\n", Text.c_str()); }
 
 unsigned usableCores() {
   cpu_set_t Set;

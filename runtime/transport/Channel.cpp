@@ -25,9 +25,8 @@ void Channel::flush() {
     Header Head{Next.Kind, Next.Slave, Next.Body.size()};
     size_t HeadSent = std::min(Sent, sizeof Head);
     size_t BodySent = Sent - HeadSent;
-    iovec Parts[] = {
-        {reinterpret_cast<char *>(&Head) + HeadSent, sizeof Head - HeadSent},
-        {Next.Body.data() + BodySent, Next.Body.size() - BodySent}};
+    iovec Parts[] = {{reinterpret_cast<char *>(&Head) + HeadSent, sizeof Head - HeadSent},
+                     {Next.Body.data() + BodySent, Next.Body.size() - BodySent}};
     msghdr Call{};
     Call.msg_iov = Parts;
     Call.msg_iovlen = 2;
@@ -60,15 +59,14 @@ bool Channel::fill(char *Target, size_t Size, size_t &Filled) {
 }
 
 std::optional<Message> Channel::receive() {
-  if (closed() || !fill(reinterpret_cast<char *>(&IncomingHeader),
-                        sizeof IncomingHeader, HeaderFilled))
+  if (closed() ||
+      !fill(reinterpret_cast<char *>(&IncomingHeader), sizeof IncomingHeader, HeaderFilled))
     return std::nullopt;
   IncomingBody.resize(IncomingHeader.Size);
   if (!fill(IncomingBody.data(), IncomingBody.size(), BodyFilled))
     return std::nullopt;
   HeaderFilled = BodyFilled = 0;
-  return Message{IncomingHeader.Kind, IncomingHeader.Slave,
-                 std::exchange(IncomingBody, {})};
+  return Message{IncomingHeader.Kind, IncomingHeader.Slave, std::exchange(IncomingBody, {})};
 }
 
 void Channel::close() {

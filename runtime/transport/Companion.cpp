@@ -27,8 +27,7 @@ Message pagesFor(const Message &Request, int MemoryFile) {
   return Reply;
 }
 
-void relay(Channel &Master, Mpi &Slaves, int MemoryFile, unsigned FirstRank,
-           unsigned Count) {
+void relay(Channel &Master, Mpi &Slaves, int MemoryFile, unsigned FirstRank, unsigned Count) {
   prctl(PR_SET_TIMERSLACK, 1000);
   Seconds LastTraffic = now();
   while (!Master.closed()) {

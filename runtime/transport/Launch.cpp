@@ -23,8 +23,8 @@ struct Spawn {
 int spawnAndLeave(void *Argument) {
   auto &Job = *static_cast<Spawn *>(Argument);
   pid_t Child = 0;
-  Job.Error = posix_spawn(&Child, Job.Arguments[0], &Job.Files, nullptr,
-                          Job.Arguments.data(), environ);
+  Job.Error =
+      posix_spawn(&Child, Job.Arguments[0], &Job.Files, nullptr, Job.Arguments.data(), environ);
   return 0;
 }
 
@@ -52,9 +52,8 @@ int launch(std::vector<std::string> Command, int MemoryFile) {
   // new process keeps the mask, and unblocks the signals that it wants.
   BlockedSignals Quiet = BlockedSignals::all();
   alignas(16) static std::array<char, 64 * KiB> Stack;
-  pid_t Child = Ours < 0 || Theirs < 0
-                    ? -1
-                    : clone(spawnAndLeave, Stack.end(), CLONE_VM | CLONE_VFORK, &Job);
+  pid_t Child =
+      Ours < 0 || Theirs < 0 ? -1 : clone(spawnAndLeave, Stack.end(), CLONE_VM | CLONE_VFORK, &Job);
   if (Child > 0)
     waitpid(Child, nullptr, __WALL);
   else

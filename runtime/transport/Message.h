@@ -48,9 +48,7 @@ class Encoder {
 public:
   explicit Encoder(Bytes &Output) : Output(Output) {}
 
-  template <typename... Ts> void operator()(const Ts &...Values) {
-    (put(Values), ...);
-  }
+  template <typename... Ts> void operator()(const Ts &...Values) { (put(Values), ...); }
   void raw(const void *Data, size_t Size) {
     const char *First = static_cast<const char *>(Data);
     Output.insert(Output.end(), First, First + Size);

@@ -74,8 +74,8 @@ struct Mpi::State {
     returnErrors(Alone);
     char *Arguments[] = {const_cast<char *>(Argument), nullptr};
     if (SPECC_MPI(MPI_Comm_spawn)(Path.c_str(), Arguments, int(Count),
-                                  handle<MPI_Info>("ompi_mpi_info_null"), 0, Alone,
-                                  &Peers, MPI_ERRCODES_IGNORE) != MPI_SUCCESS)
+                                  handle<MPI_Info>("ompi_mpi_info_null"), 0, Alone, &Peers,
+                                  MPI_ERRCODES_IGNORE) != MPI_SUCCESS)
       return false;
     returnErrors(Peers);
     return true;
@@ -98,8 +98,8 @@ struct Mpi::State {
     GetCount(&Status, Byte, &Size);
     Bytes &Body = Next.Content.Body;
     Body.resize(Body.size() + Size);
-    Irecv(Body.data() + Body.size() - Size, Size, Byte, Status.MPI_SOURCE,
-          Status.MPI_TAG, Peers, &Next.Requests.emplace_back());
+    Irecv(Body.data() + Body.size() - Size, Size, Byte, Status.MPI_SOURCE, Status.MPI_TAG, Peers,
+          &Next.Requests.emplace_back());
     Next.LastPart = Status.MPI_TAG != MorePartsTag;
     if (Next.LastPart)
       Next.Content.Kind = MessageKind(Status.MPI_TAG);
@@ -135,8 +135,7 @@ void Mpi::send(Message Outgoing) {
 }
 
 bool Mpi::flushed() {
-  Self->Sending.remove_if(
-      [&](State::Transfer &Pending) { return Self->complete(Pending); });
+  Self->Sending.remove_if([&](State::Transfer &Pending) { return Self->complete(Pending); });
   return Self->Sending.empty();
 }
 
@@ -153,9 +152,7 @@ std::optional<Message> Mpi::receive() {
   return std::nullopt;
 }
 
-Seconds pollInterval(Seconds SinceTraffic) {
-  return std::clamp(SinceTraffic / 16, 20e-6, 2e-3);
-}
+Seconds pollInterval(Seconds SinceTraffic) { return std::clamp(SinceTraffic / 16, 20e-6, 2e-3); }
 
 unsigned launchedRanks() {
   const char *Size = std::getenv("OMPI_COMM_WORLD_SIZE");

@@ -13,9 +13,8 @@ namespace {
 uint64_t mathFingerprint() {
   constexpr int Samples = 2000;
   using Function = double (*)(double);
-  const Function Functions[] = {std::sin, std::cos,   std::tan,  std::exp,
-                                std::log, std::log10, std::atan, std::cbrt,
-                                std::erf, std::tanh};
+  const Function Functions[] = {std::sin,   std::cos,  std::tan,  std::exp, std::log,
+                                std::log10, std::atan, std::cbrt, std::erf, std::tanh};
   FloatModes Before = FloatModes::current();
   FloatModes::standard().install();
   uint64_t Hash = 0;

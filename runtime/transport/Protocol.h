@@ -61,9 +61,8 @@ struct TaskRequest {
   Bytes Log;
 
   static void fields(auto &Self, auto &Visit) {
-    Visit(Self.Id, Self.Code, Self.Forecast, Self.Count, Self.Singles, Self.Arena,
-          Self.Suspect, Self.DelayMicroseconds, Self.Updates, Self.Inputs,
-          Self.Watched, Self.Log);
+    Visit(Self.Id, Self.Code, Self.Forecast, Self.Count, Self.Singles, Self.Arena, Self.Suspect,
+          Self.DelayMicroseconds, Self.Updates, Self.Inputs, Self.Watched, Self.Log);
   }
 };
 
@@ -113,8 +112,8 @@ struct TaskResult {
 
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.How, Self.Exit, Self.Detail, Self.FloatFlags, Self.Duration,
-          Self.ForecastDuration, Self.Why, Self.Reads, Self.Writes, Self.Sums,
-          Self.Allocations, Self.Effects, Self.History, Self.Log);
+          Self.ForecastDuration, Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations,
+          Self.Effects, Self.History, Self.Log);
   }
 };
 
