@@ -25,3 +25,8 @@ set(SPECC_SHIPPED ${PROJECT_BINARY_DIR}/lib/specc)
 add_subdirectory(lib lib.build)
 add_subdirectory(runtime)
 add_subdirectory(tools)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Object/Archive.h>
 #include <llvm/Object/ObjectFile.h>
 
 using namespace llvm;
@@ -12,13 +13,17 @@ using namespace llvm;
 namespace specc {
 namespace {
 
-/// Empty unless the file is an object.
+/// Empty unless the file is an object or an archive.
 StringSet<> globalSymbolsOf(const std::string &Path, bool Defined) {
   StringSet<> Names;
-  auto File = expectedToOptional(object::ObjectFile::createObjectFile(Path));
-  if (!File)
+  auto File = expectedToOptional(object::createBinary(Path));
+  if (const auto *Members = File ? dyn_cast<object::Archive>(File->getBinary()) : nullptr)
+    for (const object::Archive::Symbol &Symbol : Members->symbols())
+      Names.insert(Symbol.getName());
+  const auto *Object = File ? dyn_cast<object::ObjectFile>(File->getBinary()) : nullptr;
+  if (!Object)
     return Names;
-  for (const object::SymbolRef &Symbol : File->getBinary()->symbols()) {
+  for (const object::SymbolRef &Symbol : Object->symbols()) {
     uint32_t Flags = expectedToOptional(Symbol.getFlags()).value_or(0);
     if ((Flags & object::SymbolRef::SF_Global) != 0 &&
         ((Flags & object::SymbolRef::SF_Undefined) == 0) == Defined)

@@ -161,7 +161,7 @@ void LoopDriver::runNatively(uint64_t Count) {
 }
 
 bool LoopDriver::runInPlace(uint64_t Count, uint64_t Chunks) {
-  BlockedSignals Deferred = BlockedSignals::handled();
+  BlockedSignals Deferred = BlockedSignals::handled(QuietTime);
   Shared.Workers.grow(Shared.Config.Slaves);
   Seconds Start = now();
   SweepResult Swept = sweep(Shared.Workers, Loop, Frame, Count,

@@ -181,6 +181,7 @@ void Speculation::receive(const Message &Arrived) {
     ++Counts.Forecasts;
     Learnt.noteForecast(Report.Patches);
     pieceAt(*Where).Forecast = std::move(Report.Patches);
+    extend();
   } else if (*Where != Schedule.oldest()) {
     if (intersect(KnownStale, Report.Patches, sameValues))
       redo(*Where);
@@ -276,6 +277,7 @@ void Speculation::commitOldest() {
   if (!Shared.Config.StatisticsFile.empty())
     Counts.noteWrites(Main.Writes);
   ++Counts.Committed;
+  Counts.Ahead += Oldest.Speculative ? 1 : 0;
   Counts.Tails += Oldest.Head ? 1 : 0;
   KnownStale.clear();
   NextCheck = 0;

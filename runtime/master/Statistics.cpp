@@ -27,14 +27,16 @@ const char *variableOf(const BlockStatistics::Conflict &Cause) {
 }
 
 void writeBlock(FILE *File, const specc_block &Block, const BlockStatistics &Counts) {
-  std::fprintf(File,
-               R"(    {"kind": "loop", "location": %s, "tasks_committed": %)" PRIu64
-               R"(, "tasks_squashed": %)" PRIu64 ",\n"
-               R"(     "iterations_on_slaves": %)" PRIu64 R"(, "iterations_in_place": %)" PRIu64
-               R"(, "forecasts": %)" PRIu64 R"(, "tails": %)" PRIu64 ",\n"
-               R"(     "conflicts": [)",
-               Block.location, Counts.Committed, Counts.Squashed, Counts.IterationsOnSlaves,
-               Counts.IterationsInPlace, Counts.Forecasts, Counts.Tails);
+  std::fprintf(File, R"(    {"kind": "loop", "location": %s,)", Block.location);
+  for (auto [Name, Count] : {std::pair("tasks_committed", Counts.Committed),
+                             {"tasks_squashed", Counts.Squashed},
+                             {"ahead_of_commit", Counts.Ahead},
+                             {"forecasts", Counts.Forecasts},
+                             {"tails", Counts.Tails},
+                             {"iterations_on_slaves", Counts.IterationsOnSlaves},
+                             {"iterations_in_place", Counts.IterationsInPlace}})
+    std::fprintf(File, "\n     \"%s\": %" PRIu64 ",", Name, Count);
+  std::fputs("\n     \"conflicts\": [", File);
   std::vector<std::pair<BlockStatistics::Conflict, uint64_t>> Conflicts(Counts.Conflicts.begin(),
                                                                         Counts.Conflicts.end());
   std::ranges::stable_sort(Conflicts, std::greater(), [](const auto &Each) { return Each.second; });

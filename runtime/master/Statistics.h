@@ -24,6 +24,8 @@ struct BlockStatistics {
 
   uint64_t Committed = 0;
   uint64_t Squashed = 0;
+  /// Committed tasks that had started before all earlier ones were committed.
+  uint64_t Ahead = 0;
   uint64_t IterationsOnSlaves = 0;
   uint64_t IterationsInPlace = 0;
   uint64_t Forecasts = 0;

@@ -1,6 +1,6 @@
 #include "support/Signals.h"
 
-#include "support/System.h"
+
 
 namespace specc {
 
@@ -20,12 +20,10 @@ BlockedSignals BlockedSignals::all() {
   return BlockedSignals(All);
 }
 
-BlockedSignals BlockedSignals::handled() {
-  // Asking costs a system call for each signal, which short sweeps would feel.
-  constexpr Seconds FreshFor = 10e-3;
+BlockedSignals BlockedSignals::handled(Seconds Age) {
   static sigset_t Handled;
   static Seconds AskedAt = 0;
-  if (now() - AskedAt > FreshFor) {
+  if (now() - AskedAt >= Age) {
     AskedAt = now();
     sigemptyset(&Handled);
     for (int Signal = 1; Signal < NSIG; ++Signal) {

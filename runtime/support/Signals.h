@@ -3,6 +3,8 @@
 #ifndef SPECC_RUNTIME_SUPPORT_SIGNALS_H
 #define SPECC_RUNTIME_SUPPORT_SIGNALS_H
 
+#include "support/System.h"
+
 #include <csignal>
 
 namespace specc {
@@ -11,7 +13,9 @@ class BlockedSignals {
 public:
   static BlockedSignals all();
   /// Only those with handlers. The others still end the program at once.
-  static BlockedSignals handled();
+  /// Asking which they are costs a system call for each signal, so an answer of at
+  /// most that age may be used again.
+  static BlockedSignals handled(Seconds Age = 0);
   BlockedSignals(const BlockedSignals &) = delete;
   BlockedSignals &operator=(const BlockedSignals &) = delete;
   ~BlockedSignals();

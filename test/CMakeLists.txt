@@ -1,0 +1,38 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+set(runtime ${PROJECT_SOURCE_DIR}/runtime)
+add_executable(unit-tests ${unit_sources}
+  ${runtime}/inplace/Hull.cpp ${runtime}/library/Conversion.cpp ${runtime}/master/Arenas.cpp
+  ${runtime}/prediction/ValuePredictor.cpp ${runtime}/scheduling/Payoff.cpp
+  ${runtime}/scheduling/Scheduler.cpp ${runtime}/scheduling/TaskSizer.cpp
+  ${runtime}/slave/TaskHeap.cpp ${runtime}/support/Settings.cpp ${runtime}/support/System.cpp)
+target_include_directories(unit-tests PRIVATE ${runtime} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(unit-tests PRIVATE GTest::gtest_main)
+set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME unit COMMAND unit-tests)
+
+find_file(LIT lit.py REQUIRED HINTS ${LLVM_INSTALL_PREFIX}/build/utils/lit)
+add_test(NAME lit COMMAND Python3::Interpreter ${LIT} --verbose ${CMAKE_CURRENT_SOURCE_DIR}
+  -Dbin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -Dllvm=${LLVM_TOOLS_BINARY_DIR}
+  -Dwork=${CMAKE_CURRENT_BINARY_DIR}/lit)
+
+function(add_sample name sample)
+  add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/same_output.py
+    $<TARGET_FILE:specc> ${sample} ${ARGN})
+endfunction()
+
+file(GLOB samples CONFIGURE_DEPENDS hazards/* styles/*.c ${PROJECT_SOURCE_DIR}/examples/*.c)
+foreach(sample ${samples})
+  get_filename_component(name ${sample} NAME_WE)
+  add_sample(sample.${name} ${sample})
+  # Fused multiply-add and wide vectors change what bit-exact means.
+  if(name MATCHES "^float_|^montecarlo$|^barnes_hut$|^jacobi$")
+    add_sample(native.${name} ${sample} --flags=-march=native)
+    add_sample(unoptimized.${name} ${sample} --flags=-O0)
+  endif()
+endforeach()
+
+add_test(NAME random-loops COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/random_loops.py
+  $<TARGET_FILE:specc> 0 20)

@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Run one sample as specc and as clang build it, and require the same behaviour.
+
+Sequential execution would pass that, so slaves must also have committed tasks of the loop under
+test: the one marked "under test" in the source, or the one that `loops_under_test.txt` names.
+"""
+
+import argparse
+import json
+import re
+import runpy
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+compare = runpy.run_path(str(HERE.parent / "tools" / "compare"))
+SETTINGS = compare["SETTINGS"] | compare["FURTHER_SETTINGS"]
+SPECULATING = ("forced", "remote", "chaos", "piped")
+
+
+def loop_under_test(case):
+    """Returns "file:line", or None for a sample that no slave can help with."""
+    for source in case.sources:
+        for number, line in enumerate(source.read_text().splitlines(), 1):
+            if "/* under test */" in line:
+                return f"{source.name}:{number}"
+    table = (HERE / "loops_under_test.txt").read_text()
+    location = re.search(rf"^{case.name} +(\S+)", table, re.MULTILINE).group(1)
+    return None if location == "-" else location
+
+
+def check(case, bench, specc):
+    reference = bench.build("clang", ["clang-19"])
+    program = bench.build("specc", [specc], pair=True)
+    arguments = case.words("quick" if "quick" in case.header else "args")
+    loop = loop_under_test(case)
+    for label, variables in SETTINGS.items():
+        print(label, " ".join(f"{name}={value}" for name, value in variables.items()), flush=True)
+        statistics, piped = bench.folder / f"{label}.json", label == "piped"
+        wanted, _ = bench.run(reference, arguments, {}, piped)
+        got, _ = bench.run(program, arguments, {**variables, "SPECC_STATS": str(statistics)}, piped)
+        compare["require_same"](label, got, wanted)
+        if loop and label in SPECULATING:
+            blocks = json.loads(statistics.read_text())["blocks"]
+            if not any(b["location"].endswith("/" + loop) and b["tasks_committed"] for b in blocks):
+                sys.exit(f"{label}: slaves committed nothing of {loop}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("specc")
+    parser.add_argument("sample", type=Path)
+    parser.add_argument("--flags", default="")
+    parser.add_argument("--timeout", type=float, default=120)
+    options = parser.parse_args()
+    (case,) = compare["find_cases"](options.sample.resolve())
+    with tempfile.TemporaryDirectory() as folder:
+        check(case, compare["Workbench"](case, Path(folder), options), options.specc)
+
+
+if __name__ == "__main__":
+    main()

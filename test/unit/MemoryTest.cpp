@@ -1,0 +1,90 @@
+#include "inplace/Hull.h"
+#include "master/Arenas.h"
+#include "slave/TaskHeap.h"
+
+#include <gtest/gtest.h>
+#include <malloc.h>
+#include <random>
+#include <set>
+
+using namespace specc;
+
+namespace {
+
+TEST(Patch, TouchesOnlyItsOwnBytes) {
+  LineBytes Line;
+  Line.fill('.');
+  Patch Word = Patch::of(4096 + 6, "abcd", 4);
+  EXPECT_EQ(Word.differencesFrom(Line.data()), maskOf(6, 4));
+  Word.applyTo(Line.data());
+  EXPECT_EQ(std::string(Line.data(), 12), "......abcd..");
+  EXPECT_EQ(Word.differencesFrom(Line.data()), 0U);
+}
+
+TEST(Hull, TellsColumnsApart) {
+  Hull Left;
+  Hull Right;
+  for (Address Column = 0; Column < 10; ++Column)
+    (Column < 5 ? Left : Right).add(MiB + 8 * Column, 8, 80, 100);
+  EXPECT_FALSE(Left.overlaps(Right));
+  Right.add(MiB + 80, 8, 80, 2);
+  EXPECT_TRUE(Left.overlaps(Right));
+}
+
+TEST(Hull, NeverMissesAnOverlap) {
+  std::mt19937 Dice(1);
+  int Apart = 0;
+  for (int Trial = 0; Trial < 20'000; ++Trial) {
+    std::array<Hull, 2> Hulls;
+    std::array<std::set<Address>, 2> Bytes;
+    for (unsigned Sweep = 0; Sweep < 4; ++Sweep) {
+      Address First = MiB + Dice() % 300;
+      uint64_t Size = 1 + Dice() % 4;
+      int64_t Stride = std::array{40, 40, 40, -40, 24, 0}[Dice() % 6];
+      uint64_t Count = 1 + Dice() % 6;
+      Hulls[Sweep % 2].add(First, Size, Stride, Count);
+      for (uint64_t Byte = 0; Byte < Size * Count; ++Byte)
+        Bytes[Sweep % 2].insert(First + Byte / Size * Stride + Byte % Size);
+    }
+    if (Hulls[0].overlaps(Hulls[1]))
+      continue;
+    ++Apart;
+    for (Address Byte : Bytes[0])
+      ASSERT_FALSE(Bytes[1].contains(Byte)) << "trial " << Trial;
+  }
+  EXPECT_GT(Apart, 1000);
+}
+
+TEST(TaskHeap, ReusesBlocksAndRefusesWhatDoesNotFit) {
+  TaskHeap Heap;
+  Heap.begin({4096, 8192});
+  Address First = Heap.allocate(100);
+  Address Second = Heap.allocate(100);
+  EXPECT_TRUE(Heap.release(First));
+  EXPECT_FALSE(Heap.release(First));
+  EXPECT_FALSE(Heap.release(Second + 8));
+  EXPECT_EQ(Heap.allocate(100), First);
+  EXPECT_EQ(Heap.allocate(4000), 0U);
+}
+
+TEST(Arenas, SurvivorsBecomeOrdinaryBlocksAndNothingLeaks) {
+  size_t InUse = mallinfo2().uordblks;
+  for (int Round = 0; Round < 20'000; ++Round) {
+    Extent Arena = allocateArena(64 * KiB);
+    TaskHeap Heap;
+    Heap.begin(Arena);
+    std::array<Address, 4> Blocks{Heap.allocate(24), Heap.allocate(500), Heap.allocate(3000),
+                                  Heap.allocate(1)};
+    Heap.release(Blocks[1]);
+    std::memcpy(pointerTo(Blocks[2]), "kept", 5);
+    adoptSurvivors(Arena, Heap.survivors());
+    ASSERT_GE(malloc_usable_size(pointerTo(Blocks[2])), 3000U);
+    void *Grown = std::realloc(pointerTo(Blocks[2]), 9000);
+    EXPECT_STREQ(static_cast<char *>(Grown), "kept");
+    for (void *Block : {Grown, pointerTo<void>(Blocks[0]), pointerTo<void>(Blocks[3])})
+      std::free(Block);
+  }
+  EXPECT_LT(mallinfo2().uordblks, InUse + 100 * KiB);
+}
+
+} // namespace

@@ -1,0 +1,81 @@
+#include "prediction/ValuePredictor.h"
+#include "scheduling/Payoff.h"
+#include "scheduling/TaskSizer.h"
+
+#include <gtest/gtest.h>
+
+using namespace specc;
+
+namespace {
+
+WordHistory historyOf(std::initializer_list<uint32_t> Values) {
+  WordHistory History;
+  for (uint32_t Value : Values)
+    History.append(Value);
+  return History;
+}
+
+TEST(Prediction, ChoosesWhatExplainsThePast) {
+  EXPECT_EQ(historyOf({3, 9, 9, 9}).predict(5, {}), 9U);
+  EXPECT_EQ(historyOf({50, 44, 38, 32}).predict(5, {}), 2U);
+  EXPECT_EQ(historyOf({1, 7, 4, 1, 7, 4, 1}).predict(1, {}), 7U);
+  EXPECT_EQ(historyOf({1, 7, 4, 1, 7, 4, 1}).predict(3002, {}), 4U);
+}
+
+TEST(Prediction, TakesOneChangeForNoStride) { EXPECT_EQ(historyOf({5, 5, 6}).predict(4, {}), 6U); }
+
+TEST(Prediction, UsesOnlyWhatIsEnabled) {
+  EXPECT_EQ(historyOf({2, 4, 6, 8}).predict(2, {.Stride = false}), 8U);
+  EXPECT_EQ(historyOf({9, 9, 9, 9}).predict(2, {.Last = false}), std::nullopt);
+}
+
+TEST(Prediction, StartsAfreshAfterUnseenIterations) {
+  ValuePredictor Values;
+  std::array<Address, 1> Watched{64};
+  Values.watch(64, 0);
+  Values.learn(Watched, std::vector<uint32_t>{0, 1, 2}, true);
+  Values.learn(Watched, std::vector<uint32_t>{2, 3}, true);
+  EXPECT_EQ(Values.words()[0].History.predict(2, {}), 5U);
+  Values.learn(Watched, std::vector<uint32_t>{3, 4}, false);
+  EXPECT_EQ(Values.words()[0].History.predict(2, {}), 4U);
+}
+
+TEST(TaskSizer, GrowsShrinksAndTapers) {
+  TaskSizer Sizer;
+  Sizer.begin(1e-6, 1e-4);
+  uint64_t First = Sizer.next(std::nullopt, 2);
+  for (int Commit = 0; Commit < 50; ++Commit)
+    Sizer.noteCommit(1000, 1e-3);
+  uint64_t Grown = Sizer.next(std::nullopt, 2);
+  EXPECT_GT(Grown, 10 * First);
+  EXPECT_NEAR(double(Sizer.next(4000, 2)), 1000, 1);
+  EXPECT_EQ(Sizer.next(7, 2), 7U);
+  Sizer.noteConflict();
+  EXPECT_LT(Sizer.next(std::nullopt, 2), Grown);
+}
+
+TEST(Payoff, WaitsLongerAfterEachLoss) {
+  Payoff Account;
+  std::array<Seconds, 2> Waits{};
+  for (Seconds &Wait : Waits) {
+    Account.noteParallel(100, 0.01, 0.02);
+    ASSERT_TRUE(Account.isLosing(0.005));
+    Account.suspend(10, false);
+    Account.noteSequential(100, 0.01);
+    Wait = Account.resumesAt() - 10;
+    Account.resume();
+  }
+  EXPECT_GT(Waits[0], 0.4);
+  EXPECT_NEAR(Waits[1], 2 * Waits[0], 1e-9);
+}
+
+TEST(Payoff, ResumesAtOnceIfIterationsHadOnlyGrownLonger) {
+  Payoff Account;
+  Account.noteParallel(100, 0.01, 0.02);
+  Account.suspend(10, false);
+  EXPECT_GT(Account.resumesAt(), 10);
+  Account.noteSequential(10, 0.004);
+  EXPECT_EQ(Account.resumesAt(), 10);
+}
+
+} // namespace
