@@ -25,7 +25,7 @@ void setMark(Instruction &Step, const Tracking &How) {
 
 /// A variable is copied from and to the frame at the task's ends. The source that
 /// answers for that is where its value is first used, or last computed.
-const Instruction &sourceOfFrameAccess(const Instruction &Step) {
+const Instruction *sourceOfFrameAccess(const Instruction &Step) {
   SetVector<const Value *> Found;
   Found.insert(isa<StoreInst>(Step) ? Step.getOperand(0) : &Step);
   for (size_t Next = 0; Next < Found.size(); ++Next) {
@@ -33,13 +33,13 @@ const Instruction &sourceOfFrameAccess(const Instruction &Step) {
     if (!Each || (isa<LoadInst>(Each) && Each != &Step))
       continue;
     if (Each != &Step && !isa<PHINode, CastInst>(Each) && sourceLineOf(*Each) != "unknown")
-      return *Each;
+      return Each;
     if (isa<StoreInst>(Step))
       Found.insert(Each->op_begin(), Each->op_end());
     else
       Found.insert(Each->user_begin(), Each->user_end());
   }
-  return Step;
+  return &Step;
 }
 
 void setMarks(Function &Code, ArrayRef<Tracking> Decisions) {
@@ -96,7 +96,7 @@ std::vector<Tracking> TrackingMarker::decide(Region &Subject, Function &Code) {
     if (Blamed && !definedCalleeOf(Step))
       How.Site = siteFor(
           {Subject.nameOf(*Blamed),
-           sourceLineOf(Subject.isFrame(Blamed->Object) ? sourceOfFrameAccess(Step) : Step)});
+           sourceLineOf(Subject.isFrame(Blamed->Object) ? *sourceOfFrameAccess(Step) : Step)});
   }
   return Decisions;
 }
