@@ -4,4 +4,5 @@ target_include_directories(specc-compiler PUBLIC . ${PROJECT_SOURCE_DIR}/include
 target_include_directories(specc-compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(specc-compiler PRIVATE SPECC_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 find_library(CLANG_LIBRARY clang-cpp REQUIRED HINTS ${LLVM_LIBRARY_DIR})
-target_link_libraries(specc-compiler PUBLIC ${CLANG_LIBRARY} LLVM fmt::fmt)
+find_library(ISL_LIBRARY isl REQUIRED)
+target_link_libraries(specc-compiler PUBLIC ${CLANG_LIBRARY} ${ISL_LIBRARY} LLVM fmt::fmt)

@@ -11,7 +11,8 @@
 extern "C" {
 #endif
 
-/* Runs up to `count` iterations of a loop. `count` is not 0. */
+/* Runs up to `count` iterations of a loop, and `count` is not 0. For a sequence
+ * it runs the stage of that number, and returns the number of the next. */
 typedef int specc_task(char *frame, unsigned long count);
 
 /* How a task left its block. Larger values name a `return` or a `goto`. */
@@ -44,6 +45,21 @@ extern long specc_countdown[];
 /* The length that a variable-length array was given. */
 #define SPECC_LENGTH(array) (sizeof *(array) ? sizeof(array) / sizeof *(array) : 0)
 
+/* ---- What pragmas become ------------------------------------------------ */
+
+/* Only the compiler sees these. The masks have a bit for each variable. */
+__attribute__((__nomerge__, __nothrow__)) void specc_mark_task(unsigned long in, unsigned long out);
+__attribute__((__nomerge__, __nothrow__)) void specc_mark_end(void);
+__attribute__((__nomerge__, __nothrow__)) void specc_mark_cut(void);
+__attribute__((__nomerge__, __nothrow__)) void specc_mark_hint(void);
+__attribute__((__nomerge__, __nothrow__)) void specc_mark_sequential(void);
+__attribute__((__nomerge__, __nothrow__)) void specc_mark_guess(void);
+__attribute__((__nomerge__, __nothrow__)) int specc_mark_guessing(void);
+
+/* Called between the iterations of a loop that refines `value`. Returns 1 if it
+ * has copied that to `early`, and later blocks have started from it. */
+__attribute__((__nothrow__)) int specc_refine(const void *value, void *early, unsigned long size);
+
 /* ---- Used by tasks ------------------------------------------------------ */
 
 /* Marks the exit that a task takes when its count runs out, and keeps the
@@ -74,6 +90,9 @@ SPECC_COLD void specc_add_8(void *address, unsigned long size, unsigned site);
 /* Gives the iterations back to the master. */
 void specc_end_task(const char *why) __attribute__((__noreturn__));
 
+/* A hook in the code of a sub-master. `task` is the tracked form of the block. */
+int specc_delegate(unsigned block, specc_task *task, char *frame, long trips);
+
 /* Where a head writes, and its tail reads, the values that pass between them. */
 extern char *specc_log_cursor;
 
@@ -85,6 +104,9 @@ extern char *specc_log_cursor;
 /* Access number `access` may touch `count` items that lie `stride` apart. */
 void specc_touch(unsigned access, void *first, unsigned long size, long stride,
                  unsigned long count);
+
+/* The hook of a recursion that is running in place. */
+int specc_fork(unsigned block, char *frame);
 
 /* ---- Tables that the compiler emits ------------------------------------- */
 
@@ -113,6 +135,28 @@ struct specc_carried {
   enum specc_fold fold;
 };
 
+enum specc_kind { SPECC_LOOP, SPECC_BRANCH, SPECC_FUNCTION };
+
+/* Which loops a stage holds. */
+enum specc_loops { SPECC_NO_LOOPS, SPECC_DOUBTFUL_LOOPS, SPECC_PROMISING_LOOPS };
+
+/* A *sequence* is a stretch of a function, cut into *stages* that form no cycle.
+ * Stage 0 comes first, and numbers past the last stage are exits. The masks have
+ * a bit for each number. */
+struct specc_stage {
+  const char *location;
+  enum specc_kind kind;
+  int heavy; /* A call or a loop that may take long. */
+  enum specc_loops loops;
+  int refines; /* It calls specc_refine. */
+  unsigned long successors;
+  unsigned long hinted;   /* The successors to run early, if a pragma names any. */
+  unsigned long guesses;  /* Stages that never count, and only guess at the next one's inputs. */
+  unsigned long needs;    /* It reads what these write. */
+  unsigned long may_need; /* The same, as far as the analysis can tell. */
+};
+
+/* A loop, or a sequence. */
 struct specc_block {
   const char *location;
   unsigned frame_size;
@@ -128,6 +172,10 @@ struct specc_block {
   specc_task *inspector; /* Only reports the addresses that it would touch. */
   specc_task *in_place;  /* Untracked, and free of hooks and exits. */
 
+  specc_task *delegating; /* `tracked`, with the hooks of the blocks inside. */
+
+  const struct specc_stage *stages;
+  unsigned stage_count; /* 0 for a loop. */
   const struct specc_carried *carried;
   unsigned carried_count;
   const char *accesses; /* For each access of the inspector, 'r' or 'w'. */

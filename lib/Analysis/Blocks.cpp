@@ -149,21 +149,13 @@ void FunctionScanner::collectMentions() {
   });
 }
 
+/// The pragma has become a call of a marker.
 bool FunctionScanner::followsSequentialPragma(const Stmt *Node) const {
-  static const llvm::Regex Pragma("^#pragma +specc +sequential$");
-  StringRef Before = Source.text().take_front(Source.offsetOf(Node->getBeginLoc()));
-  for (;;) {
-    Before = Before.rtrim();
-    size_t Start = Before.take_back(1024).rfind('\n');
-    if (Start == StringRef::npos)
-      return false;
-    StringRef Line = Before.take_back(1024).substr(Start + 1);
-    if (Pragma.match(Line.ltrim()))
-      return true;
-    if (!Line.ltrim().starts_with("#"))
-      return false;
-    Before = Before.drop_back(Line.size());
-  }
+  StringRef Before = Source.text().take_front(Source.offsetOf(Node->getBeginLoc())).rtrim();
+  // Past line markers and other pragmas.
+  for (StringRef Line; (Line = Before.take_back(1024).rsplit('\n').second).ltrim().starts_with("#");)
+    Before = Before.drop_back(Line.size()).rtrim();
+  return Before.ends_with("specc_mark_sequential();");
 }
 
 size_t FunctionScanner::addBlock(BlockKind Kind, const Stmt *Node, SourceLocation HeadingEnd) {
@@ -176,7 +168,7 @@ size_t FunctionScanner::addBlock(BlockKind Kind, const Stmt *Node, SourceLocatio
       Source.text(Source.spanOf({Node->getBeginLoc(), HeadingEnd})).take_front(LongestHeading);
   Added.Begin = Source.locationOf(Node->getBeginLoc());
   Added.End = Source.locationOf(Node->getEndLoc());
-  Added.Refused = Refusal{Reason::NotALoop, ""};
+  Added.Refused = Refusal{Reason::Alone, ""};
   Whole.Blocks.push_back(std::move(Added));
   return Whole.Blocks.size() - 1;
 }
@@ -198,7 +190,7 @@ void FunctionScanner::scan(const Stmt *Node) {
           Call &&
           (!Callee ||
            !Source.context().getSourceManager().isInSystemHeader(Callee->getLocation())) &&
-          Call->getBuiltinCallee() == 0)
+          Call->getBuiltinCallee() == 0 && !(Callee && Callee->getName().starts_with("specc_")))
         addBlock(BlockKind::Function, Call, Call->getEndLoc());
       if (isa<StmtExpr>(Part))
         scanChildren(Part);
@@ -241,7 +233,7 @@ void FunctionScanner::scanLoop(const Stmt *Node, const LoopParts &Loop) {
   std::optional<Refusal> Refused = outline(Node, Loop, Index);
   Whole.Blocks[Index].Refused = Refused;
   if (!Refused)
-    Whole.Blocks[Index].Id = Whole.LoopCount++;
+    Whole.Blocks[Index].Id = Whole.HookCount++;
 
   llvm::SaveAndRestore Deeper(NestDepth, NestDepth + 1);
   for (const Stmt *Child : Node->children())

@@ -101,13 +101,21 @@ void initializeTarget() {
 
 } // namespace
 
-llvm::Expected<FileOutline> outline(const Unit &Source, Program &Whole) {
+std::vector<CompileError> inspect(const Unit &Source, std::function<void(ASTContext &)> Visit) {
   std::vector<CompileError> Errors;
-  FileOutline Found;
   InspectAction Action;
-  Action.Inspect = [&](ASTContext &Context) { Found = findBlocks(Context, Whole); };
+  Action.Inspect = std::move(Visit);
   auto Compiler = configure(SourceFile{"unit.c", Source.Text}, Source.Flags, Errors);
-  if (!Compiler || !Compiler->ExecuteAction(Action))
+  if ((!Compiler || !Compiler->ExecuteAction(Action)) && Errors.empty())
+    Errors.push_back({"", 0, "Clang failed"});
+  return Errors;
+}
+
+llvm::Expected<FileOutline> outline(const Unit &Source, Program &Whole) {
+  FileOutline Found;
+  std::vector<CompileError> Errors =
+      inspect(Source, [&](ASTContext &Context) { Found = findBlocks(Context, Whole); });
+  if (!Errors.empty())
     return firstOf(Errors);
   return Found;
 }

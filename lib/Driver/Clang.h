@@ -9,6 +9,10 @@
 #include <functional>
 #include <memory>
 
+namespace clang {
+class ASTContext;
+} // namespace clang
+
 namespace llvm {
 class LLVMContext;
 class Module;
@@ -27,6 +31,9 @@ struct CompileError {
   unsigned Offset = 0;
   std::string Message;
 };
+
+/// Calls `Visit` on the syntax tree, unless there are errors.
+std::vector<CompileError> inspect(const Unit &Source, std::function<void(clang::ASTContext &)> Visit);
 
 llvm::Expected<FileOutline> outline(const Unit &Source, Program &Whole);
 

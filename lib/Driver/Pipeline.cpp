@@ -15,6 +15,7 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
+#include "Driver/Expansion.h"
 
 using namespace llvm;
 
@@ -118,8 +119,13 @@ Error emitTables(ArrayRef<Unit> Units, const Options &Command, const std::string
 
 } // namespace
 
-Expected<Translation> translate(ArrayRef<Unit> Units, const Words &ForeignFiles,
+Expected<Translation> translate(ArrayRef<Unit> Given, const Words &ForeignFiles,
                                 const Options &Command, const ScratchFolder &Scratch) {
+  std::vector<Unit> Units;
+  for (const Unit &Source : Given)
+    if (Error Problem = expandPragmas(Source).moveInto(Units.emplace_back()))
+      return Problem;
+
   LLVMContext Context;
   Context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
   Translation Result;

@@ -1,6 +1,7 @@
 // From preprocessed files to the objects of a parallel program:
 //
-//   blocks -> master and slave sources -> one module -> plan and versions -> tables
+//   pragmas -> blocks -> master and slave sources -> one module -> sequences
+//     -> plan and versions -> tables
 #ifndef SPECC_DRIVER_PIPELINE_H
 #define SPECC_DRIVER_PIPELINE_H
 

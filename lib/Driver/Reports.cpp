@@ -14,11 +14,11 @@ namespace {
 
 void printRemarks(const Program &Whole, const Options &Command) {
   for (const Block &Subject : Whole.Blocks)
-    if (Subject.Kind == BlockKind::Loop &&
-        (Subject.Refused ? Command.RemarkMissed : Command.RemarkPassed))
+    if (Subject.isParallel() ? Command.RemarkPassed
+                             : Command.RemarkMissed && Subject.Kind == BlockKind::Loop)
       WithColor::remark(errs(), fmt::format("{}:{}", Subject.Begin.text(), Subject.Begin.Column))
           << summarize(Subject)
-          << (Subject.Refused ? " [-Rpass-missed=specc]\n" : " [-Rpass=specc]\n");
+          << (!Subject.isParallel() ? " [-Rpass-missed=specc]\n" : " [-Rpass=specc]\n");
 }
 
 Error writeSources(const Translation &Result, const std::string &Folder) {

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/ObjectFile.h>
+#include "Analysis/Pragmas.h"
 
 using namespace llvm;
 
@@ -30,19 +31,54 @@ std::optional<Unit> decode(StringRef Rest) {
   return Rest.size() == Length ? std::optional(Found) : std::nullopt;
 }
 
+Expected<std::string> runPreprocessor(const std::string &Path, const Words &Flags,
+                                      const ScratchFolder &Scratch) {
+  std::string Output = Scratch.path("preprocessed.i");
+  Words Own{"-E", "-Wno-everything", "-MD", "-MF", "/dev/null", "-x", "c", Path, "-o", Output};
+  if (Error Problem = run(ClangPath, concatenate(Flags, Own), Scratch.path("log")))
+    return Problem;
+  return readFile(Output);
+}
+
+/// Clang leaves the macros in a pragma that it does not know as they are. So the
+/// pragmas' lists go through it again, each after the definitions that preceded it.
+Expected<std::string> expandMacrosInPragmas(StringRef Text, const std::string &Path,
+                                            const Options &Command, const ScratchFolder &Scratch) {
+  Expected<std::string> Annotated = runPreprocessor(Path, concatenate(Command.Flags, Words{"-dD"}), Scratch);
+  if (!Annotated)
+    return Annotated;
+  auto ListsOf = [](StringRef Line) {
+    return pragmaIn(Line) && Line.count('(') == Line.count(')') ? Line.substr(Line.find('(')) : "";
+  };
+  std::string Lists;
+  for (StringRef Line : split(*Annotated, '\n'))
+    Lists += (Line.starts_with("#define ") || Line.starts_with("#undef ") ? Line : ListsOf(Line)).str() + "\n";
+  if (Error Problem = writeFile(Scratch.path("lists.c"), Lists))
+    return Problem;
+  Expected<std::string> Expanded = runPreprocessor(Scratch.path("lists.c"), {"-P", "-undef"}, Scratch);
+  if (!Expanded) {
+    consumeError(Expanded.takeError());
+    return Text.str();
+  }
+  std::string Result;
+  StringRef Rest = *Expanded;
+  for (StringRef Line : split(Text, '\n')) {
+    StringRef List;
+    if (!ListsOf(Line).empty())
+      std::tie(List, Rest) = Rest.ltrim().split('\n');
+    Result += (Line.drop_back(ListsOf(Line).size()) + List + "\n").str();
+  }
+  return Result;
+}
+
 } // namespace
 
-Expected<Unit> preprocess(const Input &Source, const Options &Command,
-                          const ScratchFolder &Scratch) {
-  std::string Path = Source.Path;
-  if (Source.What == Input::Kind::Source) {
-    Path = Scratch.path("preprocessed.i");
-    Words Own{"-E", "-Wno-everything", "-MD", "-MF", "/dev/null", "-x",
-              "c",  Source.Path,       "-o",  Path};
-    if (Error Problem = run(ClangPath, concatenate(Command.Flags, Own), Scratch.path("log")))
-      return Problem;
-  }
-  Expected<std::string> Text = readFile(Path);
+Expected<Unit> preprocess(const Input &Source, const Options &Command, const ScratchFolder &Scratch) {
+  Expected<std::string> Text = Source.What == Input::Kind::Source
+                                   ? runPreprocessor(Source.Path, Command.Flags, Scratch)
+                                   : readFile(Source.Path);
+  if (Text && Source.What == Input::Kind::Source && StringRef(*Text).contains("#pragma specc "))
+    Text = expandMacrosInPragmas(*Text, Source.Path, Command, Scratch);
   if (!Text)
     return Text.takeError();
   return Unit{Source.Path, Command.CodeFlags, std::move(*Text)};

@@ -33,6 +33,19 @@ std::string variableName(const Value &Variable) {
   return Stem.empty() ? "a constant" : Stem.str();
 }
 
+/// The parameter that the pointer is derived from, if it can only be that.
+const Argument *parameterBehind(const Value *Pointer) {
+  const Value *Base = getUnderlyingObject(Pointer);
+  // Unoptimized code keeps its parameters on the stack.
+  const auto *Load = dyn_cast<LoadInst>(Base);
+  const auto *Home = Load ? dyn_cast<AllocaInst>(Load->getPointerOperand()) : nullptr;
+  if (Home && count_if(Home->users(), [](const User *Each) { return !isa<LoadInst>(Each); }) == 1)
+    for (const User *Each : Home->users())
+      if (isa<StoreInst>(Each))
+        Base = Each->getOperand(0);
+  return dyn_cast<Argument>(Base);
+}
+
 bool mayHoldCountConversion(const Value *Format) {
   static const Regex Count("%[^a-zA-Z%]*[hlLqjzt]*n");
   StringRef Text;
@@ -78,6 +91,10 @@ SmallVector<MemoryOperand, 2> memoryOperandsOf(const Instruction &Step) {
       if (Call->isByValArgument(Given.getOperandNo()))
         Copied.push_back({Given, SizeOf(Call->getParamByValType(Given.getOperandNo())), false});
   return Copied;
+}
+
+bool isCountdown(const Value *Pointer) {
+  return getUnderlyingObject(Pointer)->getName() == "specc_countdown";
 }
 
 Function *definedCalleeOf(const Instruction &Step) {
@@ -158,38 +175,82 @@ void Footprints::addLibraryCall(const CallBase &Call, const LibraryFunction &Cal
 Footprint Footprints::ownOf(const Instruction &Step) const {
   Footprint Own;
   for (const MemoryOperand &Operand : memoryOperandsOf(Step))
-    addPlaces(Operand.Writes ? Own.Writes : Own.Reads, placesOf(Operand));
+    if (!isCountdown(Operand.Pointer))
+      addPlaces(Operand.Writes ? Own.Writes : Own.Reads, placesOf(Operand));
   if (const auto *Call = dyn_cast<CallBase>(&Step))
     if (const LibraryFunction *Callee = libraryCalleeOf(*Call))
       addLibraryCall(*Call, *Callee, Own);
   return Own;
 }
 
-const Footprint &Footprints::summaryOf(Function &Callee) {
-  auto [Summary, IsNew] = Summaries.try_emplace(&Callee);
+const Footprints::Summary &Footprints::summaryOf(Function &Callee) {
+  auto [Entry, IsNew] = Summaries.try_emplace(&Callee);
+  Summary &Made = Entry->second;
   if (!IsNew)
-    return Summary->second;
+    return Made;
   std::vector<Function *> Reached = reachableFrom(Callee);
   for (const Function *Code : Reached) {
     auto [Own, First] = OwnByFunction.try_emplace(Code);
     if (First)
       for (const Instruction &Step : instructions(*Code))
         Own->second.add(ownOf(Step));
-    Summary->second.add(Own->second);
+    Made.Whole.add(Own->second);
   }
-  auto IsTheirs = [&](const Place &Each) {
-    const auto *Local = dyn_cast_or_null<AllocaInst>(Pointers.object(Each.Object).Site);
-    return Local && is_contained(Reached, Local->getFunction());
+  auto LeaveOutLocals = [&](Footprint &Part) {
+    for (Places *Set : {&Part.Reads, &Part.Writes})
+      erase_if(*Set, [&](const Place &Each) {
+        const auto *Local = dyn_cast_or_null<AllocaInst>(Pointers.object(Each.Object).Site);
+        return Local && is_contained(Reached, Local->getFunction());
+      });
   };
-  erase_if(Summary->second.Reads, IsTheirs);
-  erase_if(Summary->second.Writes, IsTheirs);
-  return Summary->second;
+  LeaveOutLocals(Made.Whole);
+  divide(Callee, Made);
+  LeaveOutLocals(Made.Rest);
+  return Made;
+}
+
+/// A recursive call finds the summary undivided, and so adds all of it to the rest.
+void Footprints::divide(Function &Callee, Summary &Into) {
+  for (const Instruction &Step : instructions(Callee))
+    visitParts(Step, [&](const Value *Pointer, const Footprint &Part) {
+      const Argument *Through = Pointer ? parameterBehind(Pointer) : nullptr;
+      (Through ? Into.ByParameter[Through->getArgNo()] : Into.Rest).add(Part);
+    });
+  Into.InParts = true;
+}
+
+void Footprints::visitParts(const Instruction &Step,
+                            function_ref<void(const Value *, const Footprint &)> Visit) {
+  if (!isa<CallBase>(Step) || isa<MemIntrinsic>(Step)) {
+    for (const MemoryOperand &Operand : memoryOperandsOf(Step))
+      if (!isCountdown(Operand.Pointer))
+        Visit(Operand.Pointer, Operand.Writes ? Footprint{{}, placesOf(Operand), {}}
+                                              : Footprint{placesOf(Operand), {}, {}});
+    return;
+  }
+  Visit(nullptr, ownOf(Step));
+  Function *Callee = definedCalleeOf(Step);
+  if (!Callee)
+    return;
+  const auto &Call = cast<CallBase>(Step);
+  const Summary &Theirs = summaryOf(*Callee);
+  if (!Theirs.InParts || Call.getCalledFunction() != Callee)
+    return Visit(nullptr, Theirs.Whole);
+  Visit(nullptr, Theirs.Rest);
+  for (auto [Number, Part] : Theirs.ByParameter) {
+    // Of all that the parameter ever points to, only this call's argument counts.
+    Targets Given = Pointers.targetsOf(Call.getArgOperand(Number));
+    for (Places *Set : {&Part.Reads, &Part.Writes})
+      erase_if(*Set, [&](const Place &Each) {
+        return none_of(Given, [&](const Target &One) { return Pointers.maySame(One.Object, Each.Object); });
+      });
+    Visit(Call.getArgOperand(Number), Part);
+  }
 }
 
 Footprint Footprints::of(const Instruction &Step) {
-  Footprint All = ownOf(Step);
-  if (Function *Callee = definedCalleeOf(Step))
-    All.add(summaryOf(*Callee));
+  Footprint All;
+  visitParts(Step, [&](const Value *, const Footprint &Part) { All.add(Part); });
   return All;
 }
 

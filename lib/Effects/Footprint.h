@@ -35,6 +35,9 @@ struct MemoryOperand {
 /// Reads come first.
 llvm::SmallVector<MemoryOperand, 2> memoryOperandsOf(const llvm::Instruction &Step);
 
+/// A hook's counter, which is none of the program's memory.
+bool isCountdown(const llvm::Value *Pointer);
+
 /// The program's own function that a call runs, directly or as a comparator.
 llvm::Function *definedCalleeOf(const llvm::Instruction &Step);
 
@@ -54,13 +57,26 @@ public:
   bool overlap(llvm::ArrayRef<Place> Left, llvm::ArrayRef<Place> Right) const;
 
 private:
-  const Footprint &summaryOf(llvm::Function &Callee);
+  struct Summary {
+  /// All that it may touch, whoever calls it.
+  Footprint Whole;
+  /// The same in parts: what it reaches straight through each parameter, and the rest.
+  std::map<unsigned, Footprint> ByParameter;
+  Footprint Rest;
+  bool InParts = false;
+  };
+
+  const Summary &summaryOf(llvm::Function &Callee);
+  void divide(llvm::Function &Callee, Summary &Into);
+  /// Calls `Visit` with each part of the footprint, and the pointer that leads there or null.
+  void visitParts(const llvm::Instruction &Step,
+                  llvm::function_ref<void(const llvm::Value *, const Footprint &)> Visit);
   void addLibraryCall(const llvm::CallBase &Call, const LibraryFunction &Callee,
                       Footprint &Into) const;
 
   const PointsTo &Pointers;
   std::map<const llvm::Function *, Footprint> OwnByFunction;
-  std::map<const llvm::Function *, Footprint> Summaries;
+  std::map<const llvm::Function *, Summary> Summaries;
 };
 
 /// A name for people: the variable's, or that of a pointer to the block.

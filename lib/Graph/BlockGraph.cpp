@@ -77,7 +77,7 @@ BlockGraph connectBlocks(const Program &Whole, std::vector<AccessSets> Sets) {
       Graph.Edges.push_back({*Subject.Parent,
                              Index,
                              Dependence::Control,
-                             !Whole.Blocks[*Subject.Parent].Refused,
+                             Whole.Blocks[*Subject.Parent].isParallel(),
                              {}});
     if (Subject.Kind == BlockKind::Loop)
       connectIterations(Subject, Index, Graph);

@@ -49,12 +49,12 @@ std::string nodeOf(const Block &Subject, const AccessSets &Sets, size_t Index) {
        {std::pair("reads", &Sets.Reads), std::pair("writes", &Sets.Writes)})
     if (!Set->empty())
       Rows += row(fmt::format("{} {}", Verb, fmt::join(namesOf(*Set), ", ")), R"(color="#444444")");
-  if (Subject.Kind == BlockKind::Loop)
-    Rows += row(summarize(Subject), Subject.Refused ? R"(color="#8a4b00")" : R"(color="#146c2e")");
+  if (Subject.Kind == BlockKind::Loop || Subject.AsStage)
+    Rows += row(summarize(Subject), !Subject.isParallel() ? R"(color="#8a4b00")" : R"(color="#146c2e")");
   constexpr std::array Fills{"#ececec", "#fff4d6", "#e2edfb"};
   return fmt::format("b{} [fillcolor=\"{}\", label=<<table border=\"0\" cellspacing=\"0\" "
                      "cellpadding=\"1\">{}</table>>];\n",
-                     Index, Subject.Refused ? Fills.at(size_t(Subject.Kind)) : "#d8f3dc", Rows);
+                     Index, !Subject.isParallel() ? Fills.at(size_t(Subject.Kind)) : "#d8f3dc", Rows);
 }
 
 std::string edgeOf(const Edge &Each) {
@@ -74,7 +74,7 @@ std::string renderDot(const Program &Whole, const BlockGraph &Graph) {
   std::string Text = R"(// specc block graph, version 1
 digraph blocks {
 graph [fontname="sans-serif", labeljust=l, color="#bbbbbb", style=rounded, ranksep=0.3,
-  label="Green loops can run in parallel. Grey arrows are control; dashed ones are speculated."];
+  label="Green blocks can run in parallel. Grey arrows are control; dashed ones are speculated."];
 node [shape=box, style="filled,rounded", color="#999999", fontname="sans-serif", fontsize=10];
 edge [fontname="sans-serif", fontsize=10];
 )";

@@ -33,7 +33,7 @@ std::string renderJson(const Program &Whole, const BlockGraph &Graph) {
         {"location", jsonText(Subject.Begin.text())},
         {"last_line", Subject.End.Line},
         {"source", jsonText(Subject.Heading)},
-        {"parallel", !Subject.Refused},
+        {"parallel", Subject.isParallel()},
         {"plan", jsonText(summarize(Subject))},
         {"reads", jsonTexts(namesOf(Graph.Sets[Index].Reads))},
         {"writes", jsonTexts(namesOf(Graph.Sets[Index].Writes))},

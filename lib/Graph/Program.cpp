@@ -2,14 +2,15 @@
 
 #include <array>
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace specc {
 namespace {
 
 const char *explain(Reason Why) {
   switch (Why) {
-  case Reason::NotALoop:
-    return "it runs in parallel only as part of a loop";
+  case Reason::Alone:
+    return "nothing long and independent of it lies next to it";
   case Reason::Pragma:
     return "#pragma specc sequential applies to it";
   case Reason::TooSmall:
@@ -67,11 +68,31 @@ const char *describe(Treatment How) {
 
 std::string symbolOf(Version Kind, unsigned BlockId) {
   constexpr std::array Names{"native", "tracked",   "forecast", "head",
-                             "tail",   "inspector", "in_place"};
+                             "tail",   "inspector", "in_place", "delegating"};
   return fmt::format("specc_{}_{}", Names.at(size_t(Kind)), BlockId);
 }
 
+std::string symbolOfStage(unsigned BlockId, unsigned Stage) {
+  return fmt::format("specc_stage_{}_{}", BlockId, Stage);
+}
+
+std::vector<Block *> Program::hooked() {
+  std::vector<Block *> Found;
+  for (Block &Each : llvm::concat<Block>(Sequences, Blocks))
+    if (!Each.Refused)
+      Found.push_back(&Each);
+  return Found;
+}
+
+std::vector<const Block *> Program::hooked() const {
+  std::vector<Block *> Found = const_cast<Program *>(this)->hooked();
+  return {Found.begin(), Found.end()};
+}
+
 std::string summarize(const Block &Subject) {
+  if (Subject.Refused && Subject.AsStage)
+    return fmt::format("{} can run out of order {}", nameOf(Subject.Kind),
+                       Subject.AsStage == Version::InPlace ? "in place or on slaves" : "on slaves");
   if (Subject.Refused)
     return fmt::format("{} stays sequential: {}", nameOf(Subject.Kind), Subject.Refused->text());
   std::string Text = fmt::format(

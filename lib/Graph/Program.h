@@ -10,6 +10,7 @@
 #include <set>
 #include <string>
 #include <vector>
+#include <deque>
 
 namespace specc {
 
@@ -27,7 +28,7 @@ const char *nameOf(BlockKind Kind);
 
 /// Why a block stays sequential.
 enum class Reason : uint8_t {
-  NotALoop,
+  Alone,
   Pragma,
   TooSmall,
   Uncounted,
@@ -48,7 +49,7 @@ enum class Reason : uint8_t {
 };
 
 struct Refusal {
-  Reason Why = Reason::NotALoop;
+  Reason Why = Reason::Alone;
   std::string Detail;
 
   std::string text() const;
@@ -79,17 +80,10 @@ struct CarriedValue {
   Treatment How = Treatment::Speculated;
 };
 
-/// The functions that are made from a loop, in the order of `specc_block`.
-enum class Version : uint8_t {
-  Native,
-  Tracked,
-  Forecast,
-  Head,
-  Tail,
-  Inspector,
-  InPlace,
-};
+/// The functions that are made from a loop or a sequence, in the order of `specc_block`.
+enum class Version : uint8_t { Native, Tracked, Forecast, Head, Tail, Inspector, InPlace, Delegating };
 std::string symbolOf(Version Kind, unsigned BlockId);
+std::string symbolOfStage(unsigned BlockId, unsigned Stage);
 
 struct Plan {
   std::set<Version> Versions;
@@ -97,11 +91,22 @@ struct Plan {
   std::vector<specc_carried> Carried;
   std::string InspectedAccesses;
   bool Innermost = false;
+  /// Iterations share memory that only speculation can untie.
+  bool Doubtful = false;
+  /// A variable needs the forecast or the tail.
+  bool Ordered = false;
+};
+
+/// A part of a sequence. `specc_stage` explains the facts.
+struct Stage {
+  BlockKind Kind = BlockKind::Branch;
+  Location Where;
+  specc_stage Facts{};
 };
 
 struct Block {
   BlockKind Kind = BlockKind::Loop;
-  /// A loop's index in the runtime's tables.
+  /// The index of a loop or a sequence in the runtime's tables.
   unsigned Id = 0;
   /// The index of the enclosing block in the program.
   std::optional<size_t> Parent;
@@ -115,8 +120,17 @@ struct Block {
   unsigned FrameSize = 0;
   bool ComparesTrips = false;
 
+  /// Why it has no hook of its own.
   std::optional<Refusal> Refused;
   Plan How;
+  /// Only a sequence has any.
+  std::vector<Stage> Stages;
+  /// A pragma asks for the sequence.
+  bool Guided = false;
+  /// Set if a block of the source is a stage of a sequence: how that can run.
+  std::optional<Version> AsStage;
+
+  bool isParallel() const { return !Refused || AsStage; }
 };
 
 /// An access that the statistics may blame.
@@ -130,8 +144,14 @@ struct Site {
 struct Program {
   /// In source order, so a parent precedes its children.
   std::vector<Block> Blocks;
-  unsigned LoopCount = 0;
+  /// Stretches of code whose calls, branches and loops can run out of order.
+  std::deque<Block> Sequences;
+  unsigned HookCount = 0;
   std::vector<Site> Sites{{"unknown", "unknown"}};
+
+  /// The sequences and the loops that have hooks.
+  std::vector<Block *> hooked();
+  std::vector<const Block *> hooked() const;
 };
 
 /// One sentence on what happens to the block.

@@ -11,6 +11,7 @@
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include "Graph/Program.h"
 
 using namespace llvm;
 
@@ -22,9 +23,24 @@ constexpr size_t MostGuessedCallees = 16;
 constexpr unsigned LargestInlined = 400;
 constexpr unsigned LargestFlattened = 1500;
 
+constexpr StringRef OpenMark = "specc-open";
+constexpr StringRef NestedMark = "specc-nested";
+
 void replace(Instruction &Old, Value *New) {
   Old.replaceAllUsesWith(New);
   Old.eraseFromParent();
+}
+
+/// To the analyses, a hook that is kept is a plain call of its block's task.
+void callNestedTask(CallInst &Hook, unsigned Id) {
+  IRBuilder<> Builder(&Hook);
+  CallInst *Call = Builder.CreateCall(Hook.getModule()->getFunction(symbolOf(Version::Native, Id)),
+                                      {Hook.getArgOperand(1), Hook.getArgOperand(2)});
+  Call->setIsNoInline();
+  Call->setCannotMerge();
+  Call->addFnAttr(Attribute::get(Hook.getContext(), NestedMark, std::to_string(Id)));
+  Call->getCalledFunction()->removeRetAttr(Attribute::Range);
+  replace(Hook, Call);
 }
 
 /// LLVM folds a multiply-add of constants as fused, and a product of constants as
@@ -95,7 +111,8 @@ bool isHarmless(const IntrinsicInst &Call) {
   }
 }
 
-/// Why only the master can execute the instruction, or nothing.
+} // namespace
+
 std::optional<std::string> obstacleIn(const Instruction &Step) {
   if (isa<IndirectBrInst>(Step))
     return "uses computed goto";
@@ -113,6 +130,8 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
     return "calls through a pointer";
   if (Callee->getIntrinsicID() == Intrinsic::threadlocal_address)
     return "uses a thread-local variable";
+  if (Callee->getName() == "specc_mark_sequential")
+    return "meets #pragma specc sequential";
   if (Callee->getName() == "__errno_location")
     return Call->use_empty() ? std::nullopt : std::optional("takes the address of errno");
 
@@ -127,7 +146,12 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
   return Allowed ? std::nullopt : std::optional("calls " + Callee->getName().str());
 }
 
-} // namespace
+bool endsProgram(const BasicBlock &Part) {
+  const Instruction *Last = Part.getTerminator()->getPrevNode();
+  return isa<UnreachableInst>(Part.getTerminator()) && Last &&
+         any_of(ArrayRef({"exit", "_exit", "_Exit", "abort", "__assert_fail", "err", "errx"}),
+                [&](StringRef Name) { return isCallTo(*Last, Name); });
+}
 
 void endTaskAt(Instruction &Step, const Twine &Why) {
   IRBuilder<> Builder(&Step);
@@ -138,7 +162,8 @@ void endTaskAt(Instruction &Step, const Twine &Why) {
   changeToUnreachable(&Step);
 }
 
-BareCopies::BareCopies(Module &Code, Workshop &Tools) : Tools(Tools) {
+BareCopies::BareCopies(Module &Code, Workshop &Tools, std::set<unsigned> Nested)
+ : Tools(Tools), Nested(std::move(Nested)) {
   for (Function &Each : Code)
     if (Each.hasAddressTaken() && !Each.getName().starts_with("specc_"))
       AddressTaken.push_back(&Each);
@@ -164,7 +189,7 @@ void BareCopies::guessCallees(CallInst &Indirect) {
 void BareCopies::legalize(Function &Copy) {
   bool Unoptimized = Copy.hasOptNone();
   Copy.removeFnAttr(Attribute::OptimizeNone);
-  bool HadHooks = removeHooks(Copy, [](unsigned) { return true; });
+  bool HadHooks = removeHooks(Copy, [&](unsigned Id) { return !Nested.contains(Id); });
 
   bool EditsStreams = false;
   for (Instruction *Step : instructionsOf(Copy)) {
@@ -173,6 +198,10 @@ void BareCopies::legalize(Function &Copy) {
     auto *Call = dyn_cast<CallInst>(Step);
     if (isa<LoadInst, StoreInst>(Step))
       replaceLibraryVariable(*Step);
+    else if (std::optional<unsigned> Id = enteredBlock(*Step))
+      callNestedTask(*Call, *Id);
+    else if (isCallTo(*Step, "specc_refine"))
+      replace(*Step, ConstantInt::get(Step->getType(), 0));
     else if (Call && Call->isIndirectCall())
       guessCallees(*Call);
     else if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd)
@@ -183,6 +212,8 @@ void BareCopies::legalize(Function &Copy) {
   for (BasicBlock &Part : Copy)
     for (Instruction &Step : Part)
       if (std::optional<std::string> Why = obstacleIn(Step)) {
+        if (!endsProgram(Part))
+          Copy.addFnAttr(OpenMark);
         endTaskAt(Step, *Why);
         break;
       }
@@ -216,6 +247,15 @@ bool BareCopies::canInline(Function &Callee, const Function &Into) {
   return !Entry->second;
 }
 
+std::optional<unsigned> nestedBlockOf(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  if (!Call || !Call->hasFnAttr(NestedMark))
+    return std::nullopt;
+  return std::stoul(Call->getFnAttr(NestedMark).getValueAsString().str());
+}
+
+bool isOpen(const Function &Bare) { return Bare.hasFnAttribute(OpenMark); }
+
 Function &BareCopies::flatten(Function &Native) {
   Function &Flat = Tools.copy(Native, Native.getName() + ".flat");
   Unfinished.push_back(&Flat);
@@ -231,8 +271,8 @@ Function &BareCopies::flatten(Function &Native) {
       Calls.push_back(Call);
   for (unsigned Size = Flat.getInstructionCount(); !Calls.empty(); Calls.pop_front()) {
     Function *Callee = Calls.front()->getCalledFunction();
-    if (!Callee || Callee->isDeclarationForLinker() ||
-        Size + Callee->getInstructionCount() > LargestFlattened || !canInline(*Callee, Flat))
+    if (!Callee || Callee->isDeclarationForLinker() || nestedBlockOf(*Calls.front()) ||
+ Callee->getName().starts_with("specc_stage") || Size + Callee->getInstructionCount() > LargestFlattened || !canInline(*Callee, Flat))
       continue;
     InlineFunctionInfo Inlined;
     if (InlineFunction(*Calls.front(), Inlined, true).isSuccess())

@@ -6,13 +6,16 @@
 #define SPECC_LOWER_BARE_H
 
 #include "Lower/Workshop.h"
+#include <set>
+#include <optional>
 
 namespace specc {
 
 class BareCopies {
 public:
   /// Must precede any change to the module's functions.
-  BareCopies(llvm::Module &Code, Workshop &Tools);
+  /// The hooks of the `Nested` blocks stay, as calls of their tasks.
+  BareCopies(llvm::Module &Code, Workshop &Tools, std::set<unsigned> Nested = {});
 
   /// A new bare copy of a task, with as many calls inlined as the budget allows.
   llvm::Function &flatten(llvm::Function &Native);
@@ -24,11 +27,24 @@ private:
   bool canInline(llvm::Function &Callee, const llvm::Function &Into);
 
   Workshop &Tools;
+  std::set<unsigned> Nested;
   std::vector<llvm::Function *> AddressTaken;
   llvm::DenseMap<llvm::Function *, llvm::Function *> Copies;
   llvm::DenseMap<llvm::Function *, bool> Recursive;
   std::vector<llvm::Function *> Unfinished;
 };
+
+/// The block whose hook this call stands for, if it stands for one.
+std::optional<unsigned> nestedBlockOf(const llvm::Instruction &Step);
+
+/// The original may run unseen code, and go on after it.
+bool isOpen(const llvm::Function &Bare);
+
+/// Why only the master can execute the instruction, or nothing.
+std::optional<std::string> obstacleIn(const llvm::Instruction &Step);
+
+/// It ends in a call such as `exit`.
+bool endsProgram(const llvm::BasicBlock &Part);
 
 /// Replaces the instruction, and the rest of its block, with the task's end.
 void endTaskAt(llvm::Instruction &Step, const llvm::Twine &Why);

@@ -140,6 +140,10 @@ bool Planner::leaveOutOwnWrites(const Access &Read, ArrayRef<Access> Others, con
   for (const Access &Write : Others) {
     if (Write.Made.Kind != CheckKind::Write || (Write.Objects & Read.Objects) == 0)
       continue;
+    // A variable that is read first, and then updated.
+    if (Write.First == Read.First && Evolution.isLoopInvariant(Read.First, &Around) &&
+        Dominators.dominates(Read.Made.Before, Write.Made.Before))
+      continue;
     const SCEV *Step = stepOf(Read, Around);
     if (!Step || Read.Moved)
       return false;

@@ -84,24 +84,23 @@ void discountHooks(Module &Code, const Program &Whole) {
   // In the inliner's units, of which an instruction costs 5.
   constexpr size_t HookCost = 90;
   constexpr size_t SlotCost = 8;
-  for (const Block &Loop : Whole.Blocks)
-    if (!Loop.Refused)
-      for (CallInst *Hook : hooksOf(Code, Loop.Id))
+  for (const Block *Hooked : Whole.hooked())
+ for (CallInst *Hook : hooksOf(Code, Hooked->Id))
         Hook->addFnAttr(Attribute::get(Code.getContext(), "call-threshold-bonus",
-                                       std::to_string(HookCost + SlotCost * Loop.Frame.size())));
+                                       std::to_string(HookCost + SlotCost * Hooked->Frame.size())));
 }
 
-std::vector<Function *> passConstantInputs(Module &Code, const Program &Whole) {
-  std::vector<Function *> Changed;
-  for (const Block &Loop : Whole.Blocks) {
-    if (Loop.Refused)
-      continue;
-    Function *Task = Code.getFunction(symbolOf(Version::Native, Loop.Id));
-    std::vector<CallInst *> Hooks = hooksOf(Code, Loop.Id);
-    if (Task && !Hooks.empty() && passConstants(*Task, Loop, Hooks))
-      Changed.push_back(Task);
-  }
-  return Changed;
+std::vector<Function *> passConstantInputs(Module &Code, const Block &Subject) {
+  std::vector<Function *> Tasks;
+  for (size_t Stage = 0; Stage < Subject.Stages.size(); ++Stage)
+    Tasks.push_back(Code.getFunction(symbolOfStage(Subject.Id, Stage)));
+  if (Tasks.empty())
+    Tasks.push_back(Code.getFunction(symbolOf(Version::Native, Subject.Id)));
+  std::vector<CallInst *> Hooks = hooksOf(Code, Subject.Id);
+  std::erase_if(Tasks, [&](Function *Task) {
+    return !Task || Hooks.empty() || !passConstants(*Task, Subject, Hooks);
+  });
+  return Tasks;
 }
 
 void unhookRecursion(Module &Code) {

@@ -13,7 +13,7 @@ void discountHooks(llvm::Module &Code, const Program &Whole);
 
 /// Where all of a block's hooks pass one constant, puts it in the block's task,
 /// which then folds as the original loop does. Returns the tasks that changed.
-std::vector<llvm::Function *> passConstantInputs(llvm::Module &Code, const Program &Whole);
+std::vector<llvm::Function *> passConstantInputs(llvm::Module &Code, const Block &Subject);
 
 /// A function whose loop calls it again gets a copy without that hook, for its own
 /// recursive calls. Only the levels that the runtime drives then pay for the hook.

@@ -24,18 +24,6 @@ struct Sweep {
   Instruction *At;
 };
 
-bool hasOnlyMemoryEffects(const Region &Subject) {
-  for (Function *Code : Subject.functions())
-    for (const Instruction &Step : instructions(*Code)) {
-      const auto *Call = dyn_cast<CallBase>(&Step);
-      const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
-      if (Step.isVolatile() || Step.isAtomic() || isCallTo(Step, "specc_end_task") ||
-          (Library && !isMathFunction(Call->getCalledOperand()->getName())))
-        return false;
-    }
-  return true;
-}
-
 /// Covers all iterations of the loop around the sweep, if it can.
 bool widen(Sweep &Range, const Loop &Around, ScalarEvolution &Evolution,
            const SCEVExpander &Expander) {
@@ -142,10 +130,22 @@ bool InspectorBuilder::reportAccesses() {
 
 } // namespace
 
+bool hasOnlyMemoryEffects(ArrayRef<Function *> Functions) {
+  for (Function *Code : Functions)
+    for (const Instruction &Step : instructions(*Code)) {
+      const auto *Call = dyn_cast<CallBase>(&Step);
+      const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
+      if (Step.isVolatile() || Step.isAtomic() || isCallTo(Step, "specc_end_task") ||
+          (Library && !isMathFunction(Call->getCalledOperand()->getName())))
+        return false;
+    }
+  return true;
+}
+
 std::optional<std::string> cutToInspector(Draft &Steady, ArrayRef<specc_carried> Carried,
                                           Costs &Prices) {
   Function &Code = Steady.code();
-  if (!hasOnlyMemoryEffects(Steady.region()))
+  if (!hasOnlyMemoryEffects(Steady.region().functions()))
     return std::nullopt;
   InspectorBuilder Builder(Steady);
   if (!Builder.reportAccesses())

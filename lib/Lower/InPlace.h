@@ -14,6 +14,9 @@ namespace specc {
 std::optional<std::string> cutToInspector(Draft &Steady, llvm::ArrayRef<specc_carried> Carried,
                                           Costs &Prices);
 
+/// Then bare threads can run it.
+bool hasOnlyMemoryEffects(llvm::ArrayRef<llvm::Function *> Functions);
+
 /// Drops the requirements, which the inspector has checked.
 void cutToInPlace(Draft &Steady);
 

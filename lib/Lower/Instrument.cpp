@@ -107,6 +107,15 @@ void instrument(Function &Code, Workshop &Tools) {
     if (HasStandIn)
       callStandIn(*Call, *Library);
   }
+  for (Instruction *Step : instructionsOf(Code))
+    if (std::optional<unsigned> Id = nestedBlockOf(*Step)) {
+      auto *Call = cast<CallInst>(Step);
+      IRBuilder<> Builder(Call);
+      Call->replaceAllUsesWith(callRuntime(Builder, "specc_delegate", Call->getType(),
+                                           {Builder.getInt32(*Id), Call->getCalledOperand(),
+                                            Call->getArgOperand(0), Call->getArgOperand(1)}));
+      Call->eraseFromParent();
+    }
   Tools.changed(Code);
 }
 

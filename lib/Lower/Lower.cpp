@@ -14,6 +14,9 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
+#include "Lower/Sequences.h"
+#include <llvm/ADT/SetOperations.h>
+#include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
 
@@ -23,6 +26,7 @@ namespace {
 /// In instructions: for one loop, and for all copies beyond a multiple of the
 /// program's own size.
 constexpr size_t LargestRegion = 40'000;
+constexpr size_t LargestDelegatingRegion = 4000;
 constexpr size_t CopyAllowance = 40'000;
 constexpr size_t CopiesPerInstruction = 3;
 /// In cycles. Shorter iterations cannot hide a wrong guess or the tracking.
@@ -69,7 +73,13 @@ private:
   std::optional<Refusal> plan(Block &Loop, Function &Native, Function &Task);
   void planInPlace(Region &Subject, Plan &How);
   std::optional<Refusal> planSpeculation(Region &Subject, Plan &How);
-  void finishMaster(const std::set<unsigned> &Abandoned);
+  std::optional<Refusal> planSequence(Block &Sequence, Function &Native, Function &Task);
+  void planFork(Block &Sequence, Function &Native);
+  void planSubmasters();
+  void keepTracked(Region &Subject, Version Kind, Plan &How);
+  std::set<unsigned> hooksReachedFrom(Function &Start) const;
+  bool isWithinBudget() const { return Spent + Marker.copiedInstructions() <= Budget; }
+  void finishMaster();
 
   Module &Code;
   Program &Whole;
@@ -79,6 +89,8 @@ private:
   Costs Prices;
   TrackingMarker Marker;
   size_t Budget;
+  size_t Spent = 0;
+  std::set<unsigned> Abandoned;
   /// The versions that run on slaves.
   std::vector<Function *> Speculative;
 };
@@ -108,6 +120,11 @@ std::optional<Refusal> Lowering::planSpeculation(Region &Subject, Plan &How) {
   Draft Head(Subject, Tools, Prices);
   Function *Tail = splitOffTail(Head, Ties);
   How.Values = describe(Ties);
+  How.Ordered = any_of(Ties, [](const Tie &Each) {
+    return Each.Scalar && (Each.How == Treatment::Forecast || Each.How == Treatment::Tail);
+  });
+  How.Doubtful = !How.Versions.contains(Version::InPlace) &&
+                 any_of(Ties, [](const Tie &Each) { return Each.How == Treatment::Speculated; });
 
   auto Keep = [&](Function &Made, Version Kind) {
     publish(Made, Kind, Subject.loop().Id, How);
@@ -158,42 +175,144 @@ std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &T
   return std::nullopt;
 }
 
-void Lowering::finishMaster(const std::set<unsigned> &Abandoned) {
-  for (const Block &Loop : Whole.Blocks)
-    if (Function *Native = nativeOf(Loop); Native && !Loop.Refused) {
-      removePauses(*Native);
-      Tools.changed(*Native);
+/// The blocks whose hooks a function reaches, directly or through theirs.
+std::set<unsigned> Lowering::hooksReachedFrom(Function &Start) const {
+  std::set<unsigned> Found;
+  for (const Function *Each : reachableFrom(Start))
+    for (const Instruction &Step : instructions(*Each))
+      if (std::optional<unsigned> Id = enteredBlock(Step); Id && !Abandoned.contains(*Id))
+        Found.insert(*Id);
+  return Found;
+}
+
+bool isPromising(const Block &Loop) {
+  return Loop.Stages.empty() && !Loop.Refused && !Loop.How.Doubtful;
+}
+
+void Lowering::planFork(Block &Sequence, Function &Native) {
+  Function &Body = BareCopies(Code, Tools, {Sequence.Id}).flatten(Native);
+  std::vector<Function *> Reached = reachableFrom(Body);
+  if (!hasOnlyMemoryEffects(Reached))
+    return Tools.discard(Body);
+  for (Function *Each : Reached) {
+    for (Instruction *Step : instructionsOf(*Each)) {
+      IRBuilder<> Builder(Step);
+      const Value *Pointer = getLoadStorePointerOperand(Step);
+      if (nestedBlockOf(*Step))
+        Step->replaceAllUsesWith(callRuntime(Builder, "specc_fork", Step->getType(),
+                                             {Builder.getInt32(Sequence.Id), Step->getOperand(0)}));
+      else if (!Pointer || !isCountdown(Pointer))
+        continue;
+      else if (isa<LoadInst>(Step))
+        Step->replaceAllUsesWith(Builder.getInt64(0));
+      Step->eraseFromParent();
     }
-  for (unsigned Id : Abandoned)
-    if (Function *Native = Code.getFunction(symbolOf(Version::Native, Id)))
-      Tools.discard(*Native);
+    Tools.changed(*Each);
+  }
+  publish(Body, Version::InPlace, Sequence.Id, Sequence.How);
+}
+
+std::optional<Refusal> Lowering::planSequence(Block &Sequence, Function &Native, Function &Task) {
+  bool Recursive = hooksReachedFrom(Native).contains(Sequence.Id);
+  bool AllPromising = !Recursive;
+  for (auto [Number, Each] : enumerate(Sequence.Stages)) {
+    std::set<unsigned> Inside = hooksReachedFrom(*Code.getFunction(symbolOfStage(Sequence.Id, Number)));
+    for (const Block *Loop : Whole.hooked()) {
+      if (!Inside.contains(Loop->Id) || !Loop->Stages.empty() || Recursive)
+        continue;
+      bool Counts = isPromising(*Loop) && (!Loop->ComparesTrips || Each.Kind == BlockKind::Loop);
+      Each.Facts.loops = std::max(Each.Facts.loops, Counts ? SPECC_PROMISING_LOOPS : SPECC_DOUBTFUL_LOOPS);
+    }
+    AllPromising &= Each.Facts.heavy == 0 || (Each.Facts.loops == SPECC_PROMISING_LOOPS &&
+                                              Each.Facts.refines == 0 && !Sequence.Guided);
+  }
+  // Its loops will use all cores, and do so best in their original code.
+  if (AllPromising)
+    return Refusal{Reason::Alone, ""};
+  std::vector<Function *> Reached = reachableFrom(Task);
+  if (sizeOf(Reached) > LargestRegion || any_of(make_pointee_range(Reached), isOpen))
+    return Refusal{Reason::OverBudget, ""};
+
+  Sequence.How.Versions.insert(Version::Native);
+  if (Sequence.How.Versions.contains(Version::Inspector))
+    planFork(Sequence, Native);
+  Region Subject(Sequence, Task, Native, Pointers);
+  keepTracked(Subject, Version::Tracked, Sequence.How);
+  return std::nullopt;
+}
+
+void Lowering::keepTracked(Region &Subject, Version Kind, Plan &How) {
+  DenseMap<Function *, Function *> Callees = Marker.mark(Subject);
+  Function &Made = Tools.copy(Subject.task(), "specc.tracked");
+  publish(Made, Kind, Subject.loop().Id, How);
+  redirectCalls(Made, Callees);
+  Speculative.push_back(&Made);
+}
+
+/// A sub-master's children have no forecasts or tails, so only the hooks of blocks
+/// that can do without them are kept.
+void Lowering::planSubmasters() {
+  std::set<unsigned> Nested;
+  for (const Block *Each : Whole.hooked())
+    if (!Each->Stages.empty() || (!Each->How.Innermost && !Each->How.Ordered))
+      Nested.insert(Each->Id);
+  BareCopies Nesting(Code, Tools, Nested);
+  for (Block *Each : Whole.hooked()) {
+    Function &Native = *nativeOf(*Each);
+    if (!Each->How.Versions.contains(Version::Tracked) || !isWithinBudget() ||
+        set_intersection(hooksReachedFrom(Native), Nested).empty())
+      continue;
+    Function &Task = Nesting.flatten(Native);
+    if (sizeOf(reachableFrom(Task)) <= LargestDelegatingRegion) {
+      Region Subject(*Each, Task, Native, Pointers, true);
+      keepTracked(Subject, Version::Delegating, Each->How);
+    }
+    Spent += Task.getInstructionCount();
+    Tools.discard(Task);
+  }
+}
+
+void Lowering::finishMaster() {
+  removeMarker(Code, "sequential");
+  for (const Block *Each : Whole.hooked()) {
+    removePauses(*nativeOf(*Each));
+    Tools.changed(*nativeOf(*Each));
+  }
   for (Function &Each : Code)
-    if (!Each.isDeclaration() &&
+    for (unsigned Id : Abandoned)
+      if (Each.getName() == symbolOf(Version::Native, Id) ||
+          Each.getName() == symbolOf(Version::Inspector, Id) ||
+          Each.getName().starts_with("specc_stage_" + std::to_string(Id) + "_"))
+        Each.setLinkage(GlobalValue::InternalLinkage);
+  for (Function &Each : Code)
+    if (!Each.isDeclaration() && !(Each.hasLocalLinkage() && Each.use_empty()) &&
         removeHooks(Each, [&](unsigned Id) { return Abandoned.contains(Id); }))
       Tools.simplify(Each);
 }
 
 void Lowering::run() {
-  std::set<unsigned> Abandoned;
-  size_t Spent = 0;
-  for (Block &Loop : Whole.Blocks) {
-    if (Loop.Refused)
-      continue;
-    Function *Native = nativeOf(Loop);
-    if (!Native || hooksOf(Code, Loop.Id).empty()) {
-      Loop.Refused = {Reason::Unreachable, ""};
-    } else if (Spent + Marker.copiedInstructions() > Budget) {
-      Loop.Refused = {Reason::OverBudget, ""};
+  // Loops first: what is done with a sequence depends on the loops inside it.
+  std::vector<Block *> Hooked = Whole.hooked();
+  std::ranges::stable_partition(Hooked, [](const Block *Each) { return Each->Stages.empty(); });
+  for (Block *Each : Hooked) {
+    Function *Native = nativeOf(*Each);
+    if (!Native || hooksOf(Code, Each->Id).empty()) {
+      Each->Refused = {Reason::Unreachable, ""};
+    } else if (!isWithinBudget()) {
+      Each->Refused = {Reason::OverBudget, ""};
     } else {
       Function &Task = Bare.flatten(*Native);
-      Loop.Refused = plan(Loop, *Native, Task);
+      Each->Refused = Each->Stages.empty() ? plan(*Each, *Native, Task)
+                                           : planSequence(*Each, *Native, Task);
       Spent += Task.getInstructionCount();
       Tools.discard(Task);
     }
-    if (Loop.Refused)
-      Abandoned.insert(Loop.Id);
+    if (Each->Refused)
+      Abandoned.insert(Each->Id);
   }
-  finishMaster(Abandoned);
+  planSubmasters();
+  markStagedBlocks(Whole);
+  finishMaster();
   for (Function *Each : Speculative)
     instrument(*Each, Tools);
   for (Function *Each : Marker.callees())
@@ -218,19 +337,26 @@ struct Step : PassInfoMixin<Step> {
 
 void addLoweringPasses(PassBuilder &Builder, Program &Whole, bool OpenWorld) {
   Builder.registerPipelineEarlySimplificationEPCallback(
-      [&Whole](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(Step([&Whole](Module &Code, FunctionAnalysisManager &) {
+      [&Builder, &Whole, OpenWorld](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(Step([&, OpenWorld](Module &Code, FunctionAnalysisManager &Analyses) {
+          Workshop Tools(Builder, Analyses);
           unhookRecursion(Code);
+          for (const Block *Each : Whole.hooked())
+            passConstantInputs(Code, *Each);
+          
+          addSequences(Code, Whole, Tools, OpenWorld);
           discountHooks(Code, Whole);
-          passConstantInputs(Code, Whole);
+          if (verifyModule(Code, &errs()))
+            std::abort();
         }));
       });
   Builder.registerOptimizerEarlyEPCallback(
       [&Builder, &Whole, OpenWorld](ModulePassManager &Passes, OptimizationLevel) {
         Passes.addPass(Step([&, OpenWorld](Module &Code, FunctionAnalysisManager &Analyses) {
           Workshop Tools(Builder, Analyses);
-          for (Function *Native : passConstantInputs(Code, Whole))
-            Tools.simplify(*Native);
+          for (const Block *Each : Whole.hooked())
+ for (Function *Task : passConstantInputs(Code, *Each))
+ Tools.simplify(*Task);
           Lowering(Code, Whole, Tools, OpenWorld).run();
           if (verifyModule(Code, &errs()))
             std::abort(); // The driver then builds the program sequentially.

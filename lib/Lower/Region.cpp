@@ -7,11 +7,12 @@ using namespace llvm;
 
 namespace specc {
 
-Region::Region(const Block &Loop, Function &Task, const Function &Native, const PointsTo &Whole)
-    : Loop(Loop), Functions(reachableFrom(Task)), Pointers(Whole.forRegion(Functions, Native)),
+Region::Region(const Block &Loop, Function &Task, const Function &Native, const PointsTo &Whole, bool Delegates)
+ : Loop(Loop), Delegates(Delegates), Functions(reachableFrom(Task)), Pointers(Whole.forRegion(Functions, Native)),
       Local(Pointers.objectCount()), Frames(Pointers.objectCount()),
       Written(Pointers.objectCount()) {
-  findLocalObjects();
+    if (!Delegates)
+    findLocalObjects();
   for (const Target &Frame : Pointers.targetsOf(Task.getArg(0)))
     Frames[Frame.Object] = Frame.Object != Unknown;
   Footprint All;
@@ -20,6 +21,9 @@ Region::Region(const Block &Loop, Function &Task, const Function &Native, const 
       All.add({{}, Effects.ownOf(Step).Writes, {}});
   for (const Place &Bytes : All.Writes)
     Written[Bytes.Object].push_back(Bytes);
+  // The master runs stages itself, and its streams may write to the program's buffers.
+  if (!Loop.Stages.empty() && (touches(HiddenState::Output) || touches(HiddenState::Input)))
+    Written[Unknown].push_back({});
 }
 
 void Region::findLocalObjects() {

@@ -11,8 +11,9 @@ namespace specc {
 
 class Region {
 public:
-  Region(const Block &Loop, llvm::Function &Task, const llvm::Function &Native,
-         const PointsTo &Whole);
+  /// If it `Delegates`, parts of a task may run on other slaves, so nothing is local.
+  Region(const Block &Loop, llvm::Function &Task, const llvm::Function &Native, const PointsTo &Whole,
+ bool Delegates = false);
   Region(const Region &) = delete;
   Region &operator=(const Region &) = delete;
 
@@ -32,6 +33,7 @@ public:
   bool needsTracking(const Place &Bytes) const {
     return !isLocal(Bytes.Object) && !isReadOnly(Bytes);
   }
+  bool delegates() const { return Delegates; }
   bool touches(HiddenState State) const { return !Written[objectOf(State)].empty(); }
 
   std::string nameOf(const Place &Bytes) const;
@@ -45,6 +47,7 @@ private:
   void separateObjects() const;
 
   const Block &Loop;
+  bool Delegates;
   std::vector<llvm::Function *> Functions;
   PointsTo Pointers;
   Footprints Effects{Pointers};

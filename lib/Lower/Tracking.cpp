@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/SHA1.h>
+#include <llvm/Analysis/ValueTracking.h>
 
 using namespace llvm;
 
@@ -88,6 +89,10 @@ std::vector<Tracking> TrackingMarker::decide(Region &Subject, Function &Code) {
       return Bits;
     };
     Footprint Touched = Subject.effects().of(Step);
+    // A function's own variables are never a sub-master's.
+    if (const Value *Pointer = getLoadStorePointerOperand(&Step);
+        Pointer && Subject.delegates() && isa<AllocaInst>(getUnderlyingObject(Pointer)))
+      continue;
     How.Writes = BitsOf(Touched.Writes);
     How.Reads = BitsOf(Touched.Reads);
     std::optional<ObjectId> Made = Subject.pointers().allocatedBy(&Step);

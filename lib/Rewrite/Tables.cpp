@@ -16,9 +16,19 @@ std::string jsonLiteral(const std::string &Text) {
   return quoteForC(llvm::formatv("{0}", jsonText(Text)).str());
 }
 
+std::string describeStages(const Block &Sequence) {
+  std::string Text;
+  for (const auto &[Kind, Where, Facts] : Sequence.Stages)
+    Text += fmt::format("\n      {{{}, {}, {}, {}, {}, {:#x}, {:#x}, {:#x}, {:#x}, {:#x}}},",
+                        jsonLiteral(Where.text()), int(Kind), Facts.heavy, int(Facts.loops),
+                        Facts.refines, Facts.successors, Facts.hinted, Facts.guesses, Facts.needs,
+                        Facts.may_need);
+  return Text.empty() ? "0" : fmt::format("(const struct specc_stage[]){{{}}}", Text);
+}
+
 std::string describeBlock(const Block &Loop, std::string &Declarations) {
   std::string Versions;
-  for (auto Kind = unsigned(Version::Native); Kind <= unsigned(Version::InPlace); ++Kind) {
+  for (auto Kind = unsigned(Version::Native); Kind <= unsigned(Version::Delegating); ++Kind) {
     std::string Symbol = symbolOf(Version(Kind), Loop.Id);
     bool Exists = Loop.How.Versions.contains(Version(Kind));
     if (Exists)
@@ -29,10 +39,10 @@ std::string describeBlock(const Block &Loop, std::string &Declarations) {
   for (const specc_carried &Value : Loop.How.Carried)
     Carried +=
         fmt::format("{{{}, {}, {}L, {}}}, ", Value.offset, Value.size, Value.step, int(Value.fold));
-  return fmt::format("  [{}] = {{{}, {}, {:d}, {:d},\n    {}\n"
+  return fmt::format("  [{}] = {{{}, {}, {:d}, {:d},\n    {}\n    {}, {},\n"
                      "    (const struct specc_carried[]){{{}{{0}}}}, {}, \"{}\"}},\n",
                      Loop.Id, jsonLiteral(Loop.Begin.text()), Loop.FrameSize, Loop.ComparesTrips,
-                     Loop.How.Innermost, Versions, Carried, Loop.How.Carried.size(),
+                     Loop.How.Innermost, Versions, describeStages(Loop), Loop.Stages.size(), Carried, Loop.How.Carried.size(),
                      Loop.How.InspectedAccesses);
 }
 
@@ -42,9 +52,8 @@ std::string generateTables(const Program &Whole, std::string_view SlavePath, uin
   std::string Declarations;
   std::string Blocks;
   std::string Countdowns;
-  for (const Block &Loop : Whole.Blocks) {
-    if (Loop.Refused)
-      continue;
+  for (const Block *Hooked : Whole.hooked()) {
+    const Block &Loop = *Hooked;
     Blocks += describeBlock(Loop, Declarations);
     if (Loop.ComparesTrips)
       Countdowns += fmt::format("  [{}] = {},\n", Loop.Id, FirstLongTrips);
@@ -70,7 +79,7 @@ const struct specc_program specc_program_v1 = {{{5}, {6:#x}, blocks, {1}, sites}
 
 const volatile char specc_role[] = SPECC_ROLE_PREFIX "M";
 )",
-                     Declarations, Whole.LoopCount, Countdowns, Blocks, Sites, quoteForC(SlavePath),
+                     Declarations, Whole.HookCount, Countdowns, Blocks, Sites, quoteForC(SlavePath),
                      BuildId);
 }
 

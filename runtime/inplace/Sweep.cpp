@@ -7,12 +7,12 @@
 #include <cmath>
 #include <string_view>
 #include <vector>
+#include "inplace/Inspection.h"
 
 namespace specc {
 namespace {
 
-/// Those of the chunk that is being inspected.
-Hull *Reported;
+
 
 struct alignas(LineSize) FrameLine {
   LineBytes Bytes;
@@ -110,7 +110,7 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, char *Frame, uint64_t 
     Part.Count = (Iterations - Result.Iterations) / (Chunks - Result.Chunks);
     Part.Frame = Frames[Result.Chunks * Lines].Bytes.data();
     std::memcpy(Part.Frame, Inspected, Loop.frame_size);
-    Reported = Hulls.data() + Result.Chunks * Accesses.size();
+    reportTo(Hulls.data() + Result.Chunks * Accesses.size());
     Result.NearsExit = Loop.inspector(Inspected, Part.Count) != SPECC_UNFINISHED;
     if (Result.NearsExit)
       break;
@@ -152,7 +152,3 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, char *Frame, uint64_t 
 
 } // namespace specc
 
-void specc_touch(unsigned Access, void *First, unsigned long Size, long Stride,
-                 unsigned long Count) {
-  specc::Reported[Access].add(specc::addressOf(First), Size, Stride, Count);
-}

@@ -64,7 +64,7 @@ std::string_view format(const char *Format, va_list Arguments) {
 }
 
 int print(Address Stream, std::string_view Text) {
-  logEffect({EffectKind::Write, Stream, Text.size()}, Text.data());
+  logEffect({EffectKind::Write, Stream, Text.size()}, Text.begin());
   return int(Text.size());
 }
 

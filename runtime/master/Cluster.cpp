@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <utility>
+#include <clocale>
+#include <cstdio>
 
 namespace specc {
 namespace {
@@ -72,7 +74,10 @@ void Cluster::fail(const std::string &Why) {
 
 void Cluster::disband() {
   for (unsigned Slave = 0; Slave < Members.size(); ++Slave)
+    {
     Schedule.loseSlave(Slave);
+    Broker.noteLoss(Slave);
+  }
   Members.clear();
   Channels.clear();
   Failed |= Launched;
@@ -96,6 +101,7 @@ void Cluster::greet(unsigned Slave, const SlaveIdentity &Theirs) {
 void Cluster::lose(unsigned Slave) {
   Members[Slave] = {Member::State::Lost};
   Schedule.loseSlave(Slave);
+  Broker.noteLoss(Slave);
   if (!isRemote())
     Channels[Slave]->close();
 }
@@ -107,10 +113,12 @@ void Cluster::send(unsigned Slave, Message Outgoing) {
   Channels[isRemote() ? 0 : Slave]->send(std::move(Outgoing));
 }
 
-void Cluster::beginRegion(const RegionStart &Start) {
+void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows) {
+  RegionStart Start{Modes, {addressOf(stdin), addressOf(stdout), addressOf(stderr)},
+                    std::move(Windows), std::setlocale(LC_ALL, nullptr)};
   Region = encode(MessageKind::Begin, Start);
   for (Member &Each : Members)
-    Each = {Each.Now};
+    Each = {Each.Now, false, Each.AskedAt};
 }
 
 void Cluster::publish(std::span<const Patch> Writes) {
@@ -130,6 +138,7 @@ void Cluster::publish(std::span<const Patch> Writes) {
 void Cluster::start(unsigned Slave, TaskRequest &Request) {
   if (Slave >= Members.size())
     return;
+  Broker.noteStart(Slave, Request);
   if (!std::exchange(Members[Slave].KnowsRegion, true))
     send(Slave, Region);
   Request.Updates = std::exchange(Members[Slave].Updates, {});
@@ -138,6 +147,7 @@ void Cluster::start(unsigned Slave, TaskRequest &Request) {
 
 void Cluster::cancel(unsigned Slave, TaskId Attempt) {
   send(Slave, encode(MessageKind::Cancel, Attempt));
+  Broker.noteEnd(Attempt);
   if (Slave < Members.size())
     Members[Slave].AskedAt = 0; // A cancelled task owes no answer.
 }
@@ -162,7 +172,9 @@ std::optional<Message> Cluster::receive() {
         fail(decode<std::string>(*Arrived));
       } else {
         Members[Slave].AskedAt = 0;
-        return Arrived;
+        Arrived->Slave = Slave;
+        if (!Broker.handle(*Arrived))
+          return Arrived;
       }
     }
   }

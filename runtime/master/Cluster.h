@@ -9,6 +9,7 @@
 #include "transport/Protocol.h"
 
 #include <memory>
+#include "master/Brokerage.h"
 
 namespace specc {
 
@@ -32,13 +33,19 @@ public:
   unsigned everAnswered() const { return MostAnswered; }
 
   /// Each slave gets it before its next task.
-  void beginRegion(const RegionStart &Start);
+  void beginRegion(FloatModes Modes, std::vector<InputWindow> Windows);
   /// Remote slaves get these committed writes with their next task.
   void publish(std::span<const Patch> Writes);
   void start(unsigned Slave, TaskRequest &Request);
   void cancel(unsigned Slave, TaskId Attempt);
   /// Asks for progress. A slave that stays silent is given up.
   void check(unsigned Slave);
+
+  void send(unsigned Slave, Message Outgoing);
+  /// Lets sub-masters use the slaves that have no task. `MasterWorks`: one core is taken.
+  void lendIdleSlaves(bool MasterWorks) {
+    Broker.advertise(Config.Submasters.value_or(Config.Slaves), MasterWorks ? 1 : 0);
+  }
 
   /// The next forecast, progress report or result that has arrived.
   std::optional<Message> receive();
@@ -56,7 +63,7 @@ private:
   };
 
   void launchSlaves();
-  void send(unsigned Slave, Message Outgoing);
+  
   void greet(unsigned Slave, const SlaveIdentity &Theirs);
   void lose(unsigned Slave);
   size_t count(Member::State Wanted) const;
@@ -64,6 +71,7 @@ private:
   const Settings &Config;
   SharedSpace &Space;
   Scheduler &Schedule;
+  Brokerage Broker{*this, Schedule};
   bool Launched = false;
   bool Failed = false;
   unsigned MostAnswered = 0;

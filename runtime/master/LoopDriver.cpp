@@ -1,4 +1,4 @@
-// What happens when a hook enters the runtime.
+// What happens when the hook of a loop enters the runtime.
 //
 // The driver runs the loop through its native task, in timed chunks that double in
 // length. Between chunks it asks whether the rest would pay in place or on slaves,
@@ -12,6 +12,8 @@
 #include <climits>
 #include <clocale>
 #include <sys/single_threaded.h>
+#include "master/Drivers.h"
+#include "master/Lookahead.h"
 
 namespace specc {
 namespace {
@@ -19,19 +21,17 @@ namespace {
 constexpr Seconds LongestChunk = 1e-3;
 /// The time between looks at a short loop.
 constexpr Seconds QuietTime = 2e-3;
+
 /// The least remaining time for which each way can pay.
 constexpr Seconds ShortestSweep = 60e-6;
 constexpr Seconds ShortestLocalRegion = 5e-3;
 constexpr Seconds ShortestRemoteRegion = 50e-3;
 /// Signal handlers wait for a sweep.
 constexpr Seconds LongestSweep = 0.5;
-/// A program that ends before this starts no process.
-constexpr Seconds Grace = 50e-3;
-/// The parts of the whole run that may go to a failed attempt, and to sharing memory.
+
+/// The part of the whole run that may go to a failed attempt.
 constexpr double TrialShare = 0.005;
-constexpr double SharingShare = 0.06;
-constexpr Seconds SharingPerByte = 0.6e-9;
-constexpr long Never = LONG_MAX / 2;
+
 
 class LoopDriver {
 public:
@@ -100,15 +100,12 @@ uint64_t LoopDriver::expectedIterations() const {
 }
 
 bool LoopDriver::canSweep() const {
-  return Loop.in_place && !NearsExit && Shared.Config.Mode != Policy::Always &&
-         !Shared.Slaves.isRemote() && __libc_single_threaded != 0 && !State.modes().traps();
+  return Loop.in_place && !NearsExit && Shared.canUseWorkers(State);
 }
 
 bool LoopDriver::canSpeculate() const {
   return Loop.tracked && Shared.Config.Mode != Policy::NoSpeculation &&
-         !Shared.Slaves.hasFailed() && __libc_single_threaded != 0 && !State.modes().traps() &&
-         (!Shared.Placed || Shared.Space.holdsStackAddress(addressOf(Frame))) &&
-         uselocale(nullptr) == LC_GLOBAL_LOCALE;
+         Shared.canUseSlaves(Frame, State) && !Lookahead::holdsSlaves(Shared);
 }
 
 /// Trying this loop would take the cores from loops inside it that use them well.
@@ -126,7 +123,7 @@ bool LoopDriver::wantsSlaves() const {
   constexpr Seconds ShortestIteration = 15e-9;
   return canSpeculate() && expectedIterations() >= 2 && Known.PerIteration > ShortestIteration &&
          expectedTime() > (Shared.Slaves.isRemote() ? ShortestRemoteRegion : ShortestLocalRegion) &&
-         double(Shared.Space.unsharedBytes()) * SharingPerByte < SharingShare * expectedRunTime() &&
+         Shared.canAffordSharing(expectedRunTime()) &&
          !innerLoopsSuffice();
 }
 
@@ -307,36 +304,24 @@ int LoopDriver::runForced() {
 }
 
 } // namespace
-} // namespace specc
 
-__attribute__((nothrow)) int specc_enter_v1(unsigned Block, char *Frame, long Trips) {
-  using namespace specc;
-  Runtime *Shared = TheRuntime;
-  if (!Shared || __libc_single_threaded == 0)
-    specc_countdown[Block] = Never;
-  if (!Shared || __libc_single_threaded == 0 || Shared->Busy)
-    return SPECC_UNFINISHED;
-  Shared->Busy = true;
-  ProgramState State;
-  State.save();
-
-  std::unique_ptr<LoopRecord> &Record = Shared->Loops[Block];
+int driveLoop(Runtime &Shared, unsigned Block, char *Frame, long Trips, ProgramState &State) {
+  std::unique_ptr<LoopRecord> &Record = Shared.Loops[Block];
   if (!Record)
     Record = std::make_unique<LoopRecord>();
   std::erase_if(Record->Active, [&](Address Outer) { return Outer <= addressOf(Frame); });
   size_t Depth = Record->Active.size();
   Record->Recursive |= Depth != 0;
-  int Exit = SPECC_UNFINISHED;
-  if (Depth < LoopRecord::MostDepths) {
-    Record->Active.push_back(addressOf(Frame));
-    LoopDriver Driver(*Shared, Block, Frame, Trips, *Record, State);
-    Exit = Shared->Config.forced() ? Driver.runForced() : Driver.runWherePays();
-    Record->Active.resize(std::min(Depth, Record->Active.size()));
-  } else {
+  if (Depth >= LoopRecord::MostDepths) {
     constexpr long QuietEntries = 100'000;
     specc_countdown[Block] = QuietEntries * std::clamp(Trips, 1L, 1L << 30);
+    return SPECC_UNFINISHED;
   }
-  State.restore();
-  Shared->Busy = false;
+  Record->Active.push_back(addressOf(Frame));
+  LoopDriver Driver(Shared, Block, Frame, Trips, *Record, State);
+  int Exit = Shared.Config.forced() ? Driver.runForced() : Driver.runWherePays();
+  Record->Active.resize(std::min(Depth, Record->Active.size()));
   return Exit;
 }
+
+} // namespace specc

@@ -1,4 +1,5 @@
 #include "master/Pieces.h"
+#include "prediction/Steps.h"
 
 namespace specc {
 
@@ -29,14 +30,8 @@ std::optional<std::vector<Patch>> predictInputs(const specc_block &Loop, const c
   for (size_t Index = 0; Index < Earlier; ++Index)
     if (const std::optional<std::vector<Patch>> &Expected = Pieces[Index].Forecast)
       Inputs.insert(Inputs.end(), Expected->begin(), Expected->end());
-  for (const specc_carried &Variable : std::span(Loop.carried, Loop.carried_count)) {
-    if (Variable.step == 0)
-      continue;
-    uint64_t Value = 0;
-    std::memcpy(&Value, Frame + Variable.offset, Variable.size);
-    Value += Distance * Variable.step;
-    Inputs.push_back(Patch::of(addressOf(Frame + Variable.offset), &Value, Variable.size));
-  }
+  std::vector<Patch> Stepped = steppedInputs(Loop, Frame, Distance);
+  Inputs.insert(Inputs.end(), Stepped.begin(), Stepped.end());
   return Inputs;
 }
 

@@ -1,9 +1,10 @@
 // The runtime's state in the program's process.
 //
-// Ground rules for living there: start no thread that glibc knows of, install no
-// signal handler, take no low descriptor, and leave `errno` and the floating-point
-// environment as they were. While the program's own code runs, hold nothing that
-// needs cleaning up, since it may `longjmp`, `fork` or `exit`.
+// Ground rules for living there: start no thread that glibc knows of, take no low
+// descriptor, and leave `errno` and the floating-point environment as they were.
+// While the program's own code runs, hold no signal handler and nothing that needs
+// cleaning up, since it may `longjmp`, `fork` or `exit`. Stages are the exception:
+// the compiler has seen all that they call.
 #ifndef SPECC_RUNTIME_MASTER_RUNTIME_H
 #define SPECC_RUNTIME_MASTER_RUNTIME_H
 
@@ -13,8 +14,19 @@
 #include "master/Statistics.h"
 #include "master/Strategy.h"
 #include "scheduling/Payoff.h"
+#include "prediction/BranchPredictor.h"
+#include "support/ProgramState.h"
+#include <climits>
+#include <clocale>
+#include <sys/single_threaded.h>
 
 namespace specc {
+
+/// A program that ends before this starts no process.
+constexpr Seconds Grace = 50e-3;
+
+/// As a hook's countdown.
+constexpr long Never = LONG_MAX / 2;
 
 /// What is known of one loop, at one depth if it is recursive.
 struct Profile {
@@ -38,8 +50,47 @@ struct LoopRecord {
   bool Recursive = false;
 };
 
+/// What is known of one stage, at one depth if it is recursive.
+struct StageProfile {
+  /// On the master; 0 until measured.
+  Seconds Duration = 0;
+  /// After a task that did not pay, it gets none until then.
+  Seconds ResumesAt = 0;
+  unsigned Failures = 0;
+};
+
+struct SequenceRecord {
+  /// By depth, then by stage.
+  std::map<unsigned, std::vector<StageProfile>> Stages;
+  BranchPredictor Branches;
+  /// The entries that are being driven.
+  unsigned Depth = 0;
+  /// If forced, all so far. Otherwise those that the hook was last told to pass over.
+  uint64_t Entries = 0;
+  Seconds LookedAt = 0;
+};
+
+class Lookahead;
+
 struct Runtime {
   explicit Runtime(Settings Given) : Config(std::move(Given)), Mischief(Config.ChaosSeed) {}
+
+  /// Whether slaves would compute what the master does, for a block with that frame.
+  bool canUseSlaves(const char *Frame, const ProgramState &State) const {
+    return !Slaves.hasFailed() && __libc_single_threaded != 0 && !State.modes().traps() &&
+           (!Placed || Space.holdsStackAddress(addressOf(Frame))) &&
+           uselocale(nullptr) == LC_GLOBAL_LOCALE;
+  }
+  bool canUseWorkers(const ProgramState &State) const {
+    return Config.Mode != Policy::Always && !Slaves.isRemote() && __libc_single_threaded != 0 &&
+           !State.modes().traps();
+  }
+  /// Moving the program's memory to where slaves see it must be a small part of the run.
+  bool canAffordSharing(Seconds RunTime) const {
+    constexpr double Share = 0.06;
+    constexpr Seconds PerByte = 0.6e-9;
+    return double(Space.unsharedBytes()) * PerByte < Share * RunTime;
+  }
 
   Settings Config;
   SharedSpace Space;
@@ -48,7 +99,10 @@ struct Runtime {
   Pool Workers;
   Chaos Mischief;
   std::vector<std::unique_ptr<LoopRecord>> Loops{specc_program_v1.block_count};
-  std::vector<BlockStatistics> Counts{specc_program_v1.block_count};
+  std::map<unsigned, SequenceRecord> Sequences;
+  std::vector<BlockStatistics> Counts = emptyStatistics();
+  /// Of the sequences that the master is in, outermost first.
+  std::vector<Lookahead *> Open;
 
   Seconds StartedAt = now();
   /// False if the heap or the stack could not be put in the shared space.

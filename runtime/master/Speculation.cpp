@@ -51,11 +51,7 @@ bool Speculation::begin() {
   });
   Learnt.Sizer.begin(Known.PerIteration,
                      Shared.Slaves.isRemote() ? ShortestRemoteTask : ShortestLocalTask);
-  Shared.Slaves.beginRegion({addressOf(Asked.Frame),
-                             State.modes(),
-                             {addressOf(stdin), addressOf(stdout), addressOf(stderr)},
-                             Files.windows(),
-                             std::setlocale(LC_ALL, nullptr)});
+  Shared.Slaves.beginRegion(State.modes(), Files.windows());
   AccountedTo = now(); // Sharing is paid for once, whatever comes of this loop.
   return true;
 }
@@ -68,6 +64,7 @@ RegionResult Speculation::run() {
     if (Schedule.empty() || Schedule.slaveCount() == 0)
       break;
     watchOldest();
+    Shared.Slaves.lendIdleSlaves(false);
     std::optional<Message> Arrived = Shared.Slaves.receive();
     if (!Arrived)
       Shared.Slaves.wait(std::min(NextCheck - now(), 20e-3));
@@ -124,6 +121,18 @@ void Speculation::dispatch() {
   }
 }
 
+/// Hooks cost a task some speed, so it has them only if slaves are about to run
+/// out of iterations.
+bool Speculation::wantsSubmaster() const {
+  constexpr Seconds ShortestIteration = 10e-3;
+  if (!Loop.delegating || Shared.Config.Submasters == 0U)
+    return false;
+  if (Shared.Config.forced())
+    return Shared.Config.Submasters.has_value();
+  return Learnt.Sizer.expectedTime(1) > ShortestIteration && Asked.Remaining &&
+         *Asked.Remaining - Done.Iterations - PendingIterations < Schedule.slaveCount();
+}
+
 void Speculation::issue(const Scheduler::Action &Start) {
   Piece &Subject = pieceAt(Start.Piece);
   discardAttempt(Subject);
@@ -131,6 +140,7 @@ void Speculation::issue(const Scheduler::Action &Start) {
   TaskRequest Request;
   Request.Id = Start.Attempt;
   Request.Count = Subject.Count;
+  Request.Frame = addressOf(Asked.Frame);
   if (Subject.Head) {
     Request.Code = Loop.tail;
     Request.Singles = Subject.Request.Singles;
@@ -138,7 +148,9 @@ void Speculation::issue(const Scheduler::Action &Start) {
   } else {
     Subject.Speculative = Earlier != 0;
     Subject.Split = Learnt.splits();
-    Request.Code = Subject.Split ? Loop.head : Loop.tracked;
+    Request.Delegates = !Subject.Split && wantsSubmaster();
+    Request.Forced = Shared.Config.forced();
+    Request.Code = Subject.Split ? Loop.head : Request.Delegates ? Loop.delegating : Loop.tracked;
     Request.Forecast = Learnt.forecasts() ? Loop.forecast : nullptr;
     Request.Inputs =
         predictInputs(Loop, Asked.Frame, Pieces, Earlier, Learnt, Shared.Config.Enabled)
@@ -277,6 +289,7 @@ void Speculation::commitOldest() {
   if (!Shared.Config.StatisticsFile.empty())
     Counts.noteWrites(Main.Writes);
   ++Counts.Committed;
+  noteChildren(Shared.Counts, Main.Children);
   Counts.Ahead += Oldest.Speculative ? 1 : 0;
   Counts.Tails += Oldest.Head ? 1 : 0;
   KnownStale.clear();

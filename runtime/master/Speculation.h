@@ -55,6 +55,7 @@ private:
   void extend();
   uint64_t nextCount() const;
   void dispatch();
+  bool wantsSubmaster() const;
   void issue(const Scheduler::Action &Start);
   void receive(const Message &Arrived);
   void settle();

@@ -26,16 +26,60 @@ const char *variableOf(const BlockStatistics::Conflict &Cause) {
   return Offset >= offsetof(HiddenState, Rand48) ? R"j("drand48()")j" : R"j("rand()")j";
 }
 
-void writeBlock(FILE *File, const specc_block &Block, const BlockStatistics &Counts) {
-  std::fprintf(File, R"(    {"kind": "loop", "location": %s,)", Block.location);
-  for (auto [Name, Count] : {std::pair("tasks_committed", Counts.Committed),
-                             {"tasks_squashed", Counts.Squashed},
-                             {"ahead_of_commit", Counts.Ahead},
-                             {"forecasts", Counts.Forecasts},
-                             {"tails", Counts.Tails},
-                             {"iterations_on_slaves", Counts.IterationsOnSlaves},
-                             {"iterations_in_place", Counts.IterationsInPlace}})
-    std::fprintf(File, "\n     \"%s\": %" PRIu64 ",", Name, Count);
+/// The compiler may make several blocks of one place in the source.
+struct Entry {
+  specc_kind Kind;
+  std::string_view Location;
+  BlockStatistics Counts;
+};
+
+constexpr std::pair<const char *, uint64_t BlockStatistics::*> Counters[] = {
+    {"tasks_committed", &BlockStatistics::Committed},
+    {"tasks_squashed", &BlockStatistics::Squashed},
+    {"ahead_of_commit", &BlockStatistics::Ahead},
+    {"finished_out_of_order", &BlockStatistics::Overtook},
+    {"survived_squash", &BlockStatistics::Survived},
+    {"committed_on_guess", &BlockStatistics::OnGuesses},
+    {"committed_by_submasters", &BlockStatistics::BySubmasters},
+    {"wrong_path", &BlockStatistics::WrongPath},
+    {"forecasts", &BlockStatistics::Forecasts},
+    {"tails", &BlockStatistics::Tails},
+    {"iterations_on_slaves", &BlockStatistics::IterationsOnSlaves},
+    {"iterations_in_place", &BlockStatistics::IterationsInPlace},
+    {"calls_in_place", &BlockStatistics::Forks}};
+
+std::vector<Entry> entriesOf(std::span<const BlockStatistics> Blocks) {
+  std::vector<Entry> Entries;
+  std::map<std::pair<specc_kind, std::string_view>, size_t> Places;
+  auto Add = [&](specc_kind Kind, std::string_view Location, const BlockStatistics &Counts) {
+    auto [Place, IsNew] = Places.try_emplace({Kind, Location}, Entries.size());
+    if (IsNew)
+      Entries.push_back({Kind, Location, {}});
+    BlockStatistics &Total = Entries[Place->second].Counts;
+    for (auto [Name, Counter] : Counters)
+      Total.*Counter += Counts.*Counter;
+    for (const auto &[Cause, Count] : Counts.Conflicts)
+      Total.Conflicts[Cause] += Count;
+    for (const auto &[Why, Count] : Counts.Endings)
+      Total.Endings[Why] += Count;
+  };
+  for (size_t Index = 0; Index < Blocks.size(); ++Index) {
+    const specc_block &Block = specc_program_v1.blocks[Index];
+    if (Block.native && Block.stage_count == 0)
+      Add(SPECC_LOOP, Block.location, Blocks[Index]);
+    for (unsigned Stage = 0; Stage < Block.stage_count; ++Stage)
+      Add(Block.stages[Stage].kind, Block.stages[Stage].location, Blocks[Index].Stages[Stage]);
+  }
+  return Entries;
+}
+
+void writeBlock(FILE *File, const Entry &Block) {
+  constexpr std::array Kinds{"loop", "branch", "function"};
+  const BlockStatistics &Counts = Block.Counts;
+  std::fprintf(File, R"(    {"kind": "%s", "location": %.*s,)", Kinds.at(Block.Kind),
+               int(Block.Location.size()), Block.Location.data());
+  for (auto [Name, Counter] : Counters)
+    std::fprintf(File, "\n     \"%s\": %" PRIu64 ",", Name, Counts.*Counter);
   std::fputs("\n     \"conflicts\": [", File);
   std::vector<std::pair<BlockStatistics::Conflict, uint64_t>> Conflicts(Counts.Conflicts.begin(),
                                                                         Counts.Conflicts.end());
@@ -59,6 +103,22 @@ void writeBlock(FILE *File, const specc_block &Block, const BlockStatistics &Cou
 
 } // namespace
 
+std::vector<BlockStatistics> emptyStatistics() {
+  std::vector<BlockStatistics> Blocks(specc_program_v1.block_count);
+  for (size_t Index = 0; Index < Blocks.size(); ++Index)
+    Blocks[Index].Stages.resize(specc_program_v1.blocks[Index].stage_count);
+  return Blocks;
+}
+
+void noteChildren(std::span<BlockStatistics> Blocks, std::span<const Delegated> Children) {
+  for (const Delegated &Child : Children) {
+    BlockStatistics &Block = Blocks[Child.Block];
+    BlockStatistics &Counts = Block.Stages.empty() ? Block : Block.Stages[Child.Stage];
+    ++(Child.Committed ? Counts.Committed : Counts.Squashed);
+    Counts.BySubmasters += Child.Committed ? 1 : 0;
+  }
+}
+
 void BlockStatistics::noteWrites(std::span<const Patch> Writes) {
   constexpr size_t MostLines = 1 << 16;
   if (Writers.size() > MostLines)
@@ -80,20 +140,19 @@ void writeStatistics(const std::string &Path, unsigned Slaves,
     return warn("SPECC_STATS: cannot write " + Path + ": " + std::strerror(errno));
   uint64_t Committed = 0;
   uint64_t Squashed = 0;
-  for (const BlockStatistics &Counts : Blocks) {
-    Committed += Counts.Committed;
-    Squashed += Counts.Squashed;
+  std::vector<Entry> Entries = entriesOf(Blocks);
+  for (const Entry &Each : Entries) {
+    Committed += Each.Counts.Committed;
+    Squashed += Each.Counts.Squashed;
   }
   std::fprintf(File,
                "{\n  \"version\": %d,\n  \"slaves\": %u,\n  \"tasks_committed\": %" PRIu64
                ",\n  \"tasks_squashed\": %" PRIu64 ",\n  \"blocks\": [",
                FormatVersion, Slaves, Committed, Squashed);
   const char *Separator = "\n";
-  for (size_t Index = 0; Index < Blocks.size(); ++Index) {
-    if (!specc_program_v1.blocks[Index].native)
-      continue;
+  for (const Entry &Each : Entries) {
     std::fputs(std::exchange(Separator, ",\n"), File);
-    writeBlock(File, specc_program_v1.blocks[Index], Blocks[Index]);
+    writeBlock(File, Each);
   }
   std::fputs("\n  ]\n}\n", File);
   if (std::fclose(File) != 0)

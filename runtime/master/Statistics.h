@@ -9,6 +9,7 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
+#include "transport/Protocol.h"
 
 namespace specc {
 
@@ -30,6 +31,20 @@ struct BlockStatistics {
   uint64_t IterationsInPlace = 0;
   uint64_t Forecasts = 0;
   uint64_t Tails = 0;
+  /// Tasks that a sub-master committed. They count in `Committed` too.
+  uint64_t BySubmasters = 0;
+  /// Of a stage: committed tasks that had finished before an earlier stage,
+  uint64_t Overtook = 0;
+  /// that had been running or finished while an earlier one was squashed,
+  uint64_t Survived = 0;
+  /// and that had started from a guess that a pragma made.
+  uint64_t OnGuesses = 0;
+  /// Squashed tasks whose path was not taken.
+  uint64_t WrongPath = 0;
+  /// Calls that ran in place beside others.
+  uint64_t Forks = 0;
+  /// For a sequence, one for each stage.
+  std::vector<BlockStatistics> Stages;
   std::map<Conflict, uint64_t> Conflicts;
   /// Why tasks were given back to the master.
   std::map<std::string, uint64_t> Endings;
@@ -39,6 +54,10 @@ struct BlockStatistics {
   void noteWrites(std::span<const Patch> Writes);
   void noteConflict(const Patch &Stale);
 };
+
+/// One for each of the program's blocks.
+std::vector<BlockStatistics> emptyStatistics();
+void noteChildren(std::span<BlockStatistics> Blocks, std::span<const Delegated> Children);
 
 /// `Blocks` is indexed as the program's table is.
 void writeStatistics(const std::string &Path, unsigned Slaves,

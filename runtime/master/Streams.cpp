@@ -26,14 +26,6 @@ ssize_t peekPipe(int Descriptor, std::span<char> Target) {
   return Count;
 }
 
-template <typename Visitor> void forEachEffect(std::span<const char> Log, Visitor Visit) {
-  for (Decoder Input(Log); !Input.done();) {
-    Effect Entry;
-    Input(Entry);
-    Visit(Entry, Input.raw(Entry.Size));
-  }
-}
-
 } // namespace
 
 bool Streams::peek(Address Where, size_t Size) {

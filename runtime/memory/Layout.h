@@ -57,7 +57,9 @@ constexpr Extent TaskMemory{TaskStack.Begin, PrivateHeap.End};
 
 /// A local slave sees the master's present memory this far up, read-only.
 constexpr Address LiveOffset = 32 * TiB;
-constexpr Address ShadowOffset = 64 * TiB;
+/// Half a page is added so that a byte and its shadow fall in different cache sets.
+/// AMD's first-level cache cannot hold two lines whose low 28 bits agree.
+constexpr Address ShadowOffset = 64 * TiB + PageSize / 2;
 
 inline Extent code() { return {addressOf(specc_text_begin), addressOf(specc_text_end)}; }
 inline Extent constants() {

@@ -11,6 +11,14 @@ void Scheduler::loseSlave(unsigned Slave) {
   Queues.erase(Slave);
 }
 
+std::vector<unsigned> Scheduler::slaves() const {
+  std::vector<unsigned> All;
+  All.reserve(Queues.size());
+  for (const auto &[Slave, Queue] : Queues)
+    All.push_back(Slave);
+  return All;
+}
+
 bool Scheduler::hasRoom() const {
   return Window.size() < WindowPerSlave * Queues.size() && slaveFor(end()) &&
          std::ranges::find(Window, State::Waiting, &Ticket::Now) == Window.end();

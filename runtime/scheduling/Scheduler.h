@@ -36,6 +36,9 @@ public:
   void addSlave(unsigned Slave) { Queues[Slave]; }
   void loseSlave(unsigned Slave);
   size_t slaveCount() const { return Queues.size(); }
+  std::vector<unsigned> slaves() const;
+  /// For tasks that are not pieces of a loop. Slaves rely on the numbers rising.
+  TaskId newAttempt() { return ++LastAttempt; }
 
   /// Whether one more piece would start at once.
   bool hasRoom() const;

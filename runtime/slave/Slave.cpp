@@ -14,6 +14,10 @@
 #include <sys/time.h>
 #include <unistd.h>
 #include <utility>
+#include "slave/Submaster.h"
+#include "transport/Channel.h"
+#include "transport/Mpi.h"
+#include <map>
 
 namespace specc {
 namespace {
@@ -46,7 +50,7 @@ std::vector<Patch> likelyInputs(TaskResult &Forecast) {
   return std::move(Writes);
 }
 
-class Slave {
+class Slave final : Agency {
 public:
   explicit Slave(std::unique_ptr<Link> Connected) : Master(std::move(Connected)) {}
 
@@ -57,8 +61,14 @@ public:
   void onFault(int Signal, Address Where);
 
 private:
+  unsigned idleSlaves() override;
+  TaskId offer(TaskRequest Child) override;
+  void withdraw(TaskId Ticket) override;
+  std::optional<TaskResult> await(TaskId Ticket, bool (*Stale)(std::span<const Patch>)) override;
+
   void accept(Message Received);
   void acceptArrivals();
+  void obeyMaster();
   void begin(RegionStart Start);
   void run(const TaskRequest &Request);
   [[noreturn]] void quit();
@@ -71,6 +81,13 @@ private:
   /// Zero between tasks.
   volatile TaskId Running = 0;
   bool ProgressWanted = false;
+
+  // As a sub-master.
+  bool Delegates = false;
+  unsigned Idle = 0;
+  TaskId LastTicket = 0;
+  /// The latest word of each child.
+  std::map<TaskId, Message> FromChildren;
 };
 
 Slave *Self;
@@ -123,6 +140,14 @@ void Slave::accept(Message Received) {
   case MessageKind::Check:
     ProgressWanted = true;
     break;
+  case MessageKind::Idle:
+    Idle = decode<unsigned>(Received);
+    break;
+  case MessageKind::Progress:
+  case MessageKind::Result:
+  case MessageKind::Declined:
+    FromChildren[decode<TaskId>(Received)] = std::move(Received);
+    break;
   default:
     Agenda.push_back(std::move(Received));
   }
@@ -150,13 +175,56 @@ void Slave::onMessageSignal(Address Interrupted) {
     setTimer(RetryMicroseconds);
     return;
   }
+  obeyMaster();
+  if (Delegates)
+    offerOpenSequences();
+  // A stage that is too young to share may be old enough next time.
+  if (!Master->signalsArrival() || (Delegates && Idle != 0))
+    setTimer(PollMicroseconds);
+}
+
+void Slave::obeyMaster() {
   acceptArrivals();
   if (std::ranges::find(Cancelled, Running) != Cancelled.end())
     endTask(Outcome::Cancelled, "");
   if (std::exchange(ProgressWanted, false))
     Master->send(encode(MessageKind::Progress, TaskPatches{Running, CurrentTask->Memory.reads()}));
-  if (!Master->signalsArrival())
-    setTimer(PollMicroseconds);
+}
+
+unsigned Slave::idleSlaves() { return Idle; }
+
+TaskId Slave::offer(TaskRequest Child) {
+  Idle -= Idle != 0 ? 1 : 0;
+  Child.Id = ++LastTicket;
+  Master->send(encode(MessageKind::Offer, TaskOffer{Running, std::move(Child)}));
+  return LastTicket;
+}
+
+void Slave::withdraw(TaskId Ticket) { Master->send(encode(MessageKind::Withdraw, Ticket)); }
+
+std::optional<TaskResult> Slave::await(TaskId Ticket, bool (*Stale)(std::span<const Patch>)) {
+  Seconds Start = now();
+  for (Seconds NextInquiry = Start + 2e-3;;) {
+    obeyMaster();
+    if (auto Word = FromChildren.extract(Ticket)) {
+      if (Word.mapped().Kind == MessageKind::Result)
+        return decode<TaskResult>(Word.mapped());
+      if (Word.mapped().Kind == MessageKind::Declined)
+        return std::nullopt;
+      if (Stale(decode<TaskPatches>(Word.mapped()).Patches)) {
+        withdraw(Ticket);
+        return TaskResult{.How = Outcome::Cancelled};
+      }
+    }
+    // A child on a wrong guess may never end.
+    if (Seconds Now = now(); Now > NextInquiry) {
+      Master->send(encode(MessageKind::Inquire, Ticket));
+      NextInquiry = Now + std::min(Now - Start, 1.0);
+    }
+    // Work that waits further out can go on meanwhile.
+    offerOpenSequences();
+    waitFor({}, pollInterval(now() - Start));
+  }
 }
 
 void Slave::onFault(int Signal, Address Where) {
@@ -184,10 +252,15 @@ void Slave::run(const TaskRequest &Request) {
 
   auto Run = [&](specc_task *Code) {
     Running = Request.Id;
+    Delegates = Request.Delegates;
+    FromChildren.clear();
+    beginSubmaster(*this, Request);
     acceptArrivals();
+    // A forced test must not depend on whether the word of idle slaves comes in time.
+    Idle = std::max(Idle, Request.Forced ? 1U : 0U);
     if (std::ranges::find(Cancelled, Request.Id) != Cancelled.end())
       return std::optional<TaskResult>();
-    if (ProgressWanted || !Master->signalsArrival())
+    if (ProgressWanted || Delegates || !Master->signalsArrival())
       setTimer(PollMicroseconds);
     std::optional<TaskResult> Result = runTask(Request, Code);
     return Result->How == Outcome::Cancelled ? std::nullopt : std::move(Result);
@@ -211,6 +284,7 @@ void Slave::run(const TaskRequest &Request) {
   // Tasks arrive in the order of their numbers.
   std::erase_if(Cancelled, [&](TaskId Id) { return Id <= Request.Id; });
   ProgressWanted = false;
+  Idle = 0;
   if (CurrentTask->Memory.copiedBytes() > MostCopiedBytes) {
     std::vector<Extent> Copied = CurrentTask->Memory.takeCopiedPages();
     if (Memory->isLive())

@@ -4,6 +4,7 @@
 #include <csetjmp>
 #include <sys/mman.h>
 #include <utility>
+#include "slave/Submaster.h"
 
 char *specc_log_cursor;
 
@@ -34,11 +35,15 @@ void recordWatched(const TaskRequest &Request, TaskResult &Result) {
 }
 
 void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
-  char *Frame = pointerTo(CurrentTask->Region.Frame);
-  CurrentTask->Memory.begin(Request.Inputs, Request.Suspect);
+  char *Frame = pointerTo(Request.Frame);
+  Extent Stack{layout::TaskStack.End - Request.Stack.size(), layout::TaskStack.End};
+  std::ranges::copy(Request.Stack, pointerTo(Stack.Begin));
+  CurrentTask->Memory.begin(Request.Inputs, Request.Suspect, Stack);
   CurrentTask->Region.Modes.install();
   errno = 0;
-  if (Request.Count > Request.Singles)
+  if (Request.RestOf)
+    Result.Exit = runSequence(*Request.RestOf, Code, Frame, Request.Count);
+  else if (Request.Singles == 0 || Request.Count > Request.Singles)
     Result.Exit = Code(Frame, Request.Count - Request.Singles);
   if (Request.Singles != 0)
     recordWatched(Request, Result);
@@ -57,7 +62,7 @@ __attribute__((noinline)) bool iterateContained(const TaskRequest &Request, spec
     return false;
   static std::function<void()> Body; // A jump would skip its destructor.
   Body = [&] { iterate(Request, Code, Result); };
-  runOnStack({pointerTo(layout::TaskStack.Begin), layout::TaskStack.size()}, Body);
+  runOnStack({pointerTo(layout::TaskStack.Begin), layout::TaskStack.size() - Request.Stack.size()}, Body);
   return true;
 }
 
@@ -108,6 +113,7 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
     Task.Memory.collectWrites(Result.Writes, Result.Sums);
     Result.Allocations = Task.Heap.survivors();
     Result.Effects = Task.Effects;
+    Result.Children = delegatedTasks();
     if (Request.Log.empty())
       Result.Log.assign(Log, specc_log_cursor);
   } else {

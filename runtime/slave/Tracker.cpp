@@ -25,7 +25,7 @@ constexpr uint8_t Written = SPECC_MAY_READ | SPECC_MAY_WRITE | MayAdd;
 constexpr uint64_t AllBytes = 0x0101010101010101;
 
 /// Above the shadow: for each pinned line, its place in the log.
-constexpr Address IndexOffset = layout::ShadowOffset + 2 * TiB;
+constexpr Address IndexOffset = alignDown(layout::ShadowOffset, TiB) + 2 * TiB;
 
 uint8_t *shadowOf(Address Where) { return pointerTo<uint8_t>(Where + layout::ShadowOffset); }
 uint32_t &indexOf(Address Where) { return pointerTo<uint32_t>(IndexOffset)[Where / LineSize]; }
@@ -55,6 +55,8 @@ ByteMask lineMask(Address Line, uint8_t Bit) {
 }
 
 bool mapFixed(Address Where, size_t Size) {
+  Size += Where % PageSize;
+  Where = alignDown(Where, PageSize);
   return mmap(pointerTo(Where), Size, PROT_READ | PROT_WRITE,
               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1,
               0) != MAP_FAILED;
@@ -80,7 +82,9 @@ bool Tracker::prepare(bool LiveView) {
          syscall(SYS_arch_prctl, ARCH_SET_GS, layout::ShadowOffset) == 0;
 }
 
-void Tracker::begin(std::span<const Patch> Inputs, Address NewSuspect) {
+void Tracker::begin(std::span<const Patch> Inputs, Address NewSuspect, Extent Stack) {
+  Inherited = Stack;
+  std::memset(shadowOf(Stack.Begin), 0, Stack.size());
   Suspect = NewSuspect;
   ++TaskNumber;
   for (const Patch &Input : Inputs) {
@@ -95,9 +99,14 @@ void Tracker::begin(std::span<const Patch> Inputs, Address NewSuspect) {
 bool Tracker::isShared(Address Where, size_t Size, bool Writing) {
   if (Size == 0)
     return false;
+  if (Inherited.contains(Where, Size))
+    return true;
   if (layout::TaskMemory.contains(Where, Size)) {
     if (Size <= LineSize) // Longer ranges have no inline test to satisfy.
-      permitForGood(Where, Size, layout::TaskMemory, Written);
+      permitForGood(Where, Size,
+                    Where < Inherited.Begin ? Extent{layout::TaskStack.Begin, Inherited.Begin}
+                                            : layout::PrivateHeap,
+                    Written);
     return false;
   }
   for (Extent Range : layout::shared())
@@ -127,8 +136,9 @@ void Tracker::pin(Address Line) {
   PinnedLine &Entry = Lines[LineCount];
   Entry.Line = Line;
   Entry.ReadSite = Entry.WriteSite = 0;
-  std::memcpy(Entry.Before.data(), pointerTo(Line + (Live ? layout::LiveOffset : 0)), LineSize);
-  if (Live)
+  bool Changing = Live && !Inherited.contains(Line);
+  std::memcpy(Entry.Before.data(), pointerTo(Line + (Changing ? layout::LiveOffset : 0)), LineSize);
+  if (Changing)
     std::memcpy(pointerTo(Line), Entry.Before.data(), LineSize);
   std::memset(shadowOf(Line), Pinned, LineSize);
   if (Suspect != 0)
@@ -137,7 +147,8 @@ void Tracker::pin(Address Line) {
 }
 
 void Tracker::peek(Address Where) {
-  if (!layout::constants().contains(Where) && !layout::TaskMemory.contains(Where) &&
+  if (!layout::constants().contains(Where) &&
+ (!layout::TaskMemory.contains(Where) || Inherited.contains(Where)) &&
       isShared(Where, 1, false) && (*shadowOf(Where) & Pinned) == 0)
     pin(alignDown(Where, LineSize));
 }
@@ -224,6 +235,14 @@ std::vector<Patch> Tracker::reads() const {
   return Reads;
 }
 
+std::vector<Patch> Tracker::view() const {
+  std::vector<Patch> Seen;
+  for (const PinnedLine &Entry : std::span(Lines, LineCount))
+    if (!Inherited.contains(Entry.Line))
+      Seen.push_back(Patch::of(Entry.Line, pointerTo(Entry.Line), LineSize));
+  return Seen;
+}
+
 void Tracker::collectWrites(std::vector<Patch> &Writes, std::vector<Sum> &Sums) const {
   Writes.reserve(LineCount);
   for (const PinnedLine &Entry : std::span(Lines, LineCount)) {
@@ -277,7 +296,7 @@ std::vector<Extent> Tracker::takeCopiedPages() {
   // Keeping a little shadow saves its page faults in the next region.
   if (Pages.size() * PageSize > 4 * MiB)
     for (Extent Run : Runs)
-      madvise(shadowOf(Run.Begin), Run.size(), MADV_DONTNEED);
+      madvise(pointerTo(alignDown(Run.Begin + layout::ShadowOffset, PageSize)), Run.size(), MADV_DONTNEED);
   return Runs;
 }
 

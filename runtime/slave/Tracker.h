@@ -23,7 +23,8 @@ public:
   /// Maps the shadow and the logs.
   bool prepare(bool LiveView);
 
-  void begin(std::span<const Patch> Inputs, Address Suspect);
+  /// `Stack`: the part of the task stack that is a sub-master's, and so is tracked.
+  void begin(std::span<const Patch> Inputs, Address Suspect, Extent Stack);
   void read(Address Where, size_t Size, unsigned Site);
   void write(Address Where, size_t Size, unsigned Site);
   void add(Address Where, size_t Size, size_t Width, unsigned Site);
@@ -32,6 +33,9 @@ public:
   void peek(Address Where);
 
   std::vector<Patch> reads() const;
+  /// The shared lines as the task now sees them.
+  std::vector<Patch> view() const;
+  size_t pinnedLines() const { return LineCount; }
   void collectWrites(std::vector<Patch> &Writes, std::vector<Sum> &Sums) const;
 
   /// Restores the memory and clears the shadow.
@@ -66,6 +70,7 @@ private:
   PinnedLine *Lines = nullptr;
   size_t LineCount = 0;
   Address Suspect = 0;
+  Extent Inherited;
   uint64_t TaskNumber = 0;
   std::array<KnownRange, 256> Known{};
   /// What predicted inputs replaced.

@@ -83,6 +83,8 @@ Expectation parseVariable(std::string_view Name, std::string_view Value, Setting
       return "a number from 0 to 1024";
     if (Name == "SPECC_SLAVES")
       Result.Slaves = *Count;
+    else
+      Result.Submasters = *Count;
   } else if (Name == "SPECC_SHARED_MEMORY") {
     if (Value != "0" && Value != "1")
       return "0 or 1";

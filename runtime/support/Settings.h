@@ -22,6 +22,8 @@ struct Settings {
   static constexpr unsigned MostSlaves = 1024;
 
   unsigned Slaves = 0;
+  /// Nothing: the runtime chooses.
+  std::optional<unsigned> Submasters;
   Policy Mode = Policy::Auto;
   Predictors Enabled;
   bool SharedMemory = true;

@@ -4,6 +4,23 @@
 
 namespace specc {
 
+namespace {
+
+bool hasHandler(int Signal) {
+  struct sigaction Action{};
+  return sigaction(Signal, nullptr, &Action) == 0 && Action.sa_handler != SIG_DFL &&
+         Action.sa_handler != SIG_IGN;
+}
+
+} // namespace
+
+bool programHandlesSignals() {
+  for (int Signal = 1; Signal < NSIG; ++Signal)
+    if (hasHandler(Signal))
+      return true;
+  return false;
+}
+
 BlockedSignals::BlockedSignals(const sigset_t &Wanted) : Blocked(Wanted) {
   if (sigisemptyset(&Blocked) == 0)
     sigprocmask(SIG_BLOCK, &Blocked, &Before);
@@ -27,10 +44,8 @@ BlockedSignals BlockedSignals::handled(Seconds Age) {
     AskedAt = now();
     sigemptyset(&Handled);
     for (int Signal = 1; Signal < NSIG; ++Signal) {
-      struct sigaction Action{};
       bool IsFault = Signal == SIGSEGV || Signal == SIGBUS || Signal == SIGFPE || Signal == SIGILL;
-      if (!IsFault && sigaction(Signal, nullptr, &Action) == 0 && Action.sa_handler != SIG_DFL &&
-          Action.sa_handler != SIG_IGN)
+      if (!IsFault && hasHandler(Signal))
         sigaddset(&Handled, Signal);
     }
   }

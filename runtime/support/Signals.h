@@ -9,6 +9,9 @@
 
 namespace specc {
 
+/// Those for faults included.
+bool programHandlesSignals();
+
 class BlockedSignals {
 public:
   static BlockedSignals all();

@@ -19,7 +19,7 @@ enum class MessageKind : uint8_t {
   Begin,  ///< RegionStart
   Task,   ///< TaskRequest
   Cancel, ///< TaskId
-  Check,  ///< TaskId: asks for Progress.
+  Check, ///< Asks for Progress.
   Pages,  ///< The bytes that Fetch asked for.
   Quit,
   // From a slave.
@@ -29,6 +29,14 @@ enum class MessageKind : uint8_t {
   Result,   ///< TaskResult
   Fetch,    ///< Extent
   Failure,  ///< Text: why there will be no such slave.
+
+  // Between a sub-master and the master, which also passes on its children's
+  // Progress and Result. The sub-master's own numbers name the children.
+  Idle,     ///< unsigned: how many slaves could take a child.
+  Offer,    ///< TaskOffer
+  Declined, ///< TaskId: the child will give no result.
+  Withdraw, ///< TaskId
+  Inquire,  ///< TaskId: asks for the child's Progress.
 };
 
 struct Message {

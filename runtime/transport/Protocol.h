@@ -10,6 +10,7 @@
 #include "transport/Message.h"
 
 #include "specc/abi.h"
+#include <optional>
 
 namespace specc {
 
@@ -29,20 +30,26 @@ struct SlaveIdentity {
 /// Holds for all tasks until the next one. The master's memory may have changed
 /// in any way since the last.
 struct RegionStart {
-  Address Frame = 0;
   FloatModes Modes;
   std::array<Address, 3> StandardStreams{};
   std::vector<InputWindow> Windows;
   std::string Locale;
 
   static void fields(auto &Self, auto &Visit) {
-    Visit(Self.Frame, Self.Modes, Self.StandardStreams, Self.Windows, Self.Locale);
+    Visit(Self.Modes, Self.StandardStreams, Self.Windows, Self.Locale);
   }
 };
 
 struct TaskRequest {
   TaskId Id = 0;
   specc_task *Code = nullptr;
+  Address Frame = 0;
+  /// `Code` has hooks, so the slave may act as a sub-master.
+  bool Delegates = false;
+  /// It hands out work whether or not that pays.
+  bool Forced = false;
+  /// If set, the task is all of that sequence from stage `Count` on.
+  std::optional<unsigned> RestOf;
   /// If set, the slave runs this first and sends a Forecast.
   specc_task *Forecast = nullptr;
   uint64_t Count = 0;
@@ -59,11 +66,20 @@ struct TaskRequest {
   std::vector<Address> Watched;
   /// For a tail: what its head logged.
   Bytes Log;
+  /// For a sub-master's child: the top of the sub-master's stack.
+  Bytes Stack;
 
   static void fields(auto &Self, auto &Visit) {
-    Visit(Self.Id, Self.Code, Self.Forecast, Self.Count, Self.Singles, Self.Arena, Self.Suspect,
+    Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.Forced, Self.RestOf, Self.Stack, Self.Forecast, Self.Count, Self.Singles, Self.Arena, Self.Suspect,
           Self.DelayMicroseconds, Self.Updates, Self.Inputs, Self.Watched, Self.Log);
   }
+};
+
+struct TaskOffer {
+  TaskId Parent = 0;
+  TaskRequest Child;
+
+  static void fields(auto &Self, auto &Visit) { Visit(Self.Parent, Self.Child); }
 };
 
 struct TaskPatches {
@@ -91,6 +107,21 @@ struct Effect {
   uint64_t Size = 0;
 };
 
+template <typename Visitor> void forEachEffect(std::span<const char> Log, Visitor Visit) {
+  for (Decoder Input(Log); !Input.done();) {
+    Effect Entry;
+    Input(Entry);
+    Visit(Entry, Input.raw(Entry.Size));
+  }
+}
+
+/// A task that a sub-master handed out.
+struct Delegated {
+  unsigned Block = 0;
+  unsigned Stage = 0;
+  bool Committed = false;
+};
+
 struct TaskResult {
   TaskId Id = 0;
   Outcome How = Outcome::Done;
@@ -109,9 +140,10 @@ struct TaskResult {
   /// The watched words, before the single iterations and after each.
   std::vector<uint32_t> History;
   Bytes Log;
+  std::vector<Delegated> Children;
 
   static void fields(auto &Self, auto &Visit) {
-    Visit(Self.Id, Self.How, Self.Exit, Self.Detail, Self.FloatFlags, Self.Duration,
+    Visit(Self.Id, Self.Children, Self.How, Self.Exit, Self.Detail, Self.FloatFlags, Self.Duration,
           Self.ForecastDuration, Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations,
           Self.Effects, Self.History, Self.Log);
   }

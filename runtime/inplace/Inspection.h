@@ -1,0 +1,14 @@
+// Where an inspector's reports go.
+#ifndef SPECC_RUNTIME_INPLACE_INSPECTION_H
+#define SPECC_RUNTIME_INPLACE_INSPECTION_H
+
+#include "inplace/Hull.h"
+
+namespace specc {
+
+/// One hull for each of its accesses. Only one inspector may run at a time.
+void reportTo(Hull *Hulls);
+
+} // namespace specc
+
+#endif
