@@ -6,9 +6,7 @@
  * The code for a prefix's histogram is usually nearly as good as the code for the whole. The
  * pragma lets the later blocks start from it, and keeps it if it costs at most 1% more. The
  * packed bytes may then differ from a sequential run's, but they decode to the same text.
- * args: 60000000
- * quick: 300000
- * stdin: seq 100000000 | rev | head -c 60000000
+ 
  */
 #include <stdint.h>
 #include <stdio.h>

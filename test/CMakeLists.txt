@@ -6,6 +6,7 @@ set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 add_executable(unit-tests ${unit_sources}
   ${runtime}/inplace/Hull.cpp ${runtime}/library/Conversion.cpp ${runtime}/master/Arenas.cpp
   ${runtime}/prediction/ValuePredictor.cpp ${runtime}/scheduling/Payoff.cpp
+  ${runtime}/scheduling/Futures.cpp
   ${runtime}/scheduling/Scheduler.cpp ${runtime}/scheduling/TaskSizer.cpp
   ${runtime}/slave/TaskHeap.cpp ${runtime}/support/Settings.cpp ${runtime}/support/System.cpp)
 target_include_directories(unit-tests PRIVATE ${runtime} ${PROJECT_SOURCE_DIR}/include)
@@ -24,6 +25,8 @@ function(add_sample name sample)
 endfunction()
 
 file(GLOB samples CONFIGURE_DEPENDS hazards/* styles/*.c ${PROJECT_SOURCE_DIR}/examples/*.c)
+# Its output may differ by design. runtime/tolerance.test covers it.
+list(FILTER samples EXCLUDE REGEX huffman)
 foreach(sample ${samples})
   get_filename_component(name ${sample} NAME_WE)
   add_sample(sample.${name} ${sample})

@@ -30,6 +30,7 @@ public:
   /// That it is at least 0.
   void assume(Linear Fact) { Facts.push_back(std::move(Fact)); }
   void assume(llvm::Value *Condition, bool Holds);
+  void compare(llvm::CmpInst::Predicate Order, llvm::Value *Left, llvm::Value *Right);
   bool proves(const Linear &Claim) const { return Logic->implies(Facts, Claim); }
   /// Whether the term is the value of that type, read as signed or as not negative.
   bool isTrueValue(const Term &Subject, llvm::Type *Of, bool Signed) const;
@@ -41,7 +42,7 @@ private:
   std::optional<Term> derive(llvm::Operator &Step);
   std::optional<Term> divide(llvm::Value *Dividend, int64_t Divisor, bool Signed, bool Exactly);
   std::optional<Term> address(llvm::GEPOperator &Step);
-  void compare(llvm::CmpInst::Predicate Order, llvm::Value *Left, llvm::Value *Right);
+  
 
   Prover *Logic;
   std::map<const llvm::Value *, Term> Terms;

@@ -348,9 +348,12 @@ void RangeProof::walk(Path Known, Instruction *From) {
     Path Taken = Known;
     if (auto *Branch = dyn_cast<BranchInst>(Step); Branch && Branch->isConditional()) {
       Taken.assume(Branch->getCondition(), Index == 0);
-      if (Taken.proves(-1))
-        continue;
+    } else if (auto *Switch = dyn_cast<SwitchInst>(Step); Switch && Index != 0) {
+      Taken.compare(CmpInst::ICMP_EQ, Switch->getCondition(),
+                    (Switch->case_begin() + (Index - 1))->getCaseValue());
     }
+    if (Step->getNumSuccessors() > 1 && Taken.proves(-1))
+      continue;
     follow(std::move(Taken), Step->getParent(), Step->getSuccessor(Index));
   }
 }

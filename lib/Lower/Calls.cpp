@@ -82,8 +82,9 @@ bool CallFacts::isOpen(const Instruction &Step) const {
 }
 
 bool CallFacts::isHeavy(const Instruction &Step) const {
-  return Long.contains(definedCalleeOf(Step)) ||
-         (definedCalleeOf(Step) && libraryCalleeOf(cast<CallBase>(Step)));
+  const Function *Callee = definedCalleeOf(Step);
+  // A comparator stands for a whole sort.
+  return Callee && (Long.contains(Callee) || Callee != cast<CallBase>(Step).getCalledOperand());
 }
 
 bool CallFacts::isHeavy(const Loop &Around) const {

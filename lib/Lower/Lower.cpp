@@ -344,7 +344,7 @@ void addLoweringPasses(PassBuilder &Builder, Program &Whole, bool OpenWorld) {
           for (const Block *Each : Whole.hooked())
             passConstantInputs(Code, *Each);
           
-          addSequences(Code, Whole, Tools, OpenWorld);
+          addSequences(Code, Whole, Tools, OpenWorld); 
           discountHooks(Code, Whole);
           if (verifyModule(Code, &errs()))
             std::abort();

@@ -108,7 +108,7 @@ std::vector<Candidate> chooseSequences(Module &Code, Workshop &Tools, bool OpenW
   std::vector<Sequence> Found;
   for (Function &Each : Code)
     if (!Each.isDeclarationForLinker() && !Each.getName().ends_with(".deep"))
-      append_range(Found, findSequences(Each, Facts, Tools));
+      append_range(Found, findSequences(Each, Recursions[&Each].Deep, Facts, Tools));
   std::vector<Candidate> Chosen;
   if (Found.empty())
     return Chosen;

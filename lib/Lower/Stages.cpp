@@ -8,6 +8,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include "Lower/Bare.h"
+#include <llvm/ADT/BreadthFirstIterator.h>
+#include <llvm/IR/Dominators.h>
 
 using namespace llvm;
 
@@ -36,17 +38,21 @@ bool isQuiet(const Instruction &Step) {
          (!Step.mayHaveSideEffects() || (Pointer && isCountdown(Pointer)));
 }
 
-/// Where the work that only prepares for the instruction begins.
-Instruction *leadInOf(Instruction &Step) {
+/// Where the work that only prepares for the instruction begins. What is used
+/// anywhere but there and `Inside` stays out, or later stages would need this one.
+Instruction *leadInOf(Instruction &Step, function_ref<bool(const BasicBlock *)> Inside) {
   Instruction *First = &Step;
-  while (First->getPrevNode() &&
-         (isQuiet(*First->getPrevNode()) || First->getPrevNode()->isLifetimeStartOrEnd()))
-    First = First->getPrevNode();
-  // Not the end of an earlier statement's locals.
-  for (Instruction *Each = First; Each != &Step; Each = Each->getNextNode())
-    if (const auto *Marker = dyn_cast<IntrinsicInst>(Each);
-        Marker && Marker->getIntrinsicID() == Intrinsic::lifetime_end)
-      First = Each->getNextNode();
+  for (Instruction *Earlier = nullptr; (Earlier = First->getPrevNode()); First = Earlier) {
+    const auto *Marker = dyn_cast<IntrinsicInst>(Earlier);
+    if (Marker ? Marker->getIntrinsicID() != Intrinsic::lifetime_start : !isQuiet(*Earlier))
+      break;
+    if (any_of(Earlier->users(), [&](const User *Taker) {
+          const auto *Use = cast<Instruction>(Taker);
+          return Use->getParent() == Step.getParent() ? Step.comesBefore(Use)
+                                                      : !Inside(Use->getParent());
+        }))
+      break;
+  }
   return First;
 }
 
@@ -66,15 +72,19 @@ void sinkUnrelatedWork(CallBase &Call) {
 /// The cuts of one loop's body, or of what lies outside all loops.
 class Level {
 public:
-  Level(Function &Code, Loop *Around, const CallFacts &Facts, LoopInfo &Loops)
-      : Code(Code), Around(Around), Facts(Facts), Loops(Loops) {}
+  Level(Function &Code, Loop *Around, const CallFacts &Facts, LoopInfo &Loops, const Function *Self)
+ : Code(Code), Around(Around), Facts(Facts), Loops(Loops), Self(Self) {}
 
   void addSequences(std::vector<Sequence> &Found, ArrayRef<Loop *> HeavyLoops);
 
 private:
   bool owns(const BasicBlock *Part) const { return Loops.getLoopFor(Part) == Around; }
   bool isBarrier(const Instruction &Step) const;
+  bool isHeavy(const Instruction &Step) const {
+    return Self ? definedCalleeOf(Step) == Self : Facts.isHeavy(Step);
+  }
   Cut &cutAt(Instruction *Step);
+  void findHookTests(ArrayRef<Instruction *> Own);
   void cutInstruction(Instruction &Step);
   void cutLoop(Loop &Inner, bool Heavy);
   void cutWaysOut();
@@ -84,7 +94,9 @@ private:
   Loop *Around;
   const CallFacts &Facts;
   LoopInfo &Loops;
+  const Function *Self;
   std::map<const BasicBlock *, Cut> Cuts;
+  DenseMap<const Loop *, Instruction *> HookTests;
   /// What a pragma has made one block is not cut further.
   DenseSet<const Instruction *> InTask;
 };
@@ -106,6 +118,20 @@ Cut &Level::cutAt(Instruction *Step) {
   return Cuts[Part];
 }
 
+/// A loop's stage must hold its hook, which is the last before its header.
+void Level::findHookTests(ArrayRef<Instruction *> Own) {
+  DominatorTree Dominators(Code);
+  for (Instruction *Step : Own) {
+    if (!isa<LoadInst>(Step) || !isCountdown(Step->getOperand(0)))
+      continue;
+    for (const DomTreeNode *Below : breadth_first(Dominators.getNode(Step->getParent())))
+      if (Loops.isLoopHeader(Below->getBlock()) && Below->getBlock() != Step->getParent()) {
+        HookTests[Loops.getLoopFor(Below->getBlock())] = Step;
+        break;
+      }
+  }
+}
+
 void Level::cutInstruction(Instruction &Step) {
   if (isBarrier(Step)) {
     cutAt(&Step).Barrier = true;
@@ -116,30 +142,25 @@ void Level::cutInstruction(Instruction &Step) {
     cutAt(&Step).Guess = true;
   } else if (isCallTo(Step, "specc_mark_end") || isCallTo(Step, "specc_mark_cut")) {
     cutAt(Step.getNextNode());
-  } else if (Facts.isHeavy(Step) && !InTask.contains(&Step)) {
+  } else if (isHeavy(Step) && !InTask.contains(&Step)) {
     sinkUnrelatedWork(cast<CallBase>(Step));
-    Cut &Made = cutAt(leadInOf(Step));
+    Cut &Made = cutAt(leadInOf(Step, [](const BasicBlock *) { return false; }));
     Made = {Made.Start, BlockKind::Function, cast<CallBase>(&Step), nullptr, Step.getDebugLoc(), true};
     cutAt(Step.getNextNode());
   }
 }
 
 void Level::cutLoop(Loop &Inner, bool Heavy) {
-  BasicBlock *Before = Inner.getLoopPreheader();
-  for (BasicBlock *Earlier : predecessors(Before))
-    if (owns(Earlier) && any_of(*Earlier, [](const Instruction &Step) {
-          return isa<LoadInst>(Step) && isCountdown(Step.getOperand(0));
-        }) && Before->hasNPredecessors(2) && Before->getSingleSuccessor() == Inner.getHeader() &&
-        all_of(*Before, [](const Instruction &Step) { return isa<PHINode, BranchInst>(Step); })) {
-      Before = Earlier;
-      break;
-    }
+  Instruction *Test = HookTests.lookup(&Inner);
+  BasicBlock *Before = Test ? Test->getParent() : Inner.getLoopPreheader();
   bool Barrier = any_of(Inner.blocks(), [&](const BasicBlock *Part) {
     return any_of(*Part, [&](const Instruction &Step) { return isBarrier(Step); });
   });
   if (!Barrier && (!Heavy || InTask.contains(Before->getTerminator())))
     return;
-  Cut &Made = cutAt(leadInOf(*Before->getTerminator()));
+  Cut &Made = cutAt(leadInOf(*Before->getTerminator(), [&](const BasicBlock *Part) {
+    return Inner.contains(Part) || is_contained(successors(Before), Part);
+  }));
   Made = {Made.Start, BlockKind::Loop, nullptr, nullptr, Inner.getStartLoc(), true, false, Barrier};
 
   SmallVector<BasicBlock *> Exits;
@@ -229,7 +250,7 @@ void Level::addSequences(std::vector<Sequence> &Found, ArrayRef<Loop *> HeavyLoo
     if (!owns(Step.getParent()))
       continue;
     Own.push_back(&Step);
-    Heavy += Facts.isHeavy(Step) || IsTask ? 1 : 0;
+    Heavy += isHeavy(Step) || IsTask ? 1 : 0;
     if (is_contained(Open, true))
       InTask.insert(&Step);
   }
@@ -237,8 +258,9 @@ void Level::addSequences(std::vector<Sequence> &Found, ArrayRef<Loop *> HeavyLoo
       !all_of(Inner, [](const Loop *Each) { return Each->getLoopPreheader(); }))
     return;
 
+  findHookTests(Own);
   for (Instruction *Step : Own)
-    if (!endsProgram(*Step->getParent()) || Facts.isHeavy(*Step))
+    if (!endsProgram(*Step->getParent()) || isHeavy(*Step))
       cutInstruction(*Step);
   for (Loop *Each : Inner)
     cutLoop(*Each, is_contained(HeavyLoops, Each));
@@ -275,7 +297,7 @@ uint64_t Sequence::successorsOf(unsigned Stage) const {
   return Mask;
 }
 
-std::vector<Sequence> findSequences(Function &Code, const CallFacts &Facts, Workshop &Tools) {
+std::vector<Sequence> findSequences(Function &Code, const Function *Self, const CallFacts &Facts, Workshop &Tools) {
   std::vector<Sequence> Found;
   if (Code.size() > MostBlocks || Code.hasOptNone() || Code.callsFunctionThatReturnsTwice() ||
       any_of(Code, [](const BasicBlock &Part) {
@@ -292,12 +314,12 @@ std::vector<Sequence> findSequences(Function &Code, const CallFacts &Facts, Work
   SmallVector<Loop *> Nest = Loops.getLoopsInPreorder();
   SmallVector<Loop *> HeavyLoops = Nest;
   erase_if(HeavyLoops, [&](const Loop *Each) {
-    return !Facts.isHeavy(*Each) || Facts.depthOf(Code) + Each->getLoopDepth() > 2;
+    return Self || !Facts.isHeavy(*Each) || Facts.depthOf(Code) + Each->getLoopDepth() > 2;
   });
   Nest.insert(Nest.begin(), nullptr);
   for (Loop *Around : reverse(Nest))
     if (Facts.depthOf(Code) + (Around ? Around->getLoopDepth() : 0) < CallFacts::Deep)
-      Level(Code, Around, Facts, Loops).addSequences(Found, HeavyLoops);
+      Level(Code, Around, Facts, Loops, Self).addSequences(Found, HeavyLoops);
   Tools.changed(Code);
   return Found;
 }

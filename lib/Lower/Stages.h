@@ -46,7 +46,8 @@ struct Sequence {
 };
 
 /// Splits the function's blocks at the cuts. Inner sequences come first.
-std::vector<Sequence> findSequences(llvm::Function &Code, const CallFacts &Facts, Workshop &Tools);
+/// In a recursion, only the calls of `Self` count as long.
+std::vector<Sequence> findSequences(llvm::Function &Code, const llvm::Function *Self, const CallFacts &Facts, Workshop &Tools);
 
 } // namespace specc
 

@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
   for (int step = 0; step < steps; step++) {
     double heat = air[0], drag = ocean * 1e-3;
     advance_ocean(heat, substeps);
-    advance_air(drag, substeps);
+    advance_air(drag, substeps); /* under test */
   }
   printf("%a %a %a\n", ocean, air[0], air[1]);
   return 0;
