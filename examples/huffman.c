@@ -6,7 +6,6 @@
  * The code for a prefix's histogram is usually nearly as good as the code for the whole. The
  * pragma lets the later blocks start from it, and keeps it if it costs at most 1% more. The
  * packed bytes may then differ from a sequential run's, but they decode to the same text.
- 
  */
 #include <stdint.h>
 #include <stdio.h>

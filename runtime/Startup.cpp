@@ -103,7 +103,9 @@ Extent startRuntime() {
   if (Shared.Config.forced())
     std::fill_n(specc_countdown, specc_program_v1.block_count, 0);
   // A preloaded allocator would keep its blocks elsewhere.
-  Extent Stack = HeapIsPlaced && layout::Heap.contains(addressOf(&Shared)) ? Shared.Space.placeStack() : Extent();
+  Extent Stack = HeapIsPlaced && layout::Heap.contains(addressOf(&Shared))
+                     ? Shared.Space.placeStack()
+                     : Extent();
   Shared.Placed = Stack.size() != 0;
   return Stack;
 }

@@ -5,11 +5,12 @@ PLACE is the end of a location, or an @mark that the block's line holds. KIND is
 """
 
 import json
+import re
 import sys
 from pathlib import Path
 
 path, which, condition = sys.argv[1:]
-kind, _, place = which.rpartition(" ")
+kind, place = re.fullmatch(r"(?:(loop|branch|function) )?(.*)", which).groups()
 
 
 def matches(block):

@@ -153,7 +153,8 @@ void FunctionScanner::collectMentions() {
 bool FunctionScanner::followsSequentialPragma(const Stmt *Node) const {
   StringRef Before = Source.text().take_front(Source.offsetOf(Node->getBeginLoc())).rtrim();
   // Past line markers and other pragmas.
-  for (StringRef Line; (Line = Before.take_back(1024).rsplit('\n').second).ltrim().starts_with("#");)
+  for (StringRef Line;
+       (Line = Before.take_back(1024).rsplit('\n').second).ltrim().starts_with("#");)
     Before = Before.drop_back(Line.size()).rtrim();
   return Before.ends_with("specc_mark_sequential();");
 }

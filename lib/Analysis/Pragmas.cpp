@@ -8,11 +8,11 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <clang/AST/ASTContext.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <map>
 #include <set>
-#include <clang/AST/ASTContext.h>
 
 using namespace clang;
 
@@ -67,7 +67,8 @@ void collectStatements(const Syntax &Source, const Stmt *Node, bool InList,
   if (!isa<Expr, DeclStmt>(Node))
     for (const Stmt *Child : Node->children())
       collectStatements(Source, Child,
-                        isa<CompoundStmt>(Node) || (InList && isa<SwitchCase, LabelStmt>(Node)), Found);
+                        isa<CompoundStmt>(Node) || (InList && isa<SwitchCase, LabelStmt>(Node)),
+                        Found);
 }
 
 class Expander {
@@ -80,8 +81,10 @@ public:
   void expand(ArrayRef<Clause> Clauses);
 
 private:
-  void insert(unsigned Offset, std::string Text) { Made.Insertions.push_back({Offset, std::move(Text)}); }
-  
+  void insert(unsigned Offset, std::string Text) {
+    Made.Insertions.push_back({Offset, std::move(Text)});
+  }
+
   void surround(const std::string &Before, const std::string &After);
   void markArm(const Stmt *Arm);
   void expandTask(ArrayRef<Clause> Lists);
@@ -110,7 +113,8 @@ void Expander::expandTask(ArrayRef<Clause> Lists) {
   std::string Checks;
   for (const Clause &List : Lists) {
     if (!llvm::is_contained({"in", "out", "inout"}, List.Name) || List.Items.empty())
-      Made.Problem = fmt::format("expected in(...), out(...) or inout(...), not '{}'", List.Name.str());
+      Made.Problem =
+          fmt::format("expected in(...), out(...) or inout(...), not '{}'", List.Name.str());
     for (StringRef Item : List.Items) {
       std::string Name = Item.ltrim("*&( ").take_while(isWordLetter).str();
       Checks += fmt::format("(void)sizeof(({}, 0)); ", Name);
@@ -141,8 +145,10 @@ void Expander::expandHint(const Clause &Ways) {
         markArm(If->getElse());
     }
     // The braces keep an inner `if` from taking the new `else`.
-    if (!If->getElse() && (llvm::is_contained(Ways.Items, "false") || llvm::is_contained(Ways.Items, "0"))) {
-      Made.Insertions.insert(Made.Insertions.begin(), {Source.statementSpan(If->getThen()).Begin, "{ "});
+    if (!If->getElse() &&
+        (llvm::is_contained(Ways.Items, "false") || llvm::is_contained(Ways.Items, "0"))) {
+      Made.Insertions.insert(Made.Insertions.begin(),
+                             {Source.statementSpan(If->getThen()).Begin, "{ "});
       insert(Whole.End, " } else specc_mark_hint();");
     }
     return;
@@ -156,9 +162,10 @@ void Expander::expandHint(const Clause &Ways) {
     for (; isa<SwitchCase>(Child); Child = cast<SwitchCase>(Child)->getSubStmt())
       if (const auto *Case = dyn_cast<CaseStmt>(Child))
         for (const std::string &Way : Ways.Items)
-          insert(Source.offsetOf(Case->getColonLoc()) + 1,
-                 fmt::format(" if (({}) == {}) specc_mark_hint(); else {{}}", Way,
-                             toString(Case->getLHS()->EvaluateKnownConstInt(Source.context()), 10)));
+          insert(
+              Source.offsetOf(Case->getColonLoc()) + 1,
+              fmt::format(" if (({}) == {}) specc_mark_hint(); else {{}}", Way,
+                          toString(Case->getLHS()->EvaluateKnownConstInt(Source.context()), 10)));
 }
 
 void Expander::expandPredict(const Clause &Guesses) {
@@ -174,7 +181,8 @@ void Expander::expandPredict(const Clause &Guesses) {
 void Expander::expandTolerance(const Clause &Test) {
   std::optional<LoopParts> Loop = LoopParts::of(Next.Node, Source.context());
   if (Test.Items.size() != 2 || !Loop) {
-    Made.Problem = Loop ? "expected tolerance(VARIABLE, TEST)" : "tolerance must come before a loop";
+    Made.Problem =
+        Loop ? "expected tolerance(VARIABLE, TEST)" : "tolerance must come before a loop";
     return;
   }
   // The test at the top of the body skips the first iteration, which has refined nothing.
@@ -183,14 +191,16 @@ void Expander::expandTolerance(const Clause &Test) {
   insert(Line, fmt::format("{{ specc_mark_task(0, 0); {{ __typeof__({}) specc_early; "
                            "int specc_begun = 0, specc_kept = 0;",
                            Value));
-  insert(Body.Begin, fmt::format("{{ if (specc_begun) specc_kept |= specc_refine(&({}), &specc_early, "
-                                 "sizeof specc_early); specc_begun = 1; ",
-                                 Value));
+  insert(Body.Begin,
+         fmt::format("{{ if (specc_begun) specc_kept |= specc_refine(&({}), &specc_early, "
+                     "sizeof specc_early); specc_begun = 1; ",
+                     Value));
   insert(Body.End, " }");
-  insert(Whole.End, fmt::format(" (void)&{1}; if (specc_kept && {1}((void *)&specc_early, (void *)&({0}))) "
-                                "__builtin_memcpy(&({0}), &specc_early, sizeof specc_early); }} "
-                                "specc_mark_end(); }}",
-                                Value, Test.Items[1]));
+  insert(Whole.End,
+         fmt::format(" (void)&{1}; if (specc_kept && {1}((void *)&specc_early, (void *)&({0}))) "
+                     "__builtin_memcpy(&({0}), &specc_early, sizeof specc_early); }} "
+                     "specc_mark_end(); }}",
+                     Value, Test.Items[1]));
 }
 
 void Expander::expand(ArrayRef<Clause> Clauses) {
@@ -247,7 +257,8 @@ std::vector<Pragma> findPragmas(ASTContext &Context) {
     if (!Words)
       continue;
     auto Offset = unsigned(Line.begin() - Source.text().begin());
-    Pragma &Made = Found.emplace_back(Source.locationOf(Files.getComposedLoc(Files.getMainFileID(), Offset)));
+    Pragma &Made =
+        Found.emplace_back(Source.locationOf(Files.getComposedLoc(Files.getMainFileID(), Offset)));
     std::optional<std::vector<Clause>> Clauses = parseClauses(*Words);
     auto Next = Statements.find(codeAfter(Source.text(), Offset));
     if (!Clauses || Clauses->empty())

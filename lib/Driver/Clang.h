@@ -33,7 +33,8 @@ struct CompileError {
 };
 
 /// Calls `Visit` on the syntax tree, unless there are errors.
-std::vector<CompileError> inspect(const Unit &Source, std::function<void(clang::ASTContext &)> Visit);
+std::vector<CompileError> inspect(const Unit &Source,
+                                  std::function<void(clang::ASTContext &)> Visit);
 
 llvm::Expected<FileOutline> outline(const Unit &Source, Program &Whole);
 

@@ -15,12 +15,12 @@ namespace specc {
 
 const char *const Usage = R"(usage: specc [options] FILE... -o MASTER [SLAVE]
 
-Builds a C program that runs its loops in parallel and prints what it would
-print sequentially. Run MASTER as you would run the program.
+Builds a C program that runs in parallel and prints what it would print
+sequentially. Run MASTER as you would run the program.
 
   --emit-source=DIR      keep the generated C
   --emit-graph=FILE      write the block graph as .dot, .svg or .json
-  -Rpass=specc           say which loops can run in parallel, and how
+  -Rpass=specc           say which blocks can run in parallel, and how
   -Rpass-missed=specc    say why the others cannot
 
 Other options are Clang's. Without -O, specc acts as if given -O2.

@@ -7,6 +7,7 @@
 #include "Rewrite/Sources.h"
 #include "Rewrite/Tables.h"
 
+#include "Driver/Expansion.h"
 #include <filesystem>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
@@ -15,7 +16,6 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
-#include "Driver/Expansion.h"
 
 using namespace llvm;
 

@@ -1,8 +1,8 @@
 #include "Driver/Unit.h"
 
+#include "Analysis/Pragmas.h"
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/ObjectFile.h>
-#include "Analysis/Pragmas.h"
 
 using namespace llvm;
 
@@ -44,7 +44,8 @@ Expected<std::string> runPreprocessor(const std::string &Path, const Words &Flag
 /// pragmas' lists go through it again, each after the definitions that preceded it.
 Expected<std::string> expandMacrosInPragmas(StringRef Text, const std::string &Path,
                                             const Options &Command, const ScratchFolder &Scratch) {
-  Expected<std::string> Annotated = runPreprocessor(Path, concatenate(Command.Flags, Words{"-dD"}), Scratch);
+  Expected<std::string> Annotated =
+      runPreprocessor(Path, concatenate(Command.Flags, Words{"-dD"}), Scratch);
   if (!Annotated)
     return Annotated;
   auto ListsOf = [](StringRef Line) {
@@ -52,10 +53,13 @@ Expected<std::string> expandMacrosInPragmas(StringRef Text, const std::string &P
   };
   std::string Lists;
   for (StringRef Line : split(*Annotated, '\n'))
-    Lists += (Line.starts_with("#define ") || Line.starts_with("#undef ") ? Line : ListsOf(Line)).str() + "\n";
+    Lists +=
+        (Line.starts_with("#define ") || Line.starts_with("#undef ") ? Line : ListsOf(Line)).str() +
+        "\n";
   if (Error Problem = writeFile(Scratch.path("lists.c"), Lists))
     return Problem;
-  Expected<std::string> Expanded = runPreprocessor(Scratch.path("lists.c"), {"-P", "-undef"}, Scratch);
+  Expected<std::string> Expanded =
+      runPreprocessor(Scratch.path("lists.c"), {"-P", "-undef"}, Scratch);
   if (!Expanded) {
     consumeError(Expanded.takeError());
     return Text.str();
@@ -73,7 +77,8 @@ Expected<std::string> expandMacrosInPragmas(StringRef Text, const std::string &P
 
 } // namespace
 
-Expected<Unit> preprocess(const Input &Source, const Options &Command, const ScratchFolder &Scratch) {
+Expected<Unit> preprocess(const Input &Source, const Options &Command,
+                          const ScratchFolder &Scratch) {
   Expected<std::string> Text = Source.What == Input::Kind::Source
                                    ? runPreprocessor(Source.Path, Command.Flags, Scratch)
                                    : readFile(Source.Path);

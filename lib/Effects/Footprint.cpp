@@ -242,7 +242,8 @@ void Footprints::visitParts(const Instruction &Step,
     Targets Given = Pointers.targetsOf(Call.getArgOperand(Number));
     for (Places *Set : {&Part.Reads, &Part.Writes})
       erase_if(*Set, [&](const Place &Each) {
-        return none_of(Given, [&](const Target &One) { return Pointers.maySame(One.Object, Each.Object); });
+        return none_of(
+            Given, [&](const Target &One) { return Pointers.maySame(One.Object, Each.Object); });
       });
     Visit(Call.getArgOperand(Number), Part);
   }

@@ -58,12 +58,12 @@ public:
 
 private:
   struct Summary {
-  /// All that it may touch, whoever calls it.
-  Footprint Whole;
-  /// The same in parts: what it reaches straight through each parameter, and the rest.
-  std::map<unsigned, Footprint> ByParameter;
-  Footprint Rest;
-  bool InParts = false;
+    /// All that it may touch, whoever calls it.
+    Footprint Whole;
+    /// The same in parts: what it reaches straight through each parameter, and the rest.
+    std::map<unsigned, Footprint> ByParameter;
+    Footprint Rest;
+    bool InParts = false;
   };
 
   const Summary &summaryOf(llvm::Function &Callee);

@@ -63,9 +63,10 @@ bool Prover::implies(const std::vector<Linear> &Facts, const Linear &Claim) {
     for (auto [Unknown, Factor] : Rows[Row].Factors)
       Matrix = isl_mat_set_element_val(Matrix, int(Row), Columns[Unknown],
                                        isl_val_int_from_si(Context, Factor));
-  isl_basic_set *Counterexamples = isl_basic_set_from_constraint_matrices(
-      isl_space_set_alloc(Context, 0, Columns.size() - 1), isl_mat_alloc(Context, 0, Columns.size()),
-      Matrix, isl_dim_cst, isl_dim_set, isl_dim_param, isl_dim_div);
+  isl_basic_set *Counterexamples =
+      isl_basic_set_from_constraint_matrices(isl_space_set_alloc(Context, 0, Columns.size() - 1),
+                                             isl_mat_alloc(Context, 0, Columns.size()), Matrix,
+                                             isl_dim_cst, isl_dim_set, isl_dim_param, isl_dim_div);
   bool None = isl_basic_set_is_empty(Counterexamples) == isl_bool_true;
   isl_basic_set_free(Counterexamples);
   return None;

@@ -89,7 +89,8 @@ std::optional<Term> Path::derive(Operator &Step) {
     return std::nullopt;
   Term Left = termOf(First);
   if (Code == Instruction::Trunc || Code == Instruction::PtrToInt)
-    return Term{Left.Value, Left.Exact && Step.getType()->isIntegerTy(64) && Code != Instruction::Trunc};
+    return Term{Left.Value,
+                Left.Exact && Step.getType()->isIntegerTy(64) && Code != Instruction::Trunc};
   if (Code == Instruction::SExt || Code == Instruction::ZExt)
     return isTrueValue(Left, First->getType(), Code == Instruction::SExt)
                ? std::optional(Term{Left.Value})

@@ -35,14 +35,13 @@ public:
   /// Whether the term is the value of that type, read as signed or as not negative.
   bool isTrueValue(const Term &Subject, llvm::Type *Of, bool Signed) const;
 
-/// What each loop variable was when its loop was entered.
+  /// What each loop variable was when its loop was entered.
   std::map<const llvm::Value *, Term> Initial;
 
 private:
   std::optional<Term> derive(llvm::Operator &Step);
   std::optional<Term> divide(llvm::Value *Dividend, int64_t Divisor, bool Signed, bool Exactly);
   std::optional<Term> address(llvm::GEPOperator &Step);
-  
 
   Prover *Logic;
   std::map<const llvm::Value *, Term> Terms;

@@ -8,9 +8,9 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 
-#include <set>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <set>
 
 using namespace llvm;
 
@@ -50,8 +50,8 @@ std::vector<Invariant> guessInvariants(const Loop &Around) {
     for (int64_t Sign : {1, -1}) {
       Invariant &Added = Guesses.emplace_back();
       for (auto [Variable, Factor] : Changes)
-        append_range(Added.Parts, ArrayRef<Invariant::Part>(
-                                      {{Variable, Sign * Factor}, {Variable, -Sign * Factor, true}}));
+        append_range(Added.Parts, ArrayRef<Invariant::Part>({{Variable, Sign * Factor},
+                                                             {Variable, -Sign * Factor, true}}));
     }
   };
   for (auto [Index, One] : enumerate(Variables)) {
@@ -75,7 +75,7 @@ std::vector<Invariant> guessInvariants(const Loop &Around) {
     return any_of(Guess.Parts, [&](const Invariant::Part &Each) {
       return !Around.isLoopInvariant(Each.Node) && !is_contained(Variables, Each.Node) &&
              !(isa<BinaryOperator>(Each.Node) &&
-               Around.hasLoopInvariantOperands(cast<Instruction>(Each.Node))) ;
+               Around.hasLoopInvariantOperands(cast<Instruction>(Each.Node)));
     });
   });
   return Guesses;
@@ -87,8 +87,6 @@ public:
   std::optional<ProvenRanges> run();
 
 private:
-  
-
   void guessBounds();
   void walk(Path Known, Instruction *From);
   void follow(Path Known, BasicBlock *From, BasicBlock *To);
@@ -130,7 +128,7 @@ GlobalVariable *RangeProof::fixedGlobalIn(const Instruction &Step) const {
 
 RangeProof::RangeProof(Function &Code, const Function &Self,
                        function_ref<bool(const Instruction &)> Matters)
- : Code(Code), Self(Self), Matters(Matters) {
+    : Code(Code), Self(Self), Matters(Matters) {
   for (const Loop *Around : Loops.getLoopsInPreorder())
     Invariants[Around] = guessInvariants(*Around);
   for (Instruction &Step : instructions(Code))
@@ -209,11 +207,11 @@ void RangeProof::access(Path &Known, const Term &First, const Linear &Size) {
   Changed |= Used.insert(First.Base).second;
   auto &[Lower, Upper] = Found->second;
   Changed |= std::erase_if(Lower, [&](const Bound &Each) {
-    return !Known.proves(First.Value - valueOf(Known, Each, nullptr));
-  }) != 0;
+               return !Known.proves(First.Value - valueOf(Known, Each, nullptr));
+             }) != 0;
   Changed |= std::erase_if(Upper, [&](const Bound &Each) {
-    return !Known.proves(valueOf(Known, Each, nullptr) - First.Value - Size);
-  }) != 0;
+               return !Known.proves(valueOf(Known, Each, nullptr) - First.Value - Size);
+             }) != 0;
   Failed |= Lower.empty() || Upper.empty();
 }
 
@@ -245,7 +243,8 @@ void RangeProof::visitRecursion(Path &Known, CallBase &Call) {
       Inside.assume(Byte - valueOf(Inside, Each, &Call));
     for (const Bound &Each : Limits.Upper)
       Inside.assume(valueOf(Inside, Each, &Call) - Byte - 1);
-    Value *Given = isa<Argument>(Base) ? Call.getArgOperand(cast<Argument>(Base)->getArgNo()) : Base;
+    Value *Given =
+        isa<Argument>(Base) ? Call.getArgOperand(cast<Argument>(Base)->getArgNo()) : Base;
     access(Inside, {Byte, true, Inside.termOf(Given).Base}, 1);
   }
 }
@@ -289,7 +288,7 @@ bool RangeProof::enterLoop(Path &Known, BasicBlock *From, const Loop &Around) {
   auto ValueOf = [&](const Invariant &Guess, bool AsArriving) {
     Linear Sum = Guess.Constant;
     for (auto [Node, Factor, Initial] : Guess.Parts)
-      Sum = Sum + (Initial                                ? Known.Initial[Node]
+      Sum = Sum + (Initial                                 ? Known.Initial[Node]
                    : AsArriving && Arriving.contains(Node) ? Arriving[Node]
                                                            : Known.termOf(Node))
                           .Value *
@@ -297,9 +296,9 @@ bool RangeProof::enterLoop(Path &Known, BasicBlock *From, const Loop &Around) {
     return Sum;
   };
   Changed |= std::erase_if(Invariants[&Around], [&](const Invariant &Guess) {
-    Linear Claim = ValueOf(Guess, true);
-    return !Known.proves(Claim);
-  }) != 0;
+               Linear Claim = ValueOf(Guess, true);
+               return !Known.proves(Claim);
+             }) != 0;
   if (Repeats)
     return false;
   for (PHINode &Variable : Around.getHeader()->phis())

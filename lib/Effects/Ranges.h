@@ -36,15 +36,18 @@ struct Range {
 struct ProvenRanges {
   /// The proof needs these arguments to lie from 0 to below 2 to the power `bitsOf`.
   std::vector<unsigned> Natural;
-  static unsigned bitsOf(const llvm::Type &Of) { return std::min(44U, Of.getIntegerBitWidth() - 2); }
+  static unsigned bitsOf(const llvm::Type &Of) {
+    return std::min(44U, Of.getIntegerBitWidth() - 2);
+  }
   std::vector<Range> Ranges;
 };
 
 /// `Code` calls `Self` to recurse. The ranges hold the accesses that `Matters`
 /// picks, but for those to its own stack. A global that it loads through an access
 /// that does not matter must never change.
-std::optional<ProvenRanges> proveRanges(llvm::Function &Code, const llvm::Function &Self,
-                                        llvm::function_ref<bool(const llvm::Instruction &)> Matters);
+std::optional<ProvenRanges>
+proveRanges(llvm::Function &Code, const llvm::Function &Self,
+            llvm::function_ref<bool(const llvm::Instruction &)> Matters);
 
 } // namespace specc
 

@@ -50,11 +50,13 @@ std::string nodeOf(const Block &Subject, const AccessSets &Sets, size_t Index) {
     if (!Set->empty())
       Rows += row(fmt::format("{} {}", Verb, fmt::join(namesOf(*Set), ", ")), R"(color="#444444")");
   if (Subject.Kind == BlockKind::Loop || Subject.AsStage)
-    Rows += row(summarize(Subject), !Subject.isParallel() ? R"(color="#8a4b00")" : R"(color="#146c2e")");
+    Rows += row(summarize(Subject),
+                !Subject.isParallel() ? R"(color="#8a4b00")" : R"(color="#146c2e")");
   constexpr std::array Fills{"#ececec", "#fff4d6", "#e2edfb"};
   return fmt::format("b{} [fillcolor=\"{}\", label=<<table border=\"0\" cellspacing=\"0\" "
                      "cellpadding=\"1\">{}</table>>];\n",
-                     Index, !Subject.isParallel() ? Fills.at(size_t(Subject.Kind)) : "#d8f3dc", Rows);
+                     Index, !Subject.isParallel() ? Fills.at(size_t(Subject.Kind)) : "#d8f3dc",
+                     Rows);
 }
 
 std::string edgeOf(const Edge &Each) {

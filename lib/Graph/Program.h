@@ -6,11 +6,11 @@
 #include "specc/abi.h"
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
-#include <deque>
 
 namespace specc {
 
@@ -81,7 +81,16 @@ struct CarriedValue {
 };
 
 /// The functions that are made from a loop or a sequence, in the order of `specc_block`.
-enum class Version : uint8_t { Native, Tracked, Forecast, Head, Tail, Inspector, InPlace, Delegating };
+enum class Version : uint8_t {
+  Native,
+  Tracked,
+  Forecast,
+  Head,
+  Tail,
+  Inspector,
+  InPlace,
+  Delegating
+};
 std::string symbolOf(Version Kind, unsigned BlockId);
 std::string symbolOfStage(unsigned BlockId, unsigned Stage);
 

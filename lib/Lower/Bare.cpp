@@ -3,6 +3,7 @@
 #include "Effects/Footprint.h"
 #include "Lower/Hooks.h"
 
+#include "Graph/Program.h"
 #include <deque>
 #include <llvm/Analysis/InlineCost.h>
 #include <llvm/IR/InlineAsm.h>
@@ -11,7 +12,6 @@
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
-#include "Graph/Program.h"
 
 using namespace llvm;
 
@@ -163,7 +163,7 @@ void endTaskAt(Instruction &Step, const Twine &Why) {
 }
 
 BareCopies::BareCopies(Module &Code, Workshop &Tools, std::set<unsigned> Nested)
- : Tools(Tools), Nested(std::move(Nested)) {
+    : Tools(Tools), Nested(std::move(Nested)) {
   for (Function &Each : Code)
     if (Each.hasAddressTaken() && !Each.getName().starts_with("specc_"))
       AddressTaken.push_back(&Each);
@@ -272,7 +272,8 @@ Function &BareCopies::flatten(Function &Native) {
   for (unsigned Size = Flat.getInstructionCount(); !Calls.empty(); Calls.pop_front()) {
     Function *Callee = Calls.front()->getCalledFunction();
     if (!Callee || Callee->isDeclarationForLinker() || nestedBlockOf(*Calls.front()) ||
- Callee->getName().starts_with("specc_stage") || Size + Callee->getInstructionCount() > LargestFlattened || !canInline(*Callee, Flat))
+        Callee->getName().starts_with("specc_stage") ||
+        Size + Callee->getInstructionCount() > LargestFlattened || !canInline(*Callee, Flat))
       continue;
     InlineFunctionInfo Inlined;
     if (InlineFunction(*Calls.front(), Inlined, true).isSuccess())

@@ -6,8 +6,8 @@
 #define SPECC_LOWER_BARE_H
 
 #include "Lower/Workshop.h"
-#include <set>
 #include <optional>
+#include <set>
 
 namespace specc {
 

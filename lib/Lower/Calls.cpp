@@ -40,10 +40,12 @@ CallFacts::CallFacts(Module &Code, Workshop &Tools) : Tools(Tools) {
     bool AnyOpen = false;
     Closed.insert(Members.begin(), Members.end());
     for (Function *Member : Members) {
-      AnyOpen |= any_of(instructions(*Member), [&](const Instruction &Step) { return isOpen(Step); });
+      AnyOpen |=
+          any_of(instructions(*Member), [&](const Instruction &Step) { return isOpen(Step); });
       if (Group.hasCycle() ||
           any_of(instructions(*Member), [&](const Instruction &Step) { return isHeavy(Step); }) ||
-          any_of(Tools.get<LoopAnalysis>(*Member), [&](const Loop *Each) { return isHeavy(*Each); }))
+          any_of(Tools.get<LoopAnalysis>(*Member),
+                 [&](const Loop *Each) { return isHeavy(*Each); }))
         Long.insert(Member);
     }
     for (Function *Member : Members)
@@ -78,7 +80,7 @@ bool CallFacts::isOpen(const Instruction &Step) const {
   if (endsProgram(*Step.getParent()) || isCallTo(Step, "__errno_location"))
     return false;
   const Function *Callee = definedCalleeOf(Step);
-  return obstacleIn(Step) || (Callee && !Closed.contains(Callee) );
+  return obstacleIn(Step) || (Callee && !Closed.contains(Callee));
 }
 
 bool CallFacts::isHeavy(const Instruction &Step) const {

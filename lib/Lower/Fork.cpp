@@ -1,8 +1,8 @@
 #include "Lower/Fork.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/CFG.h>
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -38,7 +38,8 @@ std::optional<ProvenRanges> prove(Function &Deep, const Places &Written, Footpri
   MDNode *Mark = MDNode::get(Deep.getContext(), {});
   for (Function *Code : Reached)
     for (Instruction &Step : instructions(*Code))
-      Step.setMetadata(Untouched, isHookCode(Step) || !matters(Step, Written, Effects) ? Mark : nullptr);
+      Step.setMetadata(Untouched,
+                       isHookCode(Step) || !matters(Step, Written, Effects) ? Mark : nullptr);
 
   ValueToValueMapTy Map;
   Function *Flat = CloneFunction(&Deep, Map);
@@ -72,7 +73,8 @@ std::optional<ProvenRanges> prove(Function &Deep, const Places &Written, Footpri
   return Proven;
 }
 
-Value *evaluate(IRBuilder<> &Builder, ArrayRef<Bound> Limits, Intrinsic::ID Tightest, CallBase &Call) {
+Value *evaluate(IRBuilder<> &Builder, ArrayRef<Bound> Limits, Intrinsic::ID Tightest,
+                CallBase &Call) {
   Value *Result = nullptr;
   for (const Bound &Limit : Limits) {
     Value *Sum = Builder.getInt64(Limit.Offset);
@@ -106,7 +108,8 @@ std::optional<ForkPlan> ForkPlan::of(const Sequence &Found, Recursion Self, Foot
     for (const BasicBlock *Part : Found.blocksOf(Stage))
       for (const Instruction &Step : *Part) {
         // A pragma's lists must not decide what is safe.
-        if (isa<CallBase>(Step) && cast<CallBase>(Step).getCalledOperand()->getName().starts_with("specc_mark"))
+        if (isa<CallBase>(Step) &&
+            cast<CallBase>(Step).getCalledOperand()->getName().starts_with("specc_mark"))
           return std::nullopt;
         Harmless &= &Step == Start.Call || Step.isLifetimeStartOrEnd() ||
                     (!isa<CallBase>(Step) && !Step.mayHaveSideEffects() &&
@@ -114,9 +117,11 @@ std::optional<ForkPlan> ForkPlan::of(const Sequence &Found, Recursion Self, Foot
       }
     Made.Harmless |= uint64_t(Harmless) << Stage;
   }
-  if (count_if(seq(Found.StageCount), [&](unsigned Stage) {
-        return Found.Cuts[Stage].Heavy && (Made.Harmless >> Stage & 1) != 0;
-      }) < 2 || (Made.Harmless & 1) == 0)
+  if (count_if(seq(Found.StageCount),
+               [&](unsigned Stage) {
+                 return Found.Cuts[Stage].Heavy && (Made.Harmless >> Stage & 1) != 0;
+               }) < 2 ||
+      (Made.Harmless & 1) == 0)
     return std::nullopt;
   std::optional<ProvenRanges> Proven = prove(*Self.Deep, All.Writes, Effects);
   if (!Proven)
@@ -140,10 +145,12 @@ void ForkPlan::replaceWithReports(CallBase &Call) const {
         });
       });
     });
-    if (!Of->isIntegerTy() || Proven.Ranges.empty() || !(Natural || (Mentioned && Of->isIntegerTy(64))))
+    if (!Of->isIntegerTy() || Proven.Ranges.empty() ||
+        !(Natural || (Mentioned && Of->isIntegerTy(64))))
       continue;
-    Value *Size = Natural ? Given.get()
-                          : Builder.CreateBinaryIntrinsic(Intrinsic::abs, Given, Builder.getFalse());
+    Value *Size = Natural
+                      ? Given.get()
+                      : Builder.CreateBinaryIntrinsic(Intrinsic::abs, Given, Builder.getFalse());
     Allowed = Builder.CreateAnd(
         Allowed, Builder.CreateIsNull(Builder.CreateLShr(Size, ProvenRanges::bitsOf(*Of))));
   }
@@ -154,8 +161,8 @@ void ForkPlan::replaceWithReports(CallBase &Call) const {
   Builder.SetInsertPoint(&Call);
   for (auto [Number, Each] : enumerate(Proven.Ranges)) {
     Value *Low = evaluate(Builder, Each.Lower, Intrinsic::smax, Call);
-    Value *High = Builder.CreateBinaryIntrinsic(Intrinsic::smax, Low,
-                                                evaluate(Builder, Each.Upper, Intrinsic::smin, Call));
+    Value *High = Builder.CreateBinaryIntrinsic(
+        Intrinsic::smax, Low, evaluate(Builder, Each.Upper, Intrinsic::smin, Call));
     callRuntime(Builder, "specc_touch", Builder.getVoidTy(),
                 {Builder.getInt32(Number), Builder.CreateIntToPtr(Low, Builder.getPtrTy()),
                  Builder.CreateSub(High, Low), Builder.getInt64(0), Builder.getInt64(1)});

@@ -85,9 +85,9 @@ void discountHooks(Module &Code, const Program &Whole) {
   constexpr size_t HookCost = 90;
   constexpr size_t SlotCost = 8;
   for (const Block *Hooked : Whole.hooked())
- for (CallInst *Hook : hooksOf(Code, Hooked->Id))
-        Hook->addFnAttr(Attribute::get(Code.getContext(), "call-threshold-bonus",
-                                       std::to_string(HookCost + SlotCost * Hooked->Frame.size())));
+    for (CallInst *Hook : hooksOf(Code, Hooked->Id))
+      Hook->addFnAttr(Attribute::get(Code.getContext(), "call-threshold-bonus",
+                                     std::to_string(HookCost + SlotCost * Hooked->Frame.size())));
 }
 
 std::vector<Function *> passConstantInputs(Module &Code, const Block &Subject) {

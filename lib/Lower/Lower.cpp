@@ -9,14 +9,14 @@
 #include "Lower/Tail.h"
 #include "Lower/Tracking.h"
 
+#include "Lower/Sequences.h"
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
-#include "Lower/Sequences.h"
-#include <llvm/ADT/SetOperations.h>
-#include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
 
@@ -185,8 +185,12 @@ std::set<unsigned> Lowering::hooksReachedFrom(Function &Start) const {
   return Found;
 }
 
-bool isPromising(const Block &Loop) {
-  return Loop.Stages.empty() && !Loop.Refused && !Loop.How.Doubtful;
+/// Whether a block inside a stage is likely to use the cores well by itself.
+bool isPromising(const Block &Inner, const Stage &Around) {
+  bool Proven = Inner.How.Versions.contains(Version::Inspector);
+  if (!Inner.Stages.empty())
+    return Proven;
+  return Inner.ComparesTrips ? Proven && Around.Kind == BlockKind::Loop : !Inner.How.Doubtful;
 }
 
 void Lowering::planFork(Block &Sequence, Function &Native) {
@@ -216,12 +220,15 @@ std::optional<Refusal> Lowering::planSequence(Block &Sequence, Function &Native,
   bool Recursive = hooksReachedFrom(Native).contains(Sequence.Id);
   bool AllPromising = !Recursive;
   for (auto [Number, Each] : enumerate(Sequence.Stages)) {
-    std::set<unsigned> Inside = hooksReachedFrom(*Code.getFunction(symbolOfStage(Sequence.Id, Number)));
-    for (const Block *Loop : Whole.hooked()) {
-      if (!Inside.contains(Loop->Id) || !Loop->Stages.empty() || Recursive)
+    std::set<unsigned> Inside =
+        hooksReachedFrom(*Code.getFunction(symbolOfStage(Sequence.Id, Number)));
+    for (const Block *Inner : Whole.hooked()) {
+      if (!Inside.contains(Inner->Id) || Recursive)
         continue;
-      bool Counts = isPromising(*Loop) && (!Loop->ComparesTrips || Each.Kind == BlockKind::Loop);
-      Each.Facts.loops = std::max(Each.Facts.loops, Counts ? SPECC_PROMISING_LOOPS : SPECC_DOUBTFUL_LOOPS);
+      if (isPromising(*Inner, Each))
+        Each.Facts.loops = SPECC_PROMISING_LOOPS;
+      else if (Inner->Stages.empty())
+        Each.Facts.loops = std::max(Each.Facts.loops, SPECC_DOUBTFUL_LOOPS);
     }
     AllPromising &= Each.Facts.heavy == 0 || (Each.Facts.loops == SPECC_PROMISING_LOOPS &&
                                               Each.Facts.refines == 0 && !Sequence.Guided);
@@ -302,8 +309,8 @@ void Lowering::run() {
       Each->Refused = {Reason::OverBudget, ""};
     } else {
       Function &Task = Bare.flatten(*Native);
-      Each->Refused = Each->Stages.empty() ? plan(*Each, *Native, Task)
-                                           : planSequence(*Each, *Native, Task);
+      Each->Refused =
+          Each->Stages.empty() ? plan(*Each, *Native, Task) : planSequence(*Each, *Native, Task);
       Spent += Task.getInstructionCount();
       Tools.discard(Task);
     }
@@ -343,8 +350,8 @@ void addLoweringPasses(PassBuilder &Builder, Program &Whole, bool OpenWorld) {
           unhookRecursion(Code);
           for (const Block *Each : Whole.hooked())
             passConstantInputs(Code, *Each);
-          
-          addSequences(Code, Whole, Tools, OpenWorld); 
+
+          addSequences(Code, Whole, Tools, OpenWorld);
           discountHooks(Code, Whole);
           if (verifyModule(Code, &errs()))
             std::abort();
@@ -355,8 +362,8 @@ void addLoweringPasses(PassBuilder &Builder, Program &Whole, bool OpenWorld) {
         Passes.addPass(Step([&, OpenWorld](Module &Code, FunctionAnalysisManager &Analyses) {
           Workshop Tools(Builder, Analyses);
           for (const Block *Each : Whole.hooked())
- for (Function *Task : passConstantInputs(Code, *Each))
- Tools.simplify(*Task);
+            for (Function *Task : passConstantInputs(Code, *Each))
+              Tools.simplify(*Task);
           Lowering(Code, Whole, Tools, OpenWorld).run();
           if (verifyModule(Code, &errs()))
             std::abort(); // The driver then builds the program sequentially.

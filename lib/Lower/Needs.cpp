@@ -1,7 +1,7 @@
 #include "Lower/Needs.h"
 
-#include <llvm/IR/Constants.h>
 #include <llvm/ADT/SetOperations.h>
+#include <llvm/IR/Constants.h>
 
 using namespace llvm;
 
@@ -60,8 +60,8 @@ Contents survey(const Sequence &Found, unsigned Stage, Footprints &Effects, spec
 bool workAlike(const Cut &One, const Cut &Other) {
   auto Same = [](const Use &Left, const Use &Right) {
     const auto *Computed = dyn_cast<Instruction>(Left);
-    return Left == Right ||
-           (Computed && isa<Instruction>(Right) && Computed->isIdenticalTo(cast<Instruction>(Right)));
+    return Left == Right || (Computed && isa<Instruction>(Right) &&
+                             Computed->isIdenticalTo(cast<Instruction>(Right)));
   };
   return One.Call && Other.Call && One.Call->getCalledOperand() == Other.Call->getCalledOperand() &&
          !std::ranges::equal(One.Call->args(), Other.Call->args(), Same);
@@ -108,8 +108,9 @@ std::optional<std::vector<specc_stage>> relateStages(const Sequence &Found, Foot
       const Cut &Other = Found.Cuts[Second];
       bool ByValue = !set_intersection(Held[Second].Used, Held[First].Defined).empty();
       bool InMemory = Effects.overlap(Held[First].Memory.Writes, Held[Second].Memory.Reads);
-      bool Certain = ByValue || (InMemory && (!workAlike(One, Other) ||
-                                              sharesHiddenState(Held[First].Memory, Held[Second].Memory)));
+      bool Certain =
+          ByValue || (InMemory && (!workAlike(One, Other) ||
+                                   sharesHiddenState(Held[First].Memory, Held[Second].Memory)));
       if ((listOf(One, 0) | listOf(One, 1)) != 0 && (listOf(Other, 0) | listOf(Other, 1)) != 0)
         Certain = (listOf(One, 1) & listOf(Other, 0)) != 0;
       Facts.needs |= Certain ? bit(First) : 0;

@@ -230,7 +230,8 @@ void Outliner::addHook() {
   auto *Countdowns = cast<GlobalVariable>(Code.getParent()->getOrInsertGlobal(
       "specc_countdown", ArrayType::get(Builder.getInt64Ty(), 0)));
   Value *Countdown = Builder.CreateConstGEP1_64(Builder.getInt64Ty(), Countdowns, Subject.Id);
-  Value *Left = Builder.CreateSub(Builder.CreateLoad(Builder.getInt64Ty(), Countdown), Builder.getInt64(1));
+  Value *Left =
+      Builder.CreateSub(Builder.CreateLoad(Builder.getInt64Ty(), Countdown), Builder.getInt64(1));
   Builder.CreateStore(Left, Countdown);
   BasicBlock *Due = BasicBlock::Create(Context, "", &Code, Original);
   Builder.CreateCondBr(Builder.CreateIsNeg(Left), Due, Original,
@@ -242,7 +243,6 @@ void Outliner::addHook() {
     if (Local && Variables.contains(Local))
       continue;
     Builder.CreateStore(Input, slotOf(Builder, Frame, Input));
-    
   }
   CallInst *Exit = callRuntime(Builder, "specc_enter_v1", Builder.getInt32Ty(),
                                {Builder.getInt32(Subject.Id), Frame, Builder.getInt64(0)});

@@ -7,11 +7,12 @@ using namespace llvm;
 
 namespace specc {
 
-Region::Region(const Block &Loop, Function &Task, const Function &Native, const PointsTo &Whole, bool Delegates)
- : Loop(Loop), Delegates(Delegates), Functions(reachableFrom(Task)), Pointers(Whole.forRegion(Functions, Native)),
-      Local(Pointers.objectCount()), Frames(Pointers.objectCount()),
-      Written(Pointers.objectCount()) {
-    if (!Delegates)
+Region::Region(const Block &Loop, Function &Task, const Function &Native, const PointsTo &Whole,
+               bool Delegates)
+    : Loop(Loop), Delegates(Delegates), Functions(reachableFrom(Task)),
+      Pointers(Whole.forRegion(Functions, Native)), Local(Pointers.objectCount()),
+      Frames(Pointers.objectCount()), Written(Pointers.objectCount()) {
+  if (!Delegates)
     findLocalObjects();
   for (const Target &Frame : Pointers.targetsOf(Task.getArg(0)))
     Frames[Frame.Object] = Frame.Object != Unknown;

@@ -12,8 +12,8 @@ namespace specc {
 class Region {
 public:
   /// If it `Delegates`, parts of a task may run on other slaves, so nothing is local.
-  Region(const Block &Loop, llvm::Function &Task, const llvm::Function &Native, const PointsTo &Whole,
- bool Delegates = false);
+  Region(const Block &Loop, llvm::Function &Task, const llvm::Function &Native,
+         const PointsTo &Whole, bool Delegates = false);
   Region(const Region &) = delete;
   Region &operator=(const Region &) = delete;
 

@@ -2,14 +2,15 @@
 
 #include "Effects/Footprint.h"
 
+#include "Lower/Bare.h"
+#include <llvm/ADT/BreadthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include "Lower/Bare.h"
-#include <llvm/ADT/BreadthFirstIterator.h>
-#include <llvm/IR/Dominators.h>
 
 using namespace llvm;
 
@@ -69,11 +70,29 @@ void sinkUnrelatedWork(CallBase &Call) {
   }
 }
 
+/// The optimizer shares an index or an address between stages, which would make
+/// the later ones need the first. So what can be computed before them all is.
+void hoistSharedWork(const Sequence &Found, const DominatorTree &Dominators) {
+  BasicBlock *Start = Found.Cuts.front().Start;
+  BasicBlock *Before = Start->getSinglePredecessor();
+  for (unsigned Stage = 0; Before && Stage < Found.StageCount; ++Stage)
+    for (BasicBlock *Part : Found.blocksOf(Stage))
+      for (Instruction &Step : make_early_inc_range(*Part))
+        if (isa<CastInst, BinaryOperator, GetElementPtrInst>(Step) &&
+            Step.isUsedOutsideOfBlock(Part) && !Step.getType()->isFPOrFPVectorTy() &&
+            isSafeToSpeculativelyExecute(&Step) && Dominators.dominates(Start, Part) &&
+            all_of(Step.operands(), [&](const Value *Operand) {
+              return !Operand->getType()->isFPOrFPVectorTy() &&
+                     Dominators.dominates(Operand, Before->getTerminator());
+            }))
+          Step.moveBefore(Before->getTerminator());
+}
+
 /// The cuts of one loop's body, or of what lies outside all loops.
 class Level {
 public:
   Level(Function &Code, Loop *Around, const CallFacts &Facts, LoopInfo &Loops, const Function *Self)
- : Code(Code), Around(Around), Facts(Facts), Loops(Loops), Self(Self) {}
+      : Code(Code), Around(Around), Facts(Facts), Loops(Loops), Self(Self) {}
 
   void addSequences(std::vector<Sequence> &Found, ArrayRef<Loop *> HeavyLoops);
 
@@ -106,8 +125,9 @@ bool Level::isBarrier(const Instruction &Step) const {
   const auto *Builtin = dyn_cast<IntrinsicInst>(&Step);
   return Facts.isOpen(Step) || isa<ReturnInst, VAArgInst>(Step) || isCallTo(Step, "specc_pause") ||
          (Local && !Local->isStaticAlloca()) ||
-         (Builtin && is_contained({Intrinsic::stacksave, Intrinsic::stackrestore, Intrinsic::vastart},
-                                  Builtin->getIntrinsicID()));
+         (Builtin &&
+          is_contained({Intrinsic::stacksave, Intrinsic::stackrestore, Intrinsic::vastart},
+                       Builtin->getIntrinsicID()));
 }
 
 Cut &Level::cutAt(Instruction *Step) {
@@ -137,7 +157,8 @@ void Level::cutInstruction(Instruction &Step) {
     cutAt(&Step).Barrier = true;
   } else if (isCallTo(Step, "specc_mark_task")) {
     Cut &Made = cutAt(&Step);
-    Made = {Made.Start, BlockKind::Function, nullptr, cast<CallBase>(&Step), Step.getDebugLoc(), true};
+    Made = {Made.Start, BlockKind::Function, nullptr, cast<CallBase>(&Step), Step.getDebugLoc(),
+            true};
   } else if (isCallTo(Step, "specc_mark_guess")) {
     cutAt(&Step).Guess = true;
   } else if (isCallTo(Step, "specc_mark_end") || isCallTo(Step, "specc_mark_cut")) {
@@ -145,7 +166,8 @@ void Level::cutInstruction(Instruction &Step) {
   } else if (isHeavy(Step) && !InTask.contains(&Step)) {
     sinkUnrelatedWork(cast<CallBase>(Step));
     Cut &Made = cutAt(leadInOf(Step, [](const BasicBlock *) { return false; }));
-    Made = {Made.Start, BlockKind::Function, cast<CallBase>(&Step), nullptr, Step.getDebugLoc(), true};
+    Made = {Made.Start, BlockKind::Function, cast<CallBase>(&Step),
+            nullptr,    Step.getDebugLoc(),  true};
     cutAt(Step.getNextNode());
   }
 }
@@ -297,7 +319,8 @@ uint64_t Sequence::successorsOf(unsigned Stage) const {
   return Mask;
 }
 
-std::vector<Sequence> findSequences(Function &Code, const Function *Self, const CallFacts &Facts, Workshop &Tools) {
+std::vector<Sequence> findSequences(Function &Code, const Function *Self, const CallFacts &Facts,
+                                    Workshop &Tools) {
   std::vector<Sequence> Found;
   if (Code.size() > MostBlocks || Code.hasOptNone() || Code.callsFunctionThatReturnsTwice() ||
       any_of(Code, [](const BasicBlock &Part) {
@@ -321,6 +344,8 @@ std::vector<Sequence> findSequences(Function &Code, const Function *Self, const 
     if (Facts.depthOf(Code) + (Around ? Around->getLoopDepth() : 0) < CallFacts::Deep)
       Level(Code, Around, Facts, Loops, Self).addSequences(Found, HeavyLoops);
   Tools.changed(Code);
+  for (const Sequence &Each : Found)
+    hoistSharedWork(Each, Tools.get<DominatorTreeAnalysis>(Code));
   return Found;
 }
 

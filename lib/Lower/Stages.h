@@ -47,7 +47,8 @@ struct Sequence {
 
 /// Splits the function's blocks at the cuts. Inner sequences come first.
 /// In a recursion, only the calls of `Self` count as long.
-std::vector<Sequence> findSequences(llvm::Function &Code, const llvm::Function *Self, const CallFacts &Facts, Workshop &Tools);
+std::vector<Sequence> findSequences(llvm::Function &Code, const llvm::Function *Self,
+                                    const CallFacts &Facts, Workshop &Tools);
 
 } // namespace specc
 

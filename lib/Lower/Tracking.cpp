@@ -2,9 +2,9 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/SHA1.h>
-#include <llvm/Analysis/ValueTracking.h>
 
 using namespace llvm;
 

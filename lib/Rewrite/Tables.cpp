@@ -42,8 +42,8 @@ std::string describeBlock(const Block &Loop, std::string &Declarations) {
   return fmt::format("  [{}] = {{{}, {}, {:d}, {:d},\n    {}\n    {}, {},\n"
                      "    (const struct specc_carried[]){{{}{{0}}}}, {}, \"{}\"}},\n",
                      Loop.Id, jsonLiteral(Loop.Begin.text()), Loop.FrameSize, Loop.ComparesTrips,
-                     Loop.How.Innermost, Versions, describeStages(Loop), Loop.Stages.size(), Carried, Loop.How.Carried.size(),
-                     Loop.How.InspectedAccesses);
+                     Loop.How.Innermost, Versions, describeStages(Loop), Loop.Stages.size(),
+                     Carried, Loop.How.Carried.size(), Loop.How.InspectedAccesses);
 }
 
 } // namespace

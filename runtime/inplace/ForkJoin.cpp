@@ -12,8 +12,8 @@
 #include <mutex>
 #include <sys/syscall.h>
 #include <unistd.h>
-#include <vector>
 #include <utility>
+#include <vector>
 
 namespace specc {
 namespace {
@@ -215,7 +215,8 @@ ForkResult forkJoin(Pool &Workers, unsigned Count, unsigned Id, char *Frame, boo
   Shared.Waiting.reserve(size_t(Count) * PartsEach);
   // The size of its ranges tells a call's length. Without ranges only its depth does.
   if (*Block.accesses != '\0')
-    Shared.LeastBytes = std::max(First.Bytes / (size_t(Count) * PartsEach), Eager ? 1 : SmallestFork);
+    Shared.LeastBytes =
+        std::max(First.Bytes / (size_t(Count) * PartsEach), Eager ? 1 : SmallestFork);
   Shared.Deepest = *Block.accesses != '\0' ? DeepestWithRanges : std::bit_width(Count * PartsEach);
   Current = &Shared;
 

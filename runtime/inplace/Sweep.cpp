@@ -3,16 +3,14 @@
 #include "inplace/Hull.h"
 #include "memory/Patch.h"
 
+#include "inplace/Inspection.h"
 #include <algorithm>
 #include <cmath>
 #include <string_view>
 #include <vector>
-#include "inplace/Inspection.h"
 
 namespace specc {
 namespace {
-
-
 
 struct alignas(LineSize) FrameLine {
   LineBytes Bytes;
@@ -151,4 +149,3 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, char *Frame, uint64_t 
 }
 
 } // namespace specc
-

@@ -24,8 +24,9 @@ void Brokerage::turnOut(TaskId Child) {
 }
 
 void Brokerage::noteStart(unsigned Slave, const TaskRequest &Request) {
-  auto Guest = std::ranges::find_if(
-      Held, [&](const auto &Each) { return Each.second.Slave == Slave && Each.second.Parent != 0; });
+  auto Guest = std::ranges::find_if(Held, [&](const auto &Each) {
+    return Each.second.Slave == Slave && Each.second.Parent != 0;
+  });
   if (Guest != Held.end())
     turnOut(Guest->first);
   Held[Request.Id] = {Slave, Request.Delegates};

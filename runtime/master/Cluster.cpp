@@ -3,9 +3,9 @@
 #include "transport/Launch.h"
 
 #include <algorithm>
-#include <utility>
 #include <clocale>
 #include <cstdio>
+#include <utility>
 
 namespace specc {
 namespace {
@@ -73,8 +73,7 @@ void Cluster::fail(const std::string &Why) {
 }
 
 void Cluster::disband() {
-  for (unsigned Slave = 0; Slave < Members.size(); ++Slave)
-    {
+  for (unsigned Slave = 0; Slave < Members.size(); ++Slave) {
     Schedule.loseSlave(Slave);
     Broker.noteLoss(Slave);
   }
@@ -114,8 +113,10 @@ void Cluster::send(unsigned Slave, Message Outgoing) {
 }
 
 void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows) {
-  RegionStart Start{Modes, {addressOf(stdin), addressOf(stdout), addressOf(stderr)},
-                    std::move(Windows), std::setlocale(LC_ALL, nullptr)};
+  RegionStart Start{Modes,
+                    {addressOf(stdin), addressOf(stdout), addressOf(stderr)},
+                    std::move(Windows),
+                    std::setlocale(LC_ALL, nullptr)};
   Region = encode(MessageKind::Begin, Start);
   for (Member &Each : Members)
     Each = {Each.Now, false, Each.AskedAt};

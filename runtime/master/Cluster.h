@@ -8,8 +8,8 @@
 #include "transport/Channel.h"
 #include "transport/Protocol.h"
 
-#include <memory>
 #include "master/Brokerage.h"
+#include <memory>
 
 namespace specc {
 
@@ -63,7 +63,7 @@ private:
   };
 
   void launchSlaves();
-  
+
   void greet(unsigned Slave, const SlaveIdentity &Theirs);
   void lose(unsigned Slave);
   size_t count(Member::State Wanted) const;

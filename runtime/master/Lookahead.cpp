@@ -79,19 +79,23 @@ uint64_t Lookahead::stagesNotWorthATask() const {
   Seconds Shortest = Shared.Slaves.isRemote() ? ShortestRemoteStage : ShortestLocalStage;
   Seconds Now = now();
   uint64_t Excluded = 0;
-  for (unsigned Stage = 0; Stage < Known.size() && !Shared.Config.forced(); ++Stage)
-    if (Now < Known[Stage].ResumesAt || (Block.stages[Stage].heavy != 0 &&
-                                         Known[Stage].Duration != 0 &&
-                                         Known[Stage].Duration < Shortest))
+  for (unsigned Stage = 0; Stage < Known.size(); ++Stage) {
+    const StageProfile &Profile = Known[Stage];
+    bool Short =
+        Block.stages[Stage].heavy != 0 && Profile.Duration != 0 && Profile.Duration < Shortest;
+    // On a slave, the proven blocks inside a stage could not run in place.
+    bool Stays =
+        Shared.Config.Mode == Policy::Eager && Block.stages[Stage].loops == SPECC_PROMISING_LOOPS;
+    if (Shared.Config.forced() ? Stays : Now < Profile.ResumesAt || Short)
       Excluded |= uint64_t(1) << Stage;
+  }
   return Excluded;
 }
 
 void Lookahead::attend(Runtime &Shared) {
   constexpr Seconds StartPatience = 60;
-  if (!holdsSlaves(Shared) &&
-      (std::ranges::none_of(Shared.Open, &Lookahead::wantsSlaves) ||
-       !Shared.Slaves.ready(Shared.Config.forced() ? StartPatience : 0)))
+  if (!holdsSlaves(Shared) && (std::ranges::none_of(Shared.Open, &Lookahead::wantsSlaves) ||
+                               !Shared.Slaves.ready(Shared.Config.forced() ? StartPatience : 0)))
     return;
   while (std::optional<Message> Arrived = Shared.Slaves.receive())
     for (Lookahead *Each : Shared.Open)
@@ -182,7 +186,9 @@ void Lookahead::issue(const Scheduler::Action &Start) {
       !Early.empty() || std::ranges::any_of(Earlier, [&](NodeId Id) { return Tree[Id].IsGuess; });
   if (!Shared.Placed || !Shared.Space.share())
     return Shared.Slaves.fail("cannot share the program's memory");
-  { LibraryState Snapshot(State); }
+  {
+    LibraryState Snapshot(State);
+  }
 
   TaskRequest Request;
   Request.Id = Start.Attempt;
@@ -221,7 +227,8 @@ bool Lookahead::isRefuted(NodeId Id, std::span<const Patch> Reads) {
         (Read.Line + LineSize > Arena.Begin && Read.Line < Arena.End))
       continue;
     auto Line = Expected.find(Read.Line);
-    Read.Mask = Line == Expected.end() ? Read.differences() : Read.differencesFrom(Line->second.data());
+    Read.Mask =
+        Line == Expected.end() ? Read.differences() : Read.differencesFrom(Line->second.data());
     if (Read.Mask != 0) {
       Counts[Tree[Id].Stage].noteConflict(Read);
       return true;
@@ -260,7 +267,9 @@ void Lookahead::receive(const Message &Arrived) {
 void Lookahead::review() {
   constexpr Seconds ShortestPause = 5e-3;
   Seconds Start = now();
-  { LibraryState Snapshot(State); }
+  {
+    LibraryState Snapshot(State);
+  }
   for (const auto &[Id, Node] : Tree.nodes()) {
     if (Node.Now == Futures::State::Running)
       Shared.Slaves.check(Node.Slave);
@@ -268,8 +277,8 @@ void Lookahead::review() {
              isRefuted(Id, Attempts[Id].Result->Reads))
       squash(Id);
   }
-  NextReview = now() + std::clamp((Start - RootStartedAt) / 4, ShortestPause, 1.0) +
-               50 * (now() - Start);
+  NextReview =
+      now() + std::clamp((Start - RootStartedAt) / 4, ShortestPause, 1.0) + 50 * (now() - Start);
 }
 
 void Lookahead::squash(NodeId Id) {

@@ -18,8 +18,7 @@ namespace specc {
 
 class Lookahead {
 public:
-  Lookahead(Runtime &Shared, unsigned Id, char *Frame, SequenceRecord &Record,
-            ProgramState &State);
+  Lookahead(Runtime &Shared, unsigned Id, char *Frame, SequenceRecord &Record, ProgramState &State);
   Lookahead(const Lookahead &) = delete;
   Lookahead &operator=(const Lookahead &) = delete;
   ~Lookahead();

@@ -7,13 +7,13 @@
 #include "inplace/Sweep.h"
 #include "master/Speculation.h"
 
+#include "master/Drivers.h"
+#include "master/Lookahead.h"
 #include <algorithm>
 #include <bit>
 #include <climits>
 #include <clocale>
 #include <sys/single_threaded.h>
-#include "master/Drivers.h"
-#include "master/Lookahead.h"
 
 namespace specc {
 namespace {
@@ -31,7 +31,6 @@ constexpr Seconds LongestSweep = 0.5;
 
 /// The part of the whole run that may go to a failed attempt.
 constexpr double TrialShare = 0.005;
-
 
 class LoopDriver {
 public:
@@ -123,8 +122,7 @@ bool LoopDriver::wantsSlaves() const {
   constexpr Seconds ShortestIteration = 15e-9;
   return canSpeculate() && expectedIterations() >= 2 && Known.PerIteration > ShortestIteration &&
          expectedTime() > (Shared.Slaves.isRemote() ? ShortestRemoteRegion : ShortestLocalRegion) &&
-         Shared.canAffordSharing(expectedRunTime()) &&
-         !innerLoopsSuffice();
+         Shared.canAffordSharing(expectedRunTime()) && !innerLoopsSuffice();
 }
 
 void LoopDriver::runNatively(uint64_t Count) {

@@ -13,8 +13,8 @@
 #include "master/Cluster.h"
 #include "master/Statistics.h"
 #include "master/Strategy.h"
-#include "scheduling/Payoff.h"
 #include "prediction/BranchPredictor.h"
+#include "scheduling/Payoff.h"
 #include "support/ProgramState.h"
 #include <climits>
 #include <clocale>

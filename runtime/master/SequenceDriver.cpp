@@ -37,8 +37,8 @@ unsigned deepestLevel(const Settings &Config) {
 int runInPlace(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State) {
   Shared.Workers.grow(Shared.Config.Slaves);
   Seconds Start = now();
-  ForkResult Forked = forkJoin(Shared.Workers, Shared.Config.Slaves, Block, Frame,
-                               Shared.Config.forced(), State);
+  ForkResult Forked =
+      forkJoin(Shared.Workers, Shared.Config.Slaves, Block, Frame, Shared.Config.forced(), State);
   if (Forked.Exit != SPECC_UNFINISHED) {
     Shared.Counts[Block].Stages[0].Forks += Forked.Calls;
     Shared.ParallelWall += now() - Start;
@@ -69,8 +69,8 @@ int driveSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &St
   bool Outermost = Record.Depth == 0;
   if (Record.Depth >= deepestLevel(Shared.Config))
     return SPECC_UNFINISHED;
-  if (constexpr uint64_t AlwaysEntered = 8; Forced && Outermost &&
-                                            ++Record.Entries > AlwaysEntered) {
+  if (constexpr uint64_t AlwaysEntered = 8;
+      Forced && Outermost && ++Record.Entries > AlwaysEntered) {
     specc_countdown[Block] = long(Record.Entries * Record.Entries);
     if (!std::has_single_bit(Record.Entries))
       return SPECC_UNFINISHED;
@@ -92,7 +92,8 @@ int driveSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &St
 
   Seconds Duration = now() - Start;
   if (Outermost && !Forced && Duration < (Forks ? ShortestFork : ShortestLookahead)) {
-    // The hook's own cost is in that duration, so the count goes by the entries since the last look.
+    // The hook's own cost is in that duration, so the count goes by the entries since the last
+    // look.
     double Rate = double(Record.Entries + 1) / (now() - std::exchange(Record.LookedAt, now()));
     Record.Entries = uint64_t(std::min(LookInterval * Rate, 8.0 * double(Record.Entries + 1)));
     specc_countdown[Block] = long(Record.Entries);

@@ -4,12 +4,12 @@
 
 #include "memory/Patch.h"
 
+#include "transport/Protocol.h"
 #include <map>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
-#include "transport/Protocol.h"
 
 namespace specc {
 

@@ -7,17 +7,17 @@
 #include "slave/Task.h"
 #include "slave/View.h"
 
+#include "slave/Submaster.h"
+#include "transport/Channel.h"
+#include "transport/Mpi.h"
 #include <algorithm>
 #include <clocale>
 #include <csignal>
 #include <deque>
+#include <map>
 #include <sys/time.h>
 #include <unistd.h>
 #include <utility>
-#include "slave/Submaster.h"
-#include "transport/Channel.h"
-#include "transport/Mpi.h"
-#include <map>
 
 namespace specc {
 namespace {

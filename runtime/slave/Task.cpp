@@ -1,10 +1,10 @@
 #include "slave/Task.h"
 
+#include "slave/Submaster.h"
 #include <algorithm>
 #include <csetjmp>
 #include <sys/mman.h>
 #include <utility>
-#include "slave/Submaster.h"
 
 char *specc_log_cursor;
 
@@ -62,7 +62,8 @@ __attribute__((noinline)) bool iterateContained(const TaskRequest &Request, spec
     return false;
   static std::function<void()> Body; // A jump would skip its destructor.
   Body = [&] { iterate(Request, Code, Result); };
-  runOnStack({pointerTo(layout::TaskStack.Begin), layout::TaskStack.size() - Request.Stack.size()}, Body);
+  runOnStack({pointerTo(layout::TaskStack.Begin), layout::TaskStack.size() - Request.Stack.size()},
+             Body);
   return true;
 }
 

@@ -148,7 +148,7 @@ void Tracker::pin(Address Line) {
 
 void Tracker::peek(Address Where) {
   if (!layout::constants().contains(Where) &&
- (!layout::TaskMemory.contains(Where) || Inherited.contains(Where)) &&
+      (!layout::TaskMemory.contains(Where) || Inherited.contains(Where)) &&
       isShared(Where, 1, false) && (*shadowOf(Where) & Pinned) == 0)
     pin(alignDown(Where, LineSize));
 }
@@ -296,7 +296,8 @@ std::vector<Extent> Tracker::takeCopiedPages() {
   // Keeping a little shadow saves its page faults in the next region.
   if (Pages.size() * PageSize > 4 * MiB)
     for (Extent Run : Runs)
-      madvise(pointerTo(alignDown(Run.Begin + layout::ShadowOffset, PageSize)), Run.size(), MADV_DONTNEED);
+      madvise(pointerTo(alignDown(Run.Begin + layout::ShadowOffset, PageSize)), Run.size(),
+              MADV_DONTNEED);
   return Runs;
 }
 

@@ -1,7 +1,5 @@
 #include "support/Signals.h"
 
-
-
 namespace specc {
 
 namespace {

@@ -19,7 +19,7 @@ enum class MessageKind : uint8_t {
   Begin,  ///< RegionStart
   Task,   ///< TaskRequest
   Cancel, ///< TaskId
-  Check, ///< Asks for Progress.
+  Check,  ///< Asks for Progress.
   Pages,  ///< The bytes that Fetch asked for.
   Quit,
   // From a slave.

@@ -70,8 +70,9 @@ struct TaskRequest {
   Bytes Stack;
 
   static void fields(auto &Self, auto &Visit) {
-    Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.Forced, Self.RestOf, Self.Stack, Self.Forecast, Self.Count, Self.Singles, Self.Arena, Self.Suspect,
-          Self.DelayMicroseconds, Self.Updates, Self.Inputs, Self.Watched, Self.Log);
+    Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.Forced, Self.RestOf, Self.Stack,
+          Self.Forecast, Self.Count, Self.Singles, Self.Arena, Self.Suspect, Self.DelayMicroseconds,
+          Self.Updates, Self.Inputs, Self.Watched, Self.Log);
   }
 };
 

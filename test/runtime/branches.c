@@ -29,10 +29,11 @@
 
 #define LONG 60000000
 #define FOUR 4
+#define MIX(x) (((x) ^ (x) >> 29) * 0xbf58476d1ce4e5b9u + 1)
 
 static unsigned long spin(unsigned long x, long rounds) {
   for (long i = 0; i < rounds; i++)
-    x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9u + 1;
+    x = MIX(x);
   return x;
 }
 
@@ -62,7 +63,7 @@ __attribute__((noinline)) static unsigned long dispatch(long scale) {
 __attribute__((noinline)) static unsigned long search(long scale) {
   unsigned long x = 6;
   for (long i = 0; i < 2 * LONG * scale; i++)
-    if ((x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9u + 1) == 0 || i == LONG)
+    if ((x = MIX(MIX(x))) == 0 || i == LONG)
       goto found;
   return spin(7, scale);
 found:

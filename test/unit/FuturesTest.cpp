@@ -1,10 +1,10 @@
 #include "scheduling/Futures.h"
 
+#include <algorithm>
+#include <bit>
 #include <gtest/gtest.h>
 #include <random>
-#include <bit>
 #include <set>
-#include <algorithm>
 
 using namespace specc;
 using Kind = Scheduler::Action::Kind;
@@ -38,7 +38,8 @@ struct Machine {
   }
 
   Futures::NodeId nodeOf(unsigned Stage) const {
-    return std::ranges::find(Tree.nodes(), Stage, [](const auto &Each) { return Each.second.Stage; })
+    return std::ranges::find(Tree.nodes(), Stage,
+                             [](const auto &Each) { return Each.second.Stage; })
         ->first;
   }
 
@@ -108,7 +109,8 @@ TEST(Futures, CommitsInOrderAndTerminatesWhateverHappens) {
       for (const auto &[Id, Each] : Run.Tree.nodes())
         ASSERT_TRUE(Each.Now != State::Running || Busy.insert(Each.Slave).second);
 
-      auto [Id, Chosen] = *std::next(Run.Tree.nodes().begin(), long(Dice() % Run.Tree.nodes().size()));
+      auto [Id, Chosen] =
+          *std::next(Run.Tree.nodes().begin(), long(Dice() % Run.Tree.nodes().size()));
       bool Endless = Chosen.Attempt % 7 == 0;
       if (Dice() % 20 == 0 || (Endless && Id == Root))
         Run.Tree.redo(Id);
