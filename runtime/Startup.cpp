@@ -2,6 +2,7 @@
 // constructor. The executable's role and its arguments tell which process it is.
 #include "master/LibraryState.h"
 #include "master/Runtime.h"
+#include "memory/OwnHeap.h"
 #include "slave/Slave.h"
 #include "transport/Companion.h"
 #include "transport/Mpi.h"
@@ -77,6 +78,7 @@ void arrangeForks() {
 
 /// Returns the stack that the program should run on, if there is one.
 Extent startRuntime() {
+  useOwnHeap();
   std::variant<Settings, std::string> Parsed = parseSettings(environ);
   if (const auto *Problem = std::get_if<std::string>(&Parsed)) {
     warn(*Problem);
@@ -102,10 +104,7 @@ Extent startRuntime() {
   LibraryState::locate();
   if (Shared.Config.forced())
     std::fill_n(specc_countdown, specc_program_v1.block_count, 0);
-  // A preloaded allocator would keep its blocks elsewhere.
-  Extent Stack = HeapIsPlaced && layout::Heap.contains(addressOf(&Shared))
-                     ? Shared.Space.placeStack()
-                     : Extent();
+  Extent Stack = HeapIsPlaced ? Shared.Space.placeStack() : Extent();
   Shared.Placed = Stack.size() != 0;
   return Stack;
 }

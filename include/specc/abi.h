@@ -163,6 +163,8 @@ struct specc_block {
   int compares_trips; /* Its hook is SPECC_LONG. */
   int innermost;      /* The original loop may well be faster than `native`. */
 
+  int doubtful; /* Iterations share memory that only speculation can untie. */
+
   /* Versions of the loop. Any may be null. */
   specc_task *native;    /* The source as written, inner hooks included. */
   specc_task *tracked;   /* Records what it reads and writes. */

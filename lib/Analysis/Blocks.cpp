@@ -16,6 +16,8 @@ namespace {
 
 /// In innermost iterations. Below this, a hook costs more than it can gain.
 constexpr double SmallestFixedWork = 200;
+/// Inside another loop, where the hook would also hinder unrolling.
+constexpr double SmallestNestedWork = 20'000;
 /// A loop with less in each iteration is as sensitive as an innermost one.
 constexpr double LightIteration = 32;
 /// Each level of a nest copies the text of those inside it.
@@ -100,6 +102,7 @@ private:
   Scopes Visible;
   std::optional<size_t> Parent;
   unsigned NestDepth = 0;
+  CounterRanges Counters;
   const Stmt *Hinted = nullptr;
   /// Holds for every loop below the present point.
   std::optional<Refusal> Inherited;
@@ -237,6 +240,7 @@ void FunctionScanner::scanLoop(const Stmt *Node, const LoopParts &Loop) {
     Whole.Blocks[Index].Id = Whole.HookCount++;
 
   llvm::SaveAndRestore Deeper(NestDepth, NestDepth + 1);
+  llvm::SaveAndRestore Counted(Counters, withCounterOf(Source, Loop, Counters));
   for (const Stmt *Child : Node->children())
     if (Child != Loop.Init)
       scan(Child);
@@ -263,7 +267,8 @@ std::optional<Refusal> FunctionScanner::outline(const Stmt *Node, const LoopPart
     return Refusal{Reason::CompilerHint, ""};
   if (NestDepth >= DeepestNest)
     return Refusal{Reason::OverBudget, ""};
-  if (fixedWork(Source, Loop).value_or(SmallestFixedWork) < SmallestFixedWork)
+  if (double Least = NestDepth == 0 ? SmallestFixedWork : SmallestNestedWork;
+      fixedWork(Source, Loop, Counters).value_or(Least) < Least)
     return Refusal{Reason::TooSmall, ""};
   if (hasJumpInHeader(Loop))
     return Refusal{Reason::JumpInHeader, ""};
@@ -272,7 +277,8 @@ std::optional<Refusal> FunctionScanner::outline(const Stmt *Node, const LoopPart
 
   LoopOutline Outline;
   Outline.Trips = findTripCount(Source, Loop);
-  bool Light = fixedWorkPerIteration(Source, Loop).value_or(LightIteration) < LightIteration;
+  bool Light =
+      fixedWorkPerIteration(Source, Loop, Counters).value_or(LightIteration) < LightIteration;
   if (Light && !Outline.Trips)
     return Refusal{Reason::Uncounted, ""};
   Whole.Blocks[Index].ComparesTrips = Light;

@@ -89,6 +89,26 @@ const Expr *startOf(const VarDecl *Variable, const Stmt *Init) {
   return Start;
 }
 
+using Interval = CounterRanges::mapped_type;
+
+std::optional<Interval> intervalOf(const Expr *Node, const ASTContext &Context,
+                                   const CounterRanges &Outer) {
+  if (std::optional<long> Value = constantOf(Node, Context); Value || !Node)
+    return Value ? std::optional(Interval(*Value, *Value)) : std::nullopt;
+  if (auto Known = Outer.find(variableIn(Node)); Known != Outer.end())
+    return Known->second;
+  const auto *Sum = dyn_cast<BinaryOperator>(Node->IgnoreParenImpCasts());
+  if (!Sum || !Sum->isAdditiveOp())
+    return std::nullopt;
+  std::optional<Interval> Left = intervalOf(Sum->getLHS(), Context, Outer);
+  std::optional<Interval> Right = intervalOf(Sum->getRHS(), Context, Outer);
+  if (!Left || !Right)
+    return std::nullopt;
+  return Sum->getOpcode() == BO_Add
+             ? Interval(Left->first + Right->first, Left->second + Right->second)
+             : Interval(Left->first - Right->second, Left->second - Right->first);
+}
+
 /// Such as `fabs` and `__builtin_expect`, which leave no call behind.
 bool isTrivial(const CallExpr *Call) {
   const FunctionDecl *Callee = Call->getDirectCallee();
@@ -114,7 +134,23 @@ std::optional<TripCount> findTripCount(const Syntax &Source, const LoopParts &Lo
   return Trips;
 }
 
-std::optional<double> fixedWorkPerIteration(const Syntax &Source, const LoopParts &Loop) {
+CounterRanges withCounterOf(const Syntax &Source, const LoopParts &Loop, CounterRanges Outer) {
+  std::optional<Counter> Found = findCounter(Loop, Source.context());
+  if (!Found)
+    return Outer;
+  std::optional<Interval> Start =
+      intervalOf(startOf(Found->Variable, Loop.Init), Source.context(), Outer);
+  std::optional<Interval> Bound = intervalOf(Found->Bound, Source.context(), Outer);
+  Outer.erase(Found->Variable);
+  if (Start && Bound)
+    Outer[Found->Variable] = {std::min(Start->first, Bound->first),
+                              std::max(Start->second, Bound->second)};
+  return Outer;
+}
+
+std::optional<double> fixedWorkPerIteration(const Syntax &Source, const LoopParts &Loop,
+                                            const CounterRanges &Outer) {
+  CounterRanges Inside = withCounterOf(Source, Loop, Outer);
   double Work = 1;
   bool Fixed = true;
   for (const Stmt *Part :
@@ -124,7 +160,7 @@ std::optional<double> fixedWorkPerIteration(const Syntax &Source, const LoopPart
         Fixed &= isTrivial(Call);
       std::optional<LoopParts> Inner = LoopParts::of(Node, Source.context());
       if (Inner && Fixed) {
-        std::optional<double> InnerWork = fixedWork(Source, *Inner);
+        std::optional<double> InnerWork = fixedWork(Source, *Inner, Inside);
         Fixed = InnerWork.has_value();
         Work += InnerWork.value_or(0);
       }
@@ -133,18 +169,17 @@ std::optional<double> fixedWorkPerIteration(const Syntax &Source, const LoopPart
   return Fixed ? std::optional(Work) : std::nullopt;
 }
 
-std::optional<double> fixedWork(const Syntax &Source, const LoopParts &Loop) {
+std::optional<double> fixedWork(const Syntax &Source, const LoopParts &Loop,
+                                const CounterRanges &Outer) {
   std::optional<Counter> Found = findCounter(Loop, Source.context());
-  if (!Found)
+  CounterRanges Inside = withCounterOf(Source, Loop, Outer);
+  if (!Found || !Inside.contains(Found->Variable))
     return std::nullopt;
-  std::optional<long> Start = constantOf(startOf(Found->Variable, Loop.Init), Source.context());
-  std::optional<long> Bound = constantOf(Found->Bound, Source.context());
-  if (!Start || !Bound)
-    return std::nullopt;
-  std::optional<double> Each = fixedWorkPerIteration(Source, Loop);
+  std::optional<double> Each = fixedWorkPerIteration(Source, Loop, Outer);
   if (!Each)
     return std::nullopt;
-  return *Each * std::abs((double(*Bound) - double(*Start)) / double(Found->Step));
+  auto [Low, High] = Inside[Found->Variable];
+  return *Each * (High - Low) / std::abs(double(Found->Step));
 }
 
 } // namespace specc

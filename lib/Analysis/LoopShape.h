@@ -3,6 +3,7 @@
 #define SPECC_ANALYSIS_LOOPSHAPE_H
 
 #include "Analysis/Syntax.h"
+#include <map>
 
 namespace specc {
 
@@ -10,12 +11,18 @@ namespace specc {
 /// takes it as a guess, so it need not notice a body that moves the bounds.
 std::optional<TripCount> findTripCount(const Syntax &Source, const LoopParts &Loop);
 
-/// How many innermost iterations one iteration of the loop stands for. Nothing
+/// The values that the counters of enclosing loops take, where those are constants.
+using CounterRanges = std::map<const clang::VarDecl *, std::pair<double, double>>;
+CounterRanges withCounterOf(const Syntax &Source, const LoopParts &Loop, CounterRanges Outer);
+
+/// How many innermost iterations one iteration of the loop stands for, at most. Nothing
 /// if it holds a call or a loop of unknown length.
-std::optional<double> fixedWorkPerIteration(const Syntax &Source, const LoopParts &Loop);
+std::optional<double> fixedWorkPerIteration(const Syntax &Source, const LoopParts &Loop,
+                                            const CounterRanges &Outer);
 
 /// The same for the whole loop.
-std::optional<double> fixedWork(const Syntax &Source, const LoopParts &Loop);
+std::optional<double> fixedWork(const Syntax &Source, const LoopParts &Loop,
+                                const CounterRanges &Outer);
 
 } // namespace specc
 

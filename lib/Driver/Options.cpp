@@ -29,8 +29,12 @@ Other options are Clang's. Without -O, specc acts as if given -O2.
 namespace {
 
 /// Code that gcc 12 accepts with warnings builds here too.
-const char *const Defaults[] = {"-O2", "-Wno-error=implicit-function-declaration",
-                                "-Wno-error=implicit-int", "-Wno-error=int-conversion",
+const char *const Defaults[] = {"-O2",
+                                "-Wno-error=implicit-function-declaration",
+                                "-Wno-error=implicit-int",
+                                "-Wno-error=int-conversion",
+                                "-Wno-error=return-mismatch",
+                                "-Wno-error=return-type",
                                 "-Wno-error=incompatible-function-pointer-types"};
 
 llvm::Error fail(const llvm::Twine &Message) { return llvm::createStringError(Message); }

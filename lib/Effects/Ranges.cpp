@@ -81,6 +81,16 @@ std::vector<Invariant> guessInvariants(const Loop &Around) {
   return Guesses;
 }
 
+std::optional<int64_t> pointerStepOf(const PHINode &Variable, const Loop &Around) {
+  APInt Step(64, 0);
+  bool Walks = Variable.getType()->isPointerTy() && Around.getLoopLatch() &&
+               Variable.getIncomingValueForBlock(Around.getLoopLatch())
+                       ->stripAndAccumulateConstantOffsets(Variable.getDataLayout(), Step, false) ==
+                   &Variable;
+  return Walks && Step.getSignificantBits() < 20 ? std::optional(Step.getSExtValue())
+                                                 : std::nullopt;
+}
+
 class RangeProof {
 public:
   RangeProof(Function &Code, const Function &Self, function_ref<bool(const Instruction &)> Matters);
@@ -301,9 +311,14 @@ bool RangeProof::enterLoop(Path &Known, BasicBlock *From, const Loop &Around) {
              }) != 0;
   if (Repeats)
     return false;
-  for (PHINode &Variable : Around.getHeader()->phis())
-    Known.bind(&Variable, {Known.fresh(), !Inexact.contains(&Variable),
-                           Variable.getType()->isPointerTy() ? Arriving[&Variable].Base : nullptr});
+  for (PHINode &Variable : Around.getHeader()->phis()) {
+    const Term &First = Arriving[&Variable];
+    // A pointer that walks in whole items never stops inside one.
+    std::optional<int64_t> Step = pointerStepOf(Variable, Around);
+    Known.bind(&Variable, {Step ? First.Value + Known.fresh() * *Step : Known.fresh(),
+                           !Inexact.contains(&Variable),
+                           Variable.getType()->isPointerTy() ? First.Base : nullptr});
+  }
   for (const Invariant &Guess : Invariants[&Around])
     Known.assume(ValueOf(Guess, false));
   return true;

@@ -3,8 +3,11 @@
 #include "Lower/Exits.h"
 #include "Lower/Tracking.h"
 
+#include <llvm/Analysis/DomTreeUpdater.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
@@ -144,6 +147,32 @@ Replay::Replay(const Draft &Task, const Slice &Ordered) : Kept(Ordered) {
   }
 }
 
+/// After a search that can end in several ways, a tail would repeat every step of it
+/// to learn which. With one exit and a flag, it reads only the flag.
+void mergeInnerExits(Draft &Head) {
+  constexpr size_t MostMerged = 8;
+  for (size_t Merged = 0; Merged < MostMerged; ++Merged) {
+    SetVector<BasicBlock *> From;
+    SetVector<BasicBlock *> To;
+    auto HasSeveral = [&](const Loop *Inner) {
+      SmallVector<Loop::Edge> Edges;
+      Inner->getExitEdges(Edges);
+      From = {make_first_range(Edges).begin(), make_first_range(Edges).end()};
+      To = {make_second_range(Edges).begin(), make_second_range(Edges).end()};
+      return !Inner->isOutermost() && To.size() > 1 && all_of(From, [](BasicBlock *Part) {
+        return isa<BranchInst>(Part->getTerminator());
+      }) && all_of(To, [&](BasicBlock *Part) { return Inner->getParentLoop()->contains(Part); });
+    };
+    if (none_of(Head.tools().get<LoopAnalysis>(Head.code()).getLoopsInPreorder(), HasSeveral))
+      break;
+    DomTreeUpdater Unused(DomTreeUpdater::UpdateStrategy::Eager);
+    SmallVector<BasicBlock *> Guards;
+    CreateControlFlowHub(&Unused, Guards, From, To, "specc.exit");
+    Head.tools().normalize(Head.code());
+  }
+  Head.reanalyze();
+}
+
 bool isCheap(const Draft &Task, const Slice &Ordered) {
   constexpr double CostOfLogging = 2;
   Replay Parts(Task, Ordered);
@@ -228,6 +257,9 @@ Function *splitOffTail(Draft &Head, std::vector<Tie> &Ties) {
   // The library sets `errno` in ways that footprints do not show.
   if (Head.region().touches(HiddenState::Errno))
     return nullptr;
+  if (none_of(Ties, [](const Tie &Each) { return Each.How == Treatment::Speculated; }))
+    return nullptr;
+  mergeInnerExits(Head);
   OrderedPart Finder(Head);
   Places Memory;
   Slice Ordered;

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 using namespace specc;
 
@@ -21,7 +22,8 @@ std::array<int32_t, HiddenState::RandomWords> &randomState() {
 }
 
 template <typename Number> Number draw48(int (*Generator)(drand48_data *, Number *)) {
-  willUpdate(&hiddenState().Rand48, sizeof(drand48_data));
+  if (!std::exchange(CurrentTask->UsesRand48, true))
+    willUpdate(&hiddenState().Rand48, sizeof(drand48_data));
   Number Value{};
   Generator(&hiddenState().Rand48, &Value);
   return Value;
@@ -35,22 +37,18 @@ Number withPart(Number (*Split)(Number, Part *), Number Value, Part *Target) {
 
 } // namespace
 
+/// An additive generator, as random(3) describes. Forecasts do little else than call
+/// it, so it does not go through `random_r`.
 SPECC_STAND_IN(int, rand)() {
-  auto &State = randomState();
-  willUpdate(State.data(), sizeof State);
-  int32_t *Table = &State[1];
-  auto Rear = unsigned(State[0]) / Kinds % Degree;
-  random_data Generator{Table + (Rear + Separation) % Degree,
-                        Table + Rear,
-                        Table,
-                        UsualKind,
-                        Degree,
-                        Separation,
-                        Table + Degree};
-  int32_t Value = 0;
-  random_r(&Generator, &Value);
-  State[0] = int32_t(Generator.rptr - Table) * Kinds + UsualKind;
-  return Value;
+  auto &State = hiddenState().Random;
+  if (!std::exchange(CurrentTask->UsesRandom, true))
+    willUpdate(randomState().data(), sizeof State);
+  unsigned Rear = std::min<unsigned>(unsigned(State[0]) / Kinds, Degree - 1);
+  unsigned Front = Rear + Separation - (Rear + Separation < Degree ? 0 : Degree);
+  uint32_t Sum = uint32_t(State[1 + Front]) + uint32_t(State[1 + Rear]);
+  State[1 + Front] = int32_t(Sum);
+  State[0] = Rear + 1 == Degree ? UsualKind : State[0] + Kinds;
+  return int(Sum >> 1);
 }
 SPECC_STAND_IN(long, rand_long)() { return specc_task_rand(); }
 SPECC_STAND_IN(void, srand)(unsigned Seed) {

@@ -119,30 +119,36 @@ void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows) {
                     std::setlocale(LC_ALL, nullptr)};
   Region = encode(MessageKind::Begin, Start);
   for (Member &Each : Members)
-    Each = {Each.Now, false, Each.AskedAt};
+    Each.KnowsRegion = false;
+  Commits.trim(Commits.latest());
 }
 
 void Cluster::publish(std::span<const Patch> Writes) {
   constexpr size_t MostUpdates = 16 * MiB / sizeof(Patch);
   if (!isRemote())
     return;
-  for (Member &Each : Members) {
-    // Beginning again makes it fetch afresh.
-    Each.KnowsRegion &= Each.Updates.size() + Writes.size() <= MostUpdates;
-    if (Each.KnowsRegion)
-      Each.Updates.insert(Each.Updates.end(), Writes.begin(), Writes.end());
-    else
-      Each.Updates.clear();
-  }
+  bool Large = Writes.size() > MostUpdates;
+  if (!Large)
+    for (const Patch &Write : Writes)
+      Commits.note(Write.Line);
+  if (!Large && Commits.size() <= MostUpdates)
+    return;
+  // Beginning again makes a slave that is far behind compare what it has.
+  Journal::Mark Oldest = Large ? Commits.latest() : Commits.latest() - MostUpdates / 2;
+  for (Member &Each : Members)
+    Each.KnowsRegion &= !Large && Each.Updated >= Oldest;
+  Commits.trim(Oldest);
 }
 
 void Cluster::start(unsigned Slave, TaskRequest &Request) {
   if (Slave >= Members.size())
     return;
   Broker.noteStart(Slave, Request);
-  if (!std::exchange(Members[Slave].KnowsRegion, true))
+  if (!std::exchange(Members[Slave].KnowsRegion, true)) {
     send(Slave, Region);
-  Request.Updates = std::exchange(Members[Slave].Updates, {});
+    Members[Slave].Updated = Commits.latest();
+  }
+  Request.Updates = Commits.since(Members[Slave].Updated);
   send(Slave, encode(MessageKind::Task, Request));
 }
 

@@ -9,6 +9,7 @@
 #include "transport/Protocol.h"
 
 #include "master/Brokerage.h"
+#include "master/Journal.h"
 #include <memory>
 
 namespace specc {
@@ -59,7 +60,7 @@ private:
     bool KnowsRegion = false;
     /// Not 0: since when it has owed an answer.
     Seconds AskedAt = 0;
-    std::vector<Patch> Updates;
+    Journal::Mark Updated = 0;
   };
 
   void launchSlaves();
@@ -78,6 +79,7 @@ private:
   Seconds StartedAt = 0;
   std::optional<SlaveIdentity> Identity;
   Message Region;
+  Journal Commits;
   std::vector<Member> Members;
   /// One for each slave, or one to the companion for all.
   std::vector<std::unique_ptr<Channel>> Channels;

@@ -72,7 +72,7 @@ bool Lookahead::wantsSlaves() const {
   Seconds InnerGain =
       (Shared.ParallelWork - WorkAtRootStart) - (Shared.ParallelWall - WallAtRootStart);
   return ranLongEnough() && Running + InnerGain < GoodSpeedup * Running + 1e-6 &&
-         Shared.canAffordSharing(2 * (now() - Shared.StartedAt));
+         Shared.canAffordSharing(2 * (now() - Shared.StartedAt), false);
 }
 
 uint64_t Lookahead::stagesNotWorthATask() const {
@@ -83,9 +83,9 @@ uint64_t Lookahead::stagesNotWorthATask() const {
     const StageProfile &Profile = Known[Stage];
     bool Short =
         Block.stages[Stage].heavy != 0 && Profile.Duration != 0 && Profile.Duration < Shortest;
-    // On a slave, the proven blocks inside a stage could not run in place.
-    bool Stays =
-        Shared.Config.Mode == Policy::Eager && Block.stages[Stage].loops == SPECC_PROMISING_LOOPS;
+    // A forced test wants to see the loops inside split, by the master or by a sub-master.
+    bool Stays = Block.stages[Stage].loops != SPECC_NO_LOOPS && Early.empty() &&
+                 Shared.Config.Submasters.value_or(0) == 0;
     if (Shared.Config.forced() ? Stays : Now < Profile.ResumesAt || Short)
       Excluded |= uint64_t(1) << Stage;
   }

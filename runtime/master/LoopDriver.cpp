@@ -120,9 +120,11 @@ bool LoopDriver::innerLoopsSuffice() const {
 bool LoopDriver::wantsSlaves() const {
   // Tracking costs an innermost loop more than this.
   constexpr Seconds ShortestIteration = 15e-9;
+  bool Promising = Known.Paid.value_or(Loop.doubtful == 0 && Loop.innermost == 0);
   return canSpeculate() && expectedIterations() >= 2 && Known.PerIteration > ShortestIteration &&
          expectedTime() > (Shared.Slaves.isRemote() ? ShortestRemoteRegion : ShortestLocalRegion) &&
-         Shared.canAffordSharing(expectedRunTime()) && !innerLoopsSuffice();
+         Shared.canAffordSharing(expectedRunTime(), !Promising) &&
+         (Promising || Shared.canAffordTrial(expectedRunTime())) && !innerLoopsSuffice();
 }
 
 void LoopDriver::runNatively(uint64_t Count) {
@@ -222,11 +224,17 @@ void LoopDriver::trySlaves() {
       !Shared.Slaves.ready(Known.PerIteration / 2))
     return;
   Known.OnSlaves.resume();
+  Seconds Start = now();
+  Seconds WorkBefore = Shared.ParallelWork;
+  Seconds NativeBefore = NativeWall;
   RegionResult Result;
   do
     Result = speculate();
   while (Exit == SPECC_UNFINISHED && Result.WantedInput != 0 && Result.GivenBack == 0);
   InputCount = std::min<size_t>(InputCount, Inputs[0] == addressOf(stdin) ? 1 : 0);
+  Seconds Loss = (now() - Start) - (NativeWall - NativeBefore) - (Shared.ParallelWork - WorkBefore);
+  Shared.LostInTrials += std::max(Loss, 0.0);
+  Known.Paid = Loss < 0;
   Term *= Result.GivenBack == 0 ? 2 : 1;
   if (Result.Lost || Known.OnSlaves.isLosing(allowance()))
     Known.OnSlaves.suspend(now(), Result.Futile || Result.GivenBack != 0);

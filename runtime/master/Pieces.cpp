@@ -1,7 +1,26 @@
 #include "master/Pieces.h"
 #include "prediction/Steps.h"
+#include <map>
 
 namespace specc {
+
+void noteForecast(std::deque<Piece> &Pieces, size_t Index, std::span<const Patch> Written) {
+  // An input has no site, so that field tells which piece wrote the line last.
+  std::map<Address, Patch> Lines;
+  if (Index != 0 && Pieces[Index - 1].Forecast)
+    for (const Patch &Earlier : *Pieces[Index - 1].Forecast)
+      if (Earlier.Site >= Pieces.front().First)
+        Lines.emplace_hint(Lines.end(), Earlier.Line, Earlier);
+  for (const Patch &Write : Written) {
+    Patch &Line = Lines.try_emplace(Write.Line, Write).first->second;
+    Write.applyTo(Line.Bytes.data());
+    Line.Mask |= Write.Mask;
+    Line.Site = Pieces[Index].First;
+  }
+  std::vector<Patch> &Merged = Pieces[Index].Forecast.emplace();
+  for (const auto &[Where, Line] : Lines)
+    Merged.push_back(Line);
+}
 
 std::optional<std::vector<Patch>> predictInputs(const specc_block &Loop, const char *Frame,
                                                 const std::deque<Piece> &Pieces, size_t Earlier,
@@ -9,12 +28,10 @@ std::optional<std::vector<Patch>> predictInputs(const specc_block &Loop, const c
   std::vector<Patch> Inputs;
   if (Earlier == 0)
     return Inputs;
-  uint64_t Distance = 0;
-  for (size_t Index = 0; Index < Earlier; ++Index)
-    Distance += Pieces[Index].Count;
+  const Piece &Previous = Pieces[Earlier - 1];
+  uint64_t Distance = Previous.First + Previous.Count - Pieces.front().First;
 
   // Surer knowledge comes later, and so overrides.
-  const Piece &Previous = Pieces[Earlier - 1];
   for (ValuePredictor::Word &Watched : Learnt.Values.words()) {
     uint32_t Present = *pointerTo<uint32_t>(Watched.Where);
     if (Watched.History.last() != Present)
@@ -27,9 +44,8 @@ std::optional<std::vector<Patch>> predictInputs(const specc_block &Loop, const c
   }
   if (Learnt.forecasts() && Previous.Request.Forecast && !Previous.Forecast)
     return std::nullopt;
-  for (size_t Index = 0; Index < Earlier; ++Index)
-    if (const std::optional<std::vector<Patch>> &Expected = Pieces[Index].Forecast)
-      Inputs.insert(Inputs.end(), Expected->begin(), Expected->end());
+  if (Previous.Forecast)
+    Inputs.insert(Inputs.end(), Previous.Forecast->begin(), Previous.Forecast->end());
   std::vector<Patch> Stepped = steppedInputs(Loop, Frame, Distance);
   Inputs.insert(Inputs.end(), Stepped.begin(), Stepped.end());
   return Inputs;

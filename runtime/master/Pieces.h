@@ -10,6 +10,8 @@
 namespace specc {
 
 struct Piece {
+  /// How many iterations of the region precede it.
+  uint64_t First = 0;
   uint64_t Count = 0;
   /// Of its latest attempt.
   TaskRequest Request;
@@ -18,13 +20,17 @@ struct Piece {
   /// It is a head, and needs its tail.
   bool Split = false;
   std::optional<TaskResult> Result;
-  /// What it is expected to leave behind.
+  /// What it and the pieces before it are expected to leave behind.
   std::optional<std::vector<Patch>> Forecast;
 
   /// While its tail runs: the head's result and arena.
   std::optional<TaskResult> Head;
   Extent HeadArena;
+  Address LogSlot = 0;
 };
+
+/// Lays `Written` over the forecast of the piece before, less what has been committed since.
+void noteForecast(std::deque<Piece> &Pieces, size_t Index, std::span<const Patch> Written);
 
 /// What the piece that follows `Earlier` should start from, where that is not what
 /// memory now holds. Nothing if it must wait for them.

@@ -38,6 +38,8 @@ struct Profile {
   Payoff OnSlaves;
   Strategy Learnt;
   uint64_t Entries = 0;
+  /// Whether its last stretch on slaves paid.
+  std::optional<bool> Paid;
 };
 
 struct LoopRecord {
@@ -86,10 +88,15 @@ struct Runtime {
            !State.modes().traps();
   }
   /// Moving the program's memory to where slaves see it must be a small part of the run.
-  bool canAffordSharing(Seconds RunTime) const {
-    constexpr double Share = 0.06;
+  bool canAffordSharing(Seconds RunTime, bool Doubtful) const {
+    double Share = Doubtful ? 0.02 : 0.1;
     constexpr Seconds PerByte = 0.6e-9;
     return double(Space.unsharedBytes()) * PerByte < Share * RunTime;
+  }
+
+  /// All loops together may lose only a small part of the run in attempts that fail.
+  bool canAffordTrial(Seconds RunTime) const {
+    return LostInTrials < 10e-3 + 0.01 * RunTime + 0.1 * std::max(ParallelWork - ParallelWall, 0.0);
   }
 
   Settings Config;
@@ -112,6 +119,7 @@ struct Runtime {
   /// Totals over all parallel stretches: their length, and the work done in them.
   Seconds ParallelWall = 0;
   Seconds ParallelWork = 0;
+  Seconds LostInTrials = 0;
 };
 
 /// Null when the program runs without the runtime.

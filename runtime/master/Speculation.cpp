@@ -10,9 +10,6 @@
 namespace specc {
 namespace {
 
-/// The shortest task that is worth its messages.
-constexpr Seconds ShortestLocalTask = 0.2e-3;
-constexpr Seconds ShortestRemoteTask = 1e-3;
 constexpr size_t SmallestArena = 64 * KiB;
 constexpr size_t LargestArena = 256 * MiB;
 constexpr size_t WindowSize = 4 * MiB;
@@ -49,8 +46,7 @@ bool Speculation::begin() {
   std::erase_if(Learnt.Values.words(), [&](const ValuePredictor::Word &Each) {
     return !Shared.Space.contains(Each.Where, sizeof(uint32_t));
   });
-  Learnt.Sizer.begin(Known.PerIteration,
-                     Shared.Slaves.isRemote() ? ShortestRemoteTask : ShortestLocalTask);
+  Learnt.Sizer.begin(Known.PerIteration, Shared.Slaves.isRemote(), Schedule.slaveCount());
   Shared.Slaves.beginRegion(State.modes(), Files.windows());
   AccountedTo = now(); // Sharing is paid for once, whatever comes of this loop.
   return true;
@@ -76,6 +72,8 @@ RegionResult Speculation::run() {
   }
   dropFrom(Schedule.oldest());
   dispatch();
+  if (LongestLog > 2 * TaskSizer::UsualLog)
+    Shared.Space.releaseLogs();
   return Done;
 }
 
@@ -96,16 +94,13 @@ uint64_t Speculation::nextCount() const {
 void Speculation::extend() {
   // A tail needs a slave at once, so none may be holding a second task.
   Schedule.setDepth(Shared.Slaves.isRemote() && !Learnt.splits() ? 2 : 1);
-  while (!Draining && Schedule.hasRoom()) {
-    bool EndIsNear = std::ranges::any_of(Pieces, [](const Piece &Each) {
-      return Each.Result &&
-             (Each.Result->How != Outcome::Done || Each.Result->Exit != SPECC_UNFINISHED);
-    });
+  while (!Draining && Endings.empty() && Schedule.hasRoom()) {
+
     uint64_t Count = nextCount();
-    if (EndIsNear || Count == 0 || (Learnt.waits() && !Pieces.empty()) ||
+    if (Count == 0 || (Learnt.waits() && !Pieces.empty()) ||
         !predictInputs(Loop, Asked.Frame, Pieces, Pieces.size(), Learnt, Shared.Config.Enabled))
       return;
-    Pieces.emplace_back().Count = Count;
+    Pieces.push_back({Done.Iterations + PendingIterations, Count});
     PendingIterations += Count;
     Schedule.append();
     dispatch();
@@ -133,6 +128,16 @@ bool Speculation::wantsSubmaster() const {
          *Asked.Remaining - Done.Iterations - PendingIterations < Schedule.slaveCount();
 }
 
+/// 0 if the log must travel in messages.
+Address Speculation::takeLogSlot(unsigned Slave) {
+  for (size_t Slot = 0; Slot < layout::LogSlotsPerSlave && !Shared.Slaves.isRemote(); ++Slot)
+    if (Address Where =
+            layout::Logs.Begin + (Slave * layout::LogSlotsPerSlave + Slot) * layout::LogSlotSize;
+        LogSlots.insert(Where).second)
+      return Where;
+  return 0;
+}
+
 void Speculation::issue(const Scheduler::Action &Start) {
   Piece &Subject = pieceAt(Start.Piece);
   discardAttempt(Subject);
@@ -148,6 +153,7 @@ void Speculation::issue(const Scheduler::Action &Start) {
   } else {
     Subject.Speculative = Earlier != 0;
     Subject.Split = Learnt.splits();
+    Subject.LogSlot = Subject.Split ? takeLogSlot(Start.Slave) : 0;
     Request.Delegates = !Subject.Split && wantsSubmaster();
     Request.Forced = Shared.Config.forced();
     Request.Code = Subject.Split ? Loop.head : Request.Delegates ? Loop.delegating : Loop.tracked;
@@ -158,6 +164,7 @@ void Speculation::issue(const Scheduler::Action &Start) {
     Request.Watched = Subject.Watched = Learnt.Values.addresses();
     Request.Singles = Request.Watched.empty() ? 0 : std::min(Subject.Count, WordHistory::Length);
   }
+  Request.LogSlot = Subject.LogSlot;
   if (!Shared.Config.StatisticsFile.empty())
     Request.Suspect = std::max<Address>(Learnt.Suspect, 1);
   if (Learnt.ArenaSize != 0) {
@@ -179,6 +186,8 @@ void Speculation::receive(const Message &Arrived) {
     if (!Where)
       return;
     bool Doomed = *Where != Schedule.oldest() && intersect(KnownStale, Result.Reads, sameValues);
+    if (Result.How != Outcome::Done || Result.Exit != SPECC_UNFINISHED)
+      Endings.insert(Result.Id);
     pieceAt(*Where).Result = std::move(Result);
     if (Doomed || Shared.Mischief.dropsResult())
       redo(*Where);
@@ -192,7 +201,7 @@ void Speculation::receive(const Message &Arrived) {
   if (Arrived.Kind == MessageKind::Forecast) {
     ++Counts.Forecasts;
     Learnt.noteForecast(Report.Patches);
-    pieceAt(*Where).Forecast = std::move(Report.Patches);
+    noteForecast(Pieces, *Where - Schedule.oldest(), Report.Patches);
     extend();
   } else if (*Where != Schedule.oldest()) {
     if (intersect(KnownStale, Report.Patches, sameValues))
@@ -217,7 +226,7 @@ void Speculation::settle() {
     } else if (Oldest.Split && !Oldest.Head) {
       Oldest.Head = std::exchange(Oldest.Result, std::nullopt);
       Oldest.HeadArena = std::exchange(Oldest.Request.Arena, {});
-      Oldest.Request.Id = 0;
+      Endings.erase(std::exchange(Oldest.Request.Id, 0));
       Schedule.redo(Schedule.oldest());
     } else {
       commitOldest();
@@ -284,6 +293,8 @@ void Speculation::commitOldest() {
   if (Oldest.Head)
     Judge.commit(*Oldest.Head, Oldest.HeadArena);
   Judge.commit(*Oldest.Result, Oldest.Request.Arena);
+  LogSlots.erase(Oldest.LogSlot);
+  LongestLog = std::max(LongestLog, Main.LogSize);
   Learnt.noteCommit(Oldest.Speculative);
   Learnt.Values.learn(Oldest.Watched, Main.History, Oldest.Request.Singles == Oldest.Count);
   if (!Shared.Config.StatisticsFile.empty())
@@ -300,7 +311,7 @@ void Speculation::commitOldest() {
   // A task that left the loop does not tell after how many iterations.
   uint64_t Ran = Oldest.Count;
   if (Main.Exit == SPECC_UNFINISHED)
-    Learnt.Sizer.noteCommit(Ran, Main.Duration);
+    Learnt.Sizer.noteCommit(Ran, Main.Duration, Main.LogSize);
   else
     Ran = uint64_t(std::min(double(Ran), 1 + Main.Duration / Learnt.Sizer.expectedTime(1)));
   Done.Iterations += Ran;
@@ -354,6 +365,9 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
 }
 
 void Speculation::discardAttempt(Piece &Subject) {
+  Endings.erase(Subject.Request.Id);
+  if (!Subject.Head)
+    LogSlots.erase(std::exchange(Subject.LogSlot, 0));
   Counts.Squashed += std::exchange(Subject.Request.Id, 0) != 0 ? 1 : 0;
   releaseArena(std::exchange(Subject.Request.Arena, {}));
   Subject.Result.reset();
@@ -368,6 +382,7 @@ void Speculation::dropFrom(Position Where) {
   for (; Schedule.oldest() + Pieces.size() > Where; Pieces.pop_back()) {
     discardAttempt(Pieces.back());
     releaseArena(Pieces.back().HeadArena);
+    LogSlots.erase(Pieces.back().LogSlot);
     PendingIterations -= Pieces.back().Count;
   }
   Schedule.dropFrom(Where);

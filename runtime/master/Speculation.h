@@ -13,6 +13,7 @@
 #include "master/Pieces.h"
 #include "master/Runtime.h"
 #include "support/Signals.h"
+#include <set>
 
 namespace specc {
 
@@ -57,6 +58,7 @@ private:
   void dispatch();
   bool wantsSubmaster() const;
   void issue(const Scheduler::Action &Start);
+  Address takeLogSlot(unsigned Slave);
   void receive(const Message &Arrived);
   void settle();
   void settleConflict(const std::vector<Patch> &Stale);
@@ -90,6 +92,10 @@ private:
   uint64_t PendingIterations = 0;
   /// The reads of the last conflict, which doom any other task that made them.
   std::vector<Patch> KnownStale;
+  /// The finished attempts that left the loop or failed. Nothing after them is likely to count.
+  std::set<TaskId> Endings;
+  std::set<Address> LogSlots;
+  uint64_t LongestLog = 0;
   RegionResult Done;
   /// No more pieces are cut.
   bool Draining = false;

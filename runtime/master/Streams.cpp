@@ -36,20 +36,21 @@ bool Streams::peek(Address Where, size_t Size) {
       (Stream->_flags & ReadsPushback) != 0 || fstat(fileno(Stream), &Added.File) != 0)
     return false;
 
-  Added.Contents.assign(Stream->_IO_read_ptr, Stream->_IO_read_end);
-  size_t Buffered = Added.Contents.size();
+  size_t Buffered = Stream->_IO_read_end - Stream->_IO_read_ptr;
   int Descriptor = fileno(Stream);
+  bool IsFile = S_ISREG(Added.File.st_mode);
+  off_t Offset = IsFile ? lseek(Descriptor, 0, SEEK_CUR) : 0;
+  Size = IsFile ? std::clamp<off_t>(Added.File.st_size - Offset, 0, off_t(Size)) : 64 * KiB;
+  Added.Contents.reset(static_cast<char *>(std::malloc(Buffered + Size)));
+  if (!Added.Contents)
+    return false;
+  char *Rest = std::copy_n(Stream->_IO_read_ptr, Buffered, Added.Contents.get());
   ssize_t Count = 0;
-  if (S_ISREG(Added.File.st_mode)) {
-    off_t Offset = lseek(Descriptor, 0, SEEK_CUR);
-    Size = std::clamp<off_t>(Added.File.st_size - Offset, 0, off_t(Size));
-    Added.Contents.resize(Buffered + Size);
-    Count = pread(Descriptor, Added.Contents.data() + Buffered, Size, Offset);
-  } else if (S_ISFIFO(Added.File.st_mode)) {
-    Added.Contents.resize(Buffered + 64 * KiB);
-    Count = peekPipe(Descriptor, std::span(Added.Contents).subspan(Buffered));
-  }
-  Added.Contents.resize(Buffered + std::max<ssize_t>(Count, 0));
+  if (IsFile)
+    Count = pread(Descriptor, Rest, Size, Offset);
+  else if (S_ISFIFO(Added.File.st_mode))
+    Count = peekPipe(Descriptor, {Rest, Size});
+  Added.Size = Buffered + std::max<ssize_t>(Count, 0);
   hiddenState().InputPosition[Open.size()] = 0;
   Open.push_back(std::move(Added));
   return true;
@@ -58,14 +59,14 @@ bool Streams::peek(Address Where, size_t Size) {
 Streams::~Streams() {
   for (size_t Index = 0; Index < Open.size(); ++Index)
     if (size_t Count = hiddenState().InputPosition[Index])
-      std::ignore = std::fread(Open[Index].Contents.data(), 1, Count, Open[Index].Stream);
+      std::ignore = std::fread(Open[Index].Contents.get(), 1, Count, Open[Index].Stream);
 }
 
 std::vector<InputWindow> Streams::windows() const {
   std::vector<InputWindow> All;
   for (const Window &Each : Open) {
-    Address Begin = addressOf(Each.Contents.data());
-    All.push_back({addressOf(Each.Stream), {Begin, Begin + Each.Contents.size()}});
+    Address Begin = addressOf(Each.Contents.get());
+    All.push_back({addressOf(Each.Stream), {Begin, Begin + Each.Size}});
   }
   return All;
 }

@@ -6,6 +6,8 @@
 #include "transport/Protocol.h"
 
 #include <cstdio>
+#include <cstdlib>
+#include <memory>
 #include <sys/stat.h>
 
 namespace specc {
@@ -30,7 +32,9 @@ private:
   struct Window {
     FILE *Stream = nullptr;
     struct stat File{};
-    Bytes Contents;
+    /// In the program's heap, where slaves can see it.
+    std::unique_ptr<char, decltype(&std::free)> Contents{nullptr, std::free};
+    size_t Size = 0;
   };
 
   bool canWrite(FILE *Stream);

@@ -55,6 +55,12 @@ constexpr Extent TaskStack{16 * TiB, 16 * TiB + 64 * MiB};
 constexpr Extent PrivateHeap{TaskStack.End, TaskStack.End + GiB};
 constexpr Extent TaskMemory{TaskStack.Begin, PrivateHeap.End};
 
+/// What heads log for their tails. Local slaves share it, and each writes only to
+/// slots of its own.
+constexpr size_t LogSlotSize = 64 * MiB;
+constexpr size_t LogSlotsPerSlave = 64;
+constexpr Extent Logs{24 * TiB, 28 * TiB};
+
 /// A local slave sees the master's present memory this far up, read-only.
 constexpr Address LiveOffset = 32 * TiB;
 /// Half a page is added so that a byte and its shadow fall in different cache sets.

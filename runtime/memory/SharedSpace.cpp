@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -47,6 +49,12 @@ bool writeNonZeroPages(int File, Extent Range) {
 } // namespace
 
 bool SharedSpace::placeHeap() {
+  // The gap below the heap would count towards this limit.
+  if (rlimit Limit{}; getrlimit(RLIMIT_DATA, &Limit) != 0 || Limit.rlim_cur != RLIM_INFINITY)
+    return false;
+  // A preloaded allocator would keep its blocks elsewhere.
+  if (dlsym(RTLD_NEXT, "malloc") != dlsym(RTLD_NEXT, "__libc_malloc"))
+    return false;
   // In steps, so that no request looks larger than the machine's memory.
   for (Address Top = heapTop(); Top < layout::Heap.Begin;) {
     Address Next = std::min(Top + 256 * MiB, layout::Heap.Begin);
@@ -83,12 +91,12 @@ int SharedSpace::file() {
     return File;
   rlimit Limit{};
   getrlimit(RLIMIT_FSIZE, &Limit);
-  if (Limit.rlim_cur < layout::End) { // ftruncate would raise SIGXFSZ.
+  if (Limit.rlim_cur < layout::Logs.End) { // ftruncate would raise SIGXFSZ.
     errno = EFBIG;
     return -1;
   }
   int Made = memfd_create("specc", MFD_CLOEXEC);
-  if (Made >= 0 && ftruncate(Made, layout::End) == 0)
+  if (Made >= 0 && ftruncate(Made, layout::Logs.End) == 0)
     File = hideDescriptor(Made);
   return File;
 }
@@ -138,6 +146,11 @@ size_t SharedSpace::unsharedBytes() const {
 std::array<Extent, 3> SharedSpace::sharedRanges() const {
   return {layout::variables(), Extent{layout::Heap.Begin, HeapEnd},
           Extent{Stack.Begin, layout::Hidden.End}};
+}
+
+void SharedSpace::releaseLogs() const {
+  fallocate(File, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, layout::Logs.Begin,
+            layout::Logs.size());
 }
 
 void SharedSpace::unshare() {

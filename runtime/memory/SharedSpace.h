@@ -24,6 +24,7 @@ public:
   bool share();
   /// What the next `share` would have to go through.
   size_t unsharedBytes() const;
+  void releaseLogs() const;
   /// Gives the process memory of its own again, as `fork` requires.
   void unshare();
 

@@ -10,6 +10,8 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
+#include <unordered_map>
 #include <vector>
 
 namespace specc {
@@ -33,7 +35,7 @@ public:
 
   /// How many attempts a slave holds at once. More than one hides latency.
   void setDepth(size_t Attempts) { Depth = Attempts; }
-  void addSlave(unsigned Slave) { Queues[Slave]; }
+  void addSlave(unsigned Slave);
   void loseSlave(unsigned Slave);
   size_t slaveCount() const { return Queues.size(); }
   std::vector<unsigned> slaves() const;
@@ -68,13 +70,16 @@ private:
   struct Ticket {
     State Now = State::Waiting;
     TaskId Attempt = 0;
-    unsigned Slave = 0;
+    /// Of its latest attempt.
+    std::optional<unsigned> Slave;
   };
 
   Ticket &at(Position Piece) { return Window[Piece - Oldest]; }
   const Ticket &at(Position Piece) const { return Window[Piece - Oldest]; }
   std::optional<unsigned> slaveFor(Position Piece) const;
   void evictYoungest();
+  /// Takes a running piece off its slave.
+  void release(Position Piece);
 
   size_t Depth = 1;
   Position Oldest = 0;
@@ -82,6 +87,10 @@ private:
   std::deque<Ticket> Window;
   /// For each slave, its pieces in the order in which it runs them.
   std::map<unsigned, std::vector<Position>> Queues;
+  // Indices, so that no event costs time in proportion to the slaves.
+  std::set<std::pair<size_t, unsigned>> SlavesByLoad;
+  std::set<Position> Waiting;
+  std::unordered_map<TaskId, Position> Running;
   std::vector<Action> Actions;
 };
 

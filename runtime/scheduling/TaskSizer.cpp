@@ -5,15 +5,21 @@
 namespace specc {
 namespace {
 
-constexpr Seconds Longest = 20e-3;
+/// The shortest task that is worth its messages.
+constexpr Seconds ShortestLocal = 0.2e-3;
+constexpr Seconds ShortestRemote = 1e-3;
+constexpr Seconds UsualLongest = 20e-3;
+/// The master must see to every slave within one task's time.
+constexpr Seconds LongestPerSlave = 2e-3;
 constexpr double Growth = 1.25;
 constexpr double Shrinkage = 0.5;
 
 } // namespace
 
-void TaskSizer::begin(Seconds Measured, Seconds ShortestTask) {
+void TaskSizer::begin(Seconds Measured, bool Remote, size_t Slaves) {
   PerIteration = std::max(Measured, 1e-10);
-  Shortest = ShortestTask;
+  Shortest = Remote ? ShortestRemote : ShortestLocal;
+  Longest = std::max(UsualLongest, LongestPerSlave * double(Slaves));
   Target = std::max(Target, 2 * Shortest);
 }
 
@@ -21,11 +27,14 @@ uint64_t TaskSizer::next(std::optional<uint64_t> Remaining, size_t Slaves) const
   Seconds Wanted = Target;
   if (Remaining)
     Wanted = std::clamp(expectedTime(*Remaining) / double(2 * Slaves), Shortest, Target);
-  auto Count = uint64_t(std::clamp(Wanted / PerIteration, 1.0, double(MostIterations)));
+  auto Count = uint64_t(
+      std::clamp(Wanted / PerIteration, 1.0, double(std::min(MostIterations, MostLogged))));
   return std::min(Count, Remaining.value_or(Count));
 }
 
-void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration) {
+void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize) {
+  MostLogged =
+      LogSize == 0 ? UINT64_MAX : 1 + uint64_t(double(Iterations) * UsualLog / double(LogSize));
   // Quick to believe that iterations are long, since a long task idles the others.
   Seconds Measured = Duration / double(Iterations);
   PerIteration = std::max(Measured, (PerIteration + Measured) / 2);

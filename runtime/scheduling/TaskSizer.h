@@ -12,13 +12,15 @@ namespace specc {
 
 class TaskSizer {
 public:
-  /// `ShortestTask`: below this, sending a task costs too much beside running it.
-  void begin(Seconds Measured, Seconds ShortestTask);
+  /// What a head logs should stay in the caches until its tail has run.
+  static constexpr uint64_t UsualLog = 1 << 20;
+
+  void begin(Seconds Measured, bool Remote, size_t Slaves);
 
   uint64_t next(std::optional<uint64_t> Remaining, size_t Slaves) const;
   Seconds expectedTime(uint64_t Iterations) const { return PerIteration * double(Iterations); }
 
-  void noteCommit(uint64_t Iterations, Seconds Duration);
+  void noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize = 0);
   void noteConflict();
   /// That many iterations touch more than a task may.
   void noteOverflow(uint64_t Iterations);
@@ -26,7 +28,9 @@ public:
 private:
   Seconds PerIteration = 0;
   Seconds Shortest = 0;
+  Seconds Longest = 0;
   Seconds Target = 0;
+  uint64_t MostLogged = UINT64_MAX;
   uint64_t MostIterations = uint64_t(1) << 40;
 };
 

@@ -10,6 +10,7 @@
 #include "slave/Submaster.h"
 #include "transport/Channel.h"
 #include "transport/Mpi.h"
+#include "transport/Pages.h"
 #include <algorithm>
 #include <clocale>
 #include <csignal>
@@ -55,7 +56,7 @@ public:
   explicit Slave(std::unique_ptr<Link> Connected) : Master(std::move(Connected)) {}
 
   [[noreturn]] void serve(std::unique_ptr<View> Mapped);
-  std::vector<char> fetch(Extent Range);
+  void fetch(Extent Range);
 
   void onMessageSignal(Address Interrupted);
   void onFault(int Signal, Address Where);
@@ -158,12 +159,12 @@ void Slave::acceptArrivals() {
     accept(std::move(*Received));
 }
 
-std::vector<char> Slave::fetch(Extent Range) {
-  Master->send(encode(MessageKind::Fetch, Range));
+void Slave::fetch(Extent Range) {
+  Master->send(encode(MessageKind::Fetch, PageRequest::forOwn(Range)));
   for (;;) {
     Message Received = Master->wait();
     if (Received.Kind == MessageKind::Pages)
-      return std::move(Received.Body);
+      return installPages(Received.Body);
     accept(std::move(Received));
   }
 }
@@ -329,7 +330,7 @@ void runRemoteSlave() {
   if (!Master)
     _exit(1);
   Self = new Slave(std::move(Master));
-  Self->serve(mapRemoteView([](Extent Range) { return Self->fetch(Range); }));
+  Self->serve(mapRemoteView([](Extent Range) { Self->fetch(Range); }));
 }
 
 } // namespace specc

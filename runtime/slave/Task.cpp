@@ -14,11 +14,13 @@ TaskState *CurrentTask;
 
 namespace {
 
-constexpr size_t LogCapacity = 64 * MiB;
+constexpr size_t LogCapacity = layout::LogSlotSize - PageSize;
 constexpr size_t EffectCapacity = 16 * MiB;
 /// Below any stdio buffer's size, so merging does not move a flush.
 constexpr size_t MergedWriteLimit = 512;
 
+char *OwnLog;
+/// The running task's.
 char *Log;
 sigjmp_buf Landing;
 struct {
@@ -94,8 +96,8 @@ void dropDeadArenaBytes(TaskResult &Result, Extent Arena) {
 
 bool prepareForTasks(bool LiveView) {
   CurrentTask = new TaskState;
-  Log = reserve(LogCapacity + PageSize);
-  return Log && mprotect(Log + LogCapacity, PageSize, PROT_NONE) == 0 &&
+  OwnLog = reserve(layout::LogSlotSize);
+  return OwnLog && mprotect(OwnLog + LogCapacity, PageSize, PROT_NONE) == 0 &&
          CurrentTask->Memory.prepare(LiveView);
 }
 
@@ -105,6 +107,10 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   Task.Heap.begin(Request.Arena);
   Task.PrivateHeap.begin(layout::PrivateHeap);
   Task.Effects.clear();
+  Task.UsesRandom = Task.UsesRand48 = false;
+  Log = Request.LogSlot != 0 ? pointerTo(Request.LogSlot) : OwnLog;
+  if (Request.LogSlot != 0 && mprotect(Log + LogCapacity, PageSize, PROT_NONE) != 0)
+    std::abort();
   std::ranges::copy(Request.Log, Log);
   specc_log_cursor = Log;
 
@@ -115,7 +121,8 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
     Result.Allocations = Task.Heap.survivors();
     Result.Effects = Task.Effects;
     Result.Children = delegatedTasks();
-    if (Request.Log.empty())
+    Result.LogSize = specc_log_cursor - Log;
+    if (Request.Log.empty() && Request.LogSlot == 0)
       Result.Log.assign(Log, specc_log_cursor);
   } else {
     Result.How = Ending.How;

@@ -19,6 +19,9 @@ struct TaskState {
   Bytes Effects;
   /// Where the last effect begins, so that small writes can be merged.
   size_t LastEffect = 0;
+  /// The tracker already knows that the task uses these generators.
+  bool UsesRandom = false;
+  bool UsesRand48 = false;
 };
 
 /// Exists in slaves only.

@@ -1,8 +1,10 @@
 #include "slave/View.h"
+#include "transport/Pages.h"
 
 #include <algorithm>
 #include <sys/mman.h>
 #include <unordered_set>
+#include <utility>
 
 namespace specc {
 namespace {
@@ -29,7 +31,7 @@ public:
 
 class RemoteView final : public View {
 public:
-  explicit RemoteView(std::function<std::vector<char>(Extent)> Fetch) : Fetch(std::move(Fetch)) {}
+  explicit RemoteView(std::function<void(Extent)> Fetch) : Fetch(std::move(Fetch)) {}
 
   static bool clear() {
     return std::ranges::all_of(layout::shared(), [](Extent Range) {
@@ -40,9 +42,10 @@ public:
   bool isLive() const override { return false; }
 
   void forget(std::span<const Extent>) override {
-    if (!clear())
-      std::abort();
-    Present.clear();
+    for (Extent Range : layout::shared())
+      if (mprotect(pointerTo(Range.Begin), Range.size(), PROT_NONE) != 0)
+        std::abort();
+    Stale = std::exchange(Present, {});
   }
 
   void update(std::span<const Patch> Committed) override {
@@ -66,23 +69,29 @@ public:
     Address End = First + BlockSize;
     while (End < First + Blocks * BlockSize && End < Range->End && !Present.contains(End))
       End += BlockSize;
-
+    // What the last region used costs only a digest, and is likely to be used again.
+    while (Stale.erase(First - BlockSize) != 0 && !Present.contains(First - BlockSize) &&
+           End - First < LongestFetch / 2)
+      First -= BlockSize;
+    while (Stale.erase(End) != 0 && !Present.contains(End) && End - First < LongestFetch)
+      End += BlockSize;
     Extent Wanted{std::max(First, Range->Begin), std::min(End, Range->End)};
-    std::vector<char> Contents = Fetch(Wanted);
     if (mprotect(pointerTo(Wanted.Begin), Wanted.size(), PROT_READ | PROT_WRITE) != 0)
       return false;
-    std::ranges::copy(Contents, pointerTo(Wanted.Begin));
+    Fetch(Wanted);
     for (Address Block = First; Block < End; Block += BlockSize)
       Present.insert(Block);
     return true;
   }
 
 private:
-  static constexpr size_t BlockSize = 64 * KiB;
+  static constexpr size_t BlockSize = FetchBlock;
+  static constexpr size_t LongestFetch = 16 * MiB;
   static constexpr size_t MostBlocksAhead = 32;
 
-  std::function<std::vector<char>(Extent)> Fetch;
+  std::function<void(Extent)> Fetch;
   std::unordered_set<Address> Present;
+  std::unordered_set<Address> Stale;
 };
 
 } // namespace
@@ -92,12 +101,14 @@ std::unique_ptr<View> mapLocalView(int MemoryFile) {
     if (!mapAt(Range.Begin, Range.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE, MemoryFile,
                Range.Begin))
       return nullptr;
-  if (!mapAt(layout::LiveOffset, layout::End, PROT_READ, MAP_SHARED, MemoryFile))
+  if (!mapAt(layout::LiveOffset, layout::End, PROT_READ, MAP_SHARED, MemoryFile) ||
+      !mapAt(layout::Logs.Begin, layout::Logs.size(), PROT_READ | PROT_WRITE, MAP_SHARED,
+             MemoryFile, layout::Logs.Begin))
     return nullptr;
   return std::make_unique<LocalView>();
 }
 
-std::unique_ptr<View> mapRemoteView(std::function<std::vector<char>(Extent)> Fetch) {
+std::unique_ptr<View> mapRemoteView(std::function<void(Extent)> Fetch) {
   if (!RemoteView::clear())
     return nullptr;
   return std::make_unique<RemoteView>(std::move(Fetch));

@@ -29,8 +29,8 @@ public:
 /// On the master's host: a private mapping of its memory file. Null on failure.
 std::unique_ptr<View> mapLocalView(int MemoryFile);
 
-/// Elsewhere: a cache that is filled on demand. Null on failure.
-std::unique_ptr<View> mapRemoteView(std::function<std::vector<char>(Extent)> Fetch);
+/// Elsewhere: a cache, whose ranges `Fetch` brings up to date on demand. Null on failure.
+std::unique_ptr<View> mapRemoteView(std::function<void(Extent)> Fetch);
 
 } // namespace specc
 

@@ -2,6 +2,7 @@
 
 #include "transport/Channel.h"
 #include "transport/Mpi.h"
+#include "transport/Pages.h"
 #include "transport/Protocol.h"
 
 #include <csignal>
@@ -19,12 +20,10 @@ namespace {
 constexpr unsigned TeardownSeconds = 2;
 
 Message pagesFor(const Message &Request, int MemoryFile) {
-  auto Range = decode<Extent>(Request);
-  Message Reply{MessageKind::Pages, Request.Slave, Bytes(Range.size())};
-  if (pread(MemoryFile, Reply.Body.data(), Range.size(), off_t(Range.Begin)) !=
-      ssize_t(Range.size()))
+  std::optional<Bytes> Changed = changedPages(decode<PageRequest>(Request), MemoryFile);
+  if (!Changed)
     _exit(1);
-  return Reply;
+  return {MessageKind::Pages, Request.Slave, std::move(*Changed)};
 }
 
 void relay(Channel &Master, Mpi &Slaves, int MemoryFile, unsigned FirstRank, unsigned Count) {

@@ -20,14 +20,14 @@ enum class MessageKind : uint8_t {
   Task,   ///< TaskRequest
   Cancel, ///< TaskId
   Check,  ///< Asks for Progress.
-  Pages,  ///< The bytes that Fetch asked for.
+  Pages,  ///< The answer to Fetch.
   Quit,
   // From a slave.
   Hello,    ///< SlaveIdentity
   Forecast, ///< TaskPatches: what the task expects to leave behind.
   Progress, ///< TaskPatches: what the task has read so far.
   Result,   ///< TaskResult
-  Fetch,    ///< Extent
+  Fetch,    ///< PageRequest
   Failure,  ///< Text: why there will be no such slave.
 
   // Between a sub-master and the master, which also passes on its children's

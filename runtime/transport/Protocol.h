@@ -64,7 +64,9 @@ struct TaskRequest {
   /// Predicted inputs. Later ones override earlier ones.
   std::vector<Patch> Inputs;
   std::vector<Address> Watched;
-  /// For a tail: what its head logged.
+  /// For a head or a tail: their slot in the shared logs, or 0.
+  Address LogSlot = 0;
+  /// For a tail without one: what its head logged.
   Bytes Log;
   /// For a sub-master's child: the top of the sub-master's stack.
   Bytes Stack;
@@ -72,7 +74,7 @@ struct TaskRequest {
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.Forced, Self.RestOf, Self.Stack,
           Self.Forecast, Self.Count, Self.Singles, Self.Arena, Self.Suspect, Self.DelayMicroseconds,
-          Self.Updates, Self.Inputs, Self.Watched, Self.Log);
+          Self.Updates, Self.Inputs, Self.Watched, Self.LogSlot, Self.Log);
   }
 };
 
@@ -140,13 +142,15 @@ struct TaskResult {
   Bytes Effects;
   /// The watched words, before the single iterations and after each.
   std::vector<uint32_t> History;
+  uint64_t LogSize = 0;
+  /// Empty if it lies in a slot.
   Bytes Log;
   std::vector<Delegated> Children;
 
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.Children, Self.How, Self.Exit, Self.Detail, Self.FloatFlags, Self.Duration,
           Self.ForecastDuration, Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations,
-          Self.Effects, Self.History, Self.Log);
+          Self.Effects, Self.History, Self.LogSize, Self.Log);
   }
 };
 

@@ -23,10 +23,10 @@ static void advance_air(double drag, int substeps) {
 
 int main(int argc, char **argv) {
   int steps = atoi(argv[1]), substeps = atoi(argv[2]);
-  for (int step = 0; step < steps; step++) {
+  for (int step = 0; step < steps; step++) { /* under test */
     double heat = air[0], drag = ocean * 1e-3;
     advance_ocean(heat, substeps);
-    advance_air(drag, substeps); /* under test */
+    advance_air(drag, substeps);
   }
   printf("%a %a %a\n", ocean, air[0], air[1]);
   return 0;

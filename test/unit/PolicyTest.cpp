@@ -42,7 +42,7 @@ TEST(Prediction, StartsAfreshAfterUnseenIterations) {
 
 TEST(TaskSizer, GrowsShrinksAndTapers) {
   TaskSizer Sizer;
-  Sizer.begin(1e-6, 1e-4);
+  Sizer.begin(1e-6, false, 2);
   uint64_t First = Sizer.next(std::nullopt, 2);
   for (int Commit = 0; Commit < 50; ++Commit)
     Sizer.noteCommit(1000, 1e-3);
