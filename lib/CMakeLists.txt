@@ -2,7 +2,10 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(specc-compiler STATIC ${sources})
 target_include_directories(specc-compiler PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(specc-compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-target_compile_definitions(specc-compiler PRIVATE SPECC_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+target_compile_definitions(specc-compiler PRIVATE
+  SPECC_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}" SPECC_VERSION="${PROJECT_VERSION}")
 find_library(CLANG_LIBRARY clang-cpp REQUIRED HINTS ${LLVM_LIBRARY_DIR})
-find_library(ISL_LIBRARY isl REQUIRED)
-target_link_libraries(specc-compiler PUBLIC ${CLANG_LIBRARY} ${ISL_LIBRARY} LLVM fmt::fmt)
+# Static and hidden, or it would take the place of the copy that Polly has inside LLVM.
+find_library(ISL_ARCHIVE libisl.a REQUIRED)
+target_link_options(specc-compiler PUBLIC LINKER:--exclude-libs,libisl.a)
+target_link_libraries(specc-compiler PUBLIC ${CLANG_LIBRARY} ${ISL_ARCHIVE} gmp LLVM fmt::fmt)

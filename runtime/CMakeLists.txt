@@ -1,5 +1,15 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /loopback/Bind.cpp$)
 add_library(specc-runtime-parts OBJECT ${sources})
+
+# Every program carries this library, so that a pair of executables is all that must be shipped.
+add_library(specc-loopback MODULE loopback/Bind.cpp)
+target_link_options(specc-loopback PRIVATE -nostartfiles -s LINKER:--as-needed,-z,noseparate-code)
+set(loopback ${CMAKE_CURRENT_BINARY_DIR}/libspecc-loopback.so)
+set_source_files_properties(transport/MpiSettings.cpp PROPERTIES
+  OBJECT_DEPENDS ${loopback} COMPILE_DEFINITIONS SPECC_LOOPBACK_LIBRARY="${loopback}")
+add_dependencies(specc-runtime-parts specc-loopback)
+
 target_include_directories(specc-runtime-parts PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(specc-runtime-parts SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
 # It runs before the program's constructors and after its exit handlers.

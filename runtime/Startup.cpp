@@ -30,7 +30,9 @@ bool isSlave() { return specc_role[sizeof SPECC_ROLE_PREFIX - 1] == 'S'; }
   if (Mode == "--local")
     runLocalSlave();
   if (Mode == "--companion" && Arguments.size() == 4)
-    _exit(runSpawningCompanion(std::strtoul(Arguments[2], nullptr, 10), Arguments[3]));
+    _exit(runSpawningCompanion(Arguments[2], Arguments[3]));
+  if (Mode == "--relay" && Arguments.size() == 4)
+    _exit(runRelay(std::strtoul(Arguments[2], nullptr, 10), Arguments[3]));
   if (Mode == "--spawned" || launchedRanks() > 1)
     runRemoteSlave();
   warn("this is a slave. Run its master, which starts it, or start both with mpirun");

@@ -37,5 +37,17 @@ foreach(sample ${samples})
   endif()
 endforeach()
 
-add_test(NAME random-loops COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/random_loops.py
-  $<TARGET_FILE:specc> 0 20)
+function(add_script name script)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}
+    $<TARGET_FILE:specc> ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+add_script(random-loops random_loops.py 0 20)
+foreach(kind read write add_4)
+  add_script(random-loops-without-${kind} random_loops.py 0 2 --without ${kind} --timeout 5)
+endforeach()
+add_script(csmith csmith.py 0 20)
+add_script(faults faults.py 0 14)
+add_script(endings endings.py)
+add_script(hosts hosts.py)

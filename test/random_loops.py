@@ -8,6 +8,7 @@ import argparse
 import json
 import random
 import runpy
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -151,12 +152,21 @@ out:
         return PRELUDE + "".join(map(self.loop, range(LOOPS))) + MAIN % calls
 
 
+def sabotage(folder, kind):
+    """Link options with which tasks no longer tell the tracker of that kind of access."""
+    if not kind:
+        return []
+    stub = f"__attribute__((preserve_most)) void __wrap_specc_{kind}(void) {{}}"
+    subprocess.run(["clang-19", "-c", "-x", "c", "-", "-o", folder / "stub.o"], input=stub.encode(), check=True)
+    return [folder / "stub.o", f"-Wl,--wrap=specc_{kind}"]
+
+
 def check(seed, folder, options):
     source = folder / "random.c"
     source.write_text(Generator(seed).program())
     bench = compare["Workbench"](compare["Case"]("random", [source], {}), folder, options)
     wanted, _ = bench.run(bench.build("clang", ["clang-19"]), [], {})
-    program = bench.build("specc", [options.specc], pair=True)
+    program = bench.build("specc", [options.specc, *sabotage(folder, options.without)], pair=True)
     statistics = folder / "statistics.json"
     forced = {**compare["FORCED"], "SPECC_STATS": str(statistics)}
     for label, more in (("eager", {"SPECC_POLICY": "eager"}), ("forced", {}),
@@ -173,11 +183,13 @@ def main():
     parser.add_argument("count", type=int)
     parser.add_argument("--flags", default="")
     parser.add_argument("--timeout", type=float, default=60)
+    parser.add_argument("--without", choices=("read", "write", "add_4"),
+                        help="turn this tracking off, and succeed only if a result is then wrong")
     options = parser.parse_args()
     if options.specc == "print":
         print(Generator(options.first).program())
         return 0
-    failed = 0
+    failed = wrong = 0
     for seed in range(options.first, options.first + options.count):
         try:
             with tempfile.TemporaryDirectory() as folder:
@@ -185,8 +197,9 @@ def main():
         except (compare["Failure"], FileNotFoundError) as problem:
             print(f"seed {seed}: {problem}", flush=True)
             failed += 1
+            wrong += "wrong stdout" in str(problem)
     print(f"{options.count - failed} of {options.count} programs identical")
-    return 1 if failed else 0
+    return int(not wrong if options.without else failed > 0)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/WithColor.h>
 
 using namespace llvm;
@@ -19,12 +20,13 @@ static Error runCommandLine(SmallVector<const char *> Arguments) {
 int main(int Count, char **Arguments) {
   InitLLVM Setup(Count, Arguments);
   Error Problem = runCommandLine({Arguments + 1, Arguments + Count});
-  if (!Problem)
-    return 0;
+  int Status = Problem ? 1 : 0;
   handleAllErrors(
       std::move(Problem), [](const specc::AlreadyReported &) {},
       [](const ErrorInfoBase &Other) {
         WithColor::error(errs(), "specc") << Other.message() << "\n";
       });
-  return 1;
+  // After a crash that was contained, LLVM's own clean-up would crash too.
+  outs().flush();
+  sys::Process::Exit(Status, true);
 }

@@ -79,6 +79,15 @@ __attribute__((__nomerge__, __nothrow__)) void specc_pause(void);
  * segment. An access whose bit is set in all its bytes needs no call. */
 enum { SPECC_MAY_READ = 1, SPECC_MAY_WRITE = 2, SPECC_MAY_ADD_4 = 4, SPECC_MAY_ADD_8 = 8 };
 
+/* The first shadow byte of an aligned word also speaks for the whole word, so one
+ * byte's test is enough. A read of 4 needs any bit of its mask, the others all. */
+enum {
+  SPECC_MAY_READ_4 = 0xe0,
+  SPECC_MAY_WRITE_4 = 0x40,
+  SPECC_MAY_READ_8 = 0x80,
+  SPECC_MAY_WRITE_8 = 0xe0
+};
+
 /* `site` indexes specc_program.sites. */
 #define SPECC_COLD __attribute__((__preserve_most__))
 SPECC_COLD void specc_read(void *address, unsigned long size, unsigned site);
@@ -174,6 +183,7 @@ struct specc_block {
   specc_task *inspector; /* Only reports the addresses that it would touch. */
   specc_task *in_place;  /* Untracked, and free of hooks and exits. */
 
+  specc_task *tiled;      /* `in_place`, with its nest rearranged for the caches. */
   specc_task *delegating; /* `tracked`, with the hooks of the blocks inside. */
 
   const struct specc_stage *stages;

@@ -135,16 +135,14 @@ std::unique_ptr<llvm::Module> compileToIR(ArrayRef<SourceFile> Files, const Word
   return Compiler->ExecuteAction(Action) ? Action.takeModule() : nullptr;
 }
 
-llvm::Error emitObject(llvm::Module &Code, const Words &Flags, const std::string &Path,
-                       const std::function<void(llvm::PassBuilder &)> &Extend) {
+llvm::Expected<std::string> emitObject(llvm::Module &Code, const Words &Flags,
+                                       const std::function<void(llvm::PassBuilder &)> &Extend) {
   std::vector<CompileError> Errors;
   auto Compiler = configure(SourceFile{"unit.c", ""}, Flags, Errors);
   if (!Compiler)
     return firstOf(Errors);
-  std::error_code Problem;
-  auto Output = std::make_unique<llvm::raw_fd_ostream>(Path, Problem);
-  if (Problem)
-    return llvm::createFileError(Path, Problem);
+  SmallString<0> Object;
+  auto Output = std::make_unique<llvm::raw_svector_ostream>(Object);
 
   CodeGenOptions &Generation = Compiler->getCodeGenOpts();
   if (Extend) {
@@ -163,7 +161,9 @@ llvm::Error emitObject(llvm::Module &Code, const Words &Flags, const std::string
                     Compiler->getTargetOpts(), Compiler->getLangOpts(), Code.getDataLayoutStr(),
                     &Code, Backend_EmitObj, llvm::vfs::getRealFileSystem(), std::move(Output));
   Code.getContext().setDiagnosticHandlerCallBack(nullptr);
-  return Failed || !Errors.empty() ? firstOf(Errors) : llvm::Error::success();
+  if (Failed || !Errors.empty())
+    return firstOf(Errors);
+  return std::string(Object);
 }
 
 } // namespace specc

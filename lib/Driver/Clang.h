@@ -45,8 +45,8 @@ std::unique_ptr<llvm::Module> compileToIR(llvm::ArrayRef<SourceFile> Files, cons
                                           std::vector<CompileError> &Errors);
 
 /// Optimizes as Clang would, with the passes that `Extend` adds.
-llvm::Error emitObject(llvm::Module &Code, const Words &Flags, const std::string &Path,
-                       const std::function<void(llvm::PassBuilder &)> &Extend);
+llvm::Expected<std::string> emitObject(llvm::Module &Code, const Words &Flags,
+                                       const std::function<void(llvm::PassBuilder &)> &Extend);
 
 } // namespace specc
 

@@ -56,12 +56,12 @@ Error diagnose(const Options &Command) {
 }
 
 /// A fault in specc itself must not cost the user a working program.
-Expected<Translation> translateContained(ArrayRef<Unit> Units, const Words &ForeignFiles,
-                                         const Options &Command, const ScratchFolder &Scratch) {
+Expected<Translation> translateContained(const Linkage &Given, const Options &Command,
+                                         const ScratchFolder &Scratch) {
   std::optional<Expected<Translation>> Result;
   CrashRecoveryContext::Enable();
   CrashRecoveryContext().RunSafelyOnThread(
-      [&] { Result.emplace(translate(Units, ForeignFiles, Command, Scratch)); }, CompilerStackSize);
+      [&] { Result.emplace(translate(Given, Command, Scratch)); }, CompilerStackSize);
   CrashRecoveryContext::Disable();
   if (!Result)
     return createStringError("specc crashed on it");
@@ -73,25 +73,10 @@ Expected<Pair> linkParallel(const Options &Command, const ScratchFolder &Scratch
                             Translation &Result) {
   if (!Command.Incompatible.empty())
     return createStringError("the runtime does not work with " + Command.Incompatible);
-  std::vector<Unit> Units;
-  Words ForeignFiles;
-  Words LinkLine = Command.LinkLine;
-  for (const Input &Each : Command.Inputs) {
-    if (Each.What != Input::Kind::Other) {
-      if (Error Problem = preprocess(Each, Command, Scratch).moveInto(Units.emplace_back()))
-        return Problem;
-    } else if (std::optional<Unit> Carried = findEmbeddedUnit(Each.Path)) {
-      Units.push_back(std::move(*Carried));
-    } else {
-      ForeignFiles.push_back(Each.Path);
-      continue;
-    }
-    LinkLine[Each.Position].clear();
-  }
-  std::erase(LinkLine, "");
-  if (Units.empty())
-    return createStringError("none of its files is C source or an object from specc -c");
-  if (Error Problem = translateContained(Units, ForeignFiles, Command, Scratch).moveInto(Result))
+  Expected<Linkage> Given = gatherLinkage(Command, Scratch);
+  if (!Given)
+    return Given.takeError();
+  if (Error Problem = translateContained(*Given, Command, Scratch).moveInto(Result))
     return Problem;
 
   std::string Linked = Scratch.path("linked");
@@ -107,7 +92,7 @@ Expected<Pair> linkParallel(const Options &Command, const ScratchFolder &Scratch
                 "-o",
                 Linked};
   if (Error Problem =
-          run(ClangPath, concatenate(Result.Objects, LinkLine, Runtime), Scratch.path("log")))
+          run(ClangPath, concatenate(Result.Objects, Given->Rest, Runtime), Scratch.path("log")))
     return Problem;
   errs() << expectedToOptional(readFile(Scratch.path("log"))).value_or("");
   Pair Made;
@@ -129,6 +114,13 @@ Expected<Pair> linkSequential(const Options &Command, const ScratchFolder &Scrat
   if (!Master)
     return Master.takeError();
   return Pair{std::move(*Master), "#!/bin/sh\n# The master was built sequentially.\n"};
+}
+
+Error study(const Options &Command, const ScratchFolder &Scratch) {
+  Expected<Linkage> Given = gatherDatabase(Command, Scratch);
+  Expected<Translation> Result =
+      Given ? translateContained(*Given, Command, Scratch) : Given.takeError();
+  return Result ? writeReports(*Result, Command, Scratch) : Result.takeError();
 }
 
 Error link(const Options &Command, const ScratchFolder &Scratch) {
@@ -162,11 +154,17 @@ Error execute(const Options &Command) {
     outs() << Usage;
     return Error::success();
   }
-  if (Command.Wanted == Action::Forward)
+  if (Command.Wanted == Action::Version) {
+    outs() << "specc " SPECC_VERSION ", built on\n";
+    outs().flush();
+  }
+  if (Command.Wanted == Action::Forward || Command.Wanted == Action::Version)
     return forward(Command);
   ScratchFolder Scratch;
   if (Error Problem = Scratch.create())
     return Problem;
+  if (Command.Wanted == Action::Study)
+    return study(Command, Scratch);
   return Command.Wanted == Action::Compile ? compile(Command, Scratch) : link(Command, Scratch);
 }
 

@@ -22,6 +22,10 @@ sequentially. Run MASTER as you would run the program.
   --emit-graph=FILE      write the block graph as .dot, .svg or .json
   -Rpass=specc           say which blocks can run in parallel, and how
   -Rpass-missed=specc    say why the others cannot
+  --function=NAME        limit remarks and the graph to one function
+  --compile-commands=FILE
+                         build nothing; report on the C files of a compile_commands.json
+  --effort=N             plan N times as much of a large program (default 1)
 
 Other options are Clang's. Without -O, specc acts as if given -O2.
 )";
@@ -53,14 +57,23 @@ llvm::Expected<std::vector<const char *>> takeOwnOptions(llvm::ArrayRef<const ch
                                                          Options &Result) {
   std::vector<const char *> Rest(std::begin(Defaults), std::end(Defaults));
   for (StringRef Word : Arguments) {
-    if (Word == "--emit-source" || Word == "--emit-source=" || Word == "--emit-graph")
-      return fail("'" + Word + "' needs a path, as in --emit-source=DIR or --emit-graph=FILE");
+    if (llvm::is_contained(
+            {"--emit-source", "--emit-graph", "--function", "--compile-commands", "--effort"},
+            Word.rtrim('=')))
+      return fail("'" + Word + "' needs a value, as in " + Word.rtrim('=') + "=VALUE");
     if (Word.consume_front("--emit-source=")) {
       Result.SourceFolder = Word;
     } else if (Word.consume_front("--emit-graph=")) {
       if (!llvm::is_contained({".dot", ".svg", ".json"}, llvm::sys::path::extension(Word)))
         return fail("the graph's name must end in .dot, .svg or .json: '" + Word + "'");
       Result.GraphFile = Word;
+    } else if (Word.consume_front("--function=")) {
+      Result.Function = Word;
+    } else if (Word.consume_front("--compile-commands=")) {
+      Result.Database = Word;
+    } else if (Word.consume_front("--effort=")) {
+      if (Word.getAsInteger(10, Result.Effort) || Result.Effort == 0)
+        return fail("--effort must be a number from 1 up, not '" + Word + "'");
     } else if (Word == "-Rpass=specc") {
       Result.RemarkPassed = true;
     } else if (Word == "-Rpass-missed=specc") {
@@ -83,11 +96,27 @@ Input::Kind kindOf(StringRef Path, StringRef Language) {
   return Input::Kind::Other;
 }
 
+void noteLinkerWord(StringRef Word, Options &Result) {
+  StringRef Name = Word.ltrim('-').split('=').first;
+  if (!Word.starts_with("-") || Name.starts_with("l"))
+    Result.LinksLibraries |= Word.starts_with("-") || hasInputExtension(Word);
+  else if (Name == "E" || Name == "export-dynamic")
+    Result.ExportsNames = true;
+  else if (!llvm::is_contained({"z", "s", "O1", "O2", "rpath", "rpath-link", "as-needed",
+                                "no-as-needed", "gc-sections", "build-id", "sort-common",
+                                "start-group", "end-group", "dependency-file", "no-undefined",
+                                "Bstatic", "Bdynamic"},
+                               Name))
+    Result.SteersLinker = true;
+}
+
 void noteFlag(const Arg &Given, const Words &Spelling, Options &Result) {
   if (isAnyOf(Given, OPT_help))
     Result.Wanted = Action::Help;
+  else if (isAnyOf(Given, OPT__version))
+    Result.Wanted = Action::Version;
   else if (isAnyOf(Given, OPT_E, OPT_S, OPT_M, OPT_MM, OPT_fsyntax_only, OPT_shared, OPT_r,
-                   OPT_emit_llvm, OPT__version, OPT__HASH_HASH_HASH) ||
+                   OPT_emit_llvm, OPT__HASH_HASH_HASH) ||
            Given.getSpelling().contains("-print-") || Given.getSpelling().starts_with("-dump"))
     Result.Wanted = Action::Forward;
   else if (isAnyOf(Given, OPT_c) && Result.Wanted == Action::Link)
@@ -98,10 +127,14 @@ void noteFlag(const Arg &Given, const Words &Spelling, Options &Result) {
               OPT_fprofile_arcs, OPT_fprofile_generate, OPT_fprofile_instr_generate,
               OPT_finstrument_functions, OPT_flto_EQ))
     Result.Incompatible = Spelling.front();
-  if (isAnyOf(Given, OPT_rdynamic, OPT_Wl_COMMA, OPT_Xlinker) ||
-      (isAnyOf(Given, OPT_l) &&
-       !llvm::is_contained({"m", "c", "pthread", "rt"}, StringRef(Given.getValue()))))
-    Result.LinksLibraries = true;
+  Result.LinksLibraries |=
+      isAnyOf(Given, OPT_l) &&
+      !llvm::is_contained({"m", "c", "dl", "pthread", "rt"}, StringRef(Given.getValue()));
+  Result.ExportsNames |= isAnyOf(Given, OPT_rdynamic);
+  Result.SteersLinker |= isAnyOf(Given, OPT_T, OPT_u);
+  if (isAnyOf(Given, OPT_Wl_COMMA, OPT_Xlinker))
+    for (StringRef Word : Given.getValues())
+      noteLinkerWord(Word, Result);
 
   if (isAnyOf(Given, OPT_c, OPT_x) || Given.getOption().hasFlag(LinkerInput))
     return;
@@ -123,6 +156,11 @@ llvm::Error chooseOutputs(Options &Result) {
   if (Result.Wanted != Action::Link && !Result.Slave.empty())
     return fail("'" + Result.Slave + "' would name a slave, but nothing is linked");
   if (Result.Wanted == Action::Link) {
+    for (const Input &Each : Result.Inputs)
+      if (Each.What == Input::Kind::Other &&
+          llvm::is_contained({".cpp", ".cc", ".cxx", ".C"}, llvm::sys::path::extension(Each.Path)))
+        return fail("'" + Each.Path +
+                    "' is C++; compile it with -c, and link its object with -lstdc++");
     if (Result.Master.empty())
       Result.Master = "a.out";
     StringRef Stem = Result.Master;
@@ -181,7 +219,12 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> Arguments) {
     noteFlag(*Given, Spelling, Result);
   }
 
-  if (Result.Inputs.empty() && Result.Wanted != Action::Help) {
+  if (!Result.Database.empty()) {
+    Result.Wanted = Action::Study;
+    if (!Result.RemarkPassed && !Result.RemarkMissed && Result.GraphFile.empty())
+      Result.RemarkPassed = Result.RemarkMissed = true;
+  } else if (Result.Inputs.empty() && Result.Wanted != Action::Help &&
+             Result.Wanted != Action::Version) {
     Result.Wanted = Action::Forward;
     if (!Result.Slave.empty())
       return fail("no input files: '" + Result.Slave + "' follows -o, so it names the slave");

@@ -14,10 +14,13 @@ using Words = std::vector<std::string>;
 
 enum class Action : uint8_t {
   Help,
+  Version,
   /// Clang does it alone, as for `-E` and `--version`.
   Forward,
   Compile,
   Link,
+  /// Only remarks and a graph, for a compilation database.
+  Study,
 };
 
 struct Input {
@@ -35,6 +38,11 @@ struct Options {
   std::string Slave;
   std::string SourceFolder;
   std::string GraphFile;
+  std::string Database;
+  /// Not empty: the one function to report on.
+  std::string Function;
+  /// Scales the compiler's budget for copies of code.
+  unsigned Effort = 1;
   bool RemarkPassed = false;
   bool RemarkMissed = false;
 
@@ -47,6 +55,10 @@ struct Options {
   Words CodeFlags;
   /// A library other than the C library's own parts is linked.
   bool LinksLibraries = false;
+  /// Libraries that are loaded later can see the program's names.
+  bool ExportsNames = false;
+  /// An option for the linker may give names another meaning.
+  bool SteersLinker = false;
   /// Not empty: an option that rules out the runtime.
   std::string Incompatible;
 };

@@ -7,6 +7,7 @@
 #include "Rewrite/Sources.h"
 #include "Rewrite/Tables.h"
 
+#include "Driver/Backends.h"
 #include "Driver/Expansion.h"
 #include <filesystem>
 #include <llvm/ADT/StringExtras.h>
@@ -82,7 +83,16 @@ void keepCallsToOtherFiles(Module &Code) {
           Call->setIsNoInline();
 }
 
-ModuleOrError compileAndMerge(ArrayRef<Unit> Units,
+/// A compilation database may hold several programs, each with its own `main`.
+void renameDuplicates(Module &Added, const Module &Merged, size_t Number) {
+  for (GlobalValue &Each : Added.global_values())
+    if (const GlobalValue *Known = Merged.getNamedValue(Each.getName());
+        Known && !Known->isDeclaration() && Known->hasExternalLinkage() && !Each.isDeclaration() &&
+        Each.hasExternalLinkage())
+      Each.setName(Each.getName().str() + "." + std::to_string(Number));
+}
+
+ModuleOrError compileAndMerge(ArrayRef<Unit> Units, const Options &Command,
                               function_ref<ModuleOrError(const Unit &)> Compile) {
   std::unique_ptr<Module> Merged;
   for (const Unit &Source : Units) {
@@ -91,6 +101,8 @@ ModuleOrError compileAndMerge(ArrayRef<Unit> Units,
       return Code;
     if (Units.size() > 1)
       keepCallsToOtherFiles(**Code);
+    if (Merged && Command.Wanted == Action::Study)
+      renameDuplicates(**Code, *Merged, &Source - Units.data());
     if (!Merged)
       Merged = std::move(*Code);
     else if (Linker::linkModules(*Merged, std::move(*Code)))
@@ -108,48 +120,52 @@ Error emitTables(ArrayRef<Unit> Units, const Options &Command, const std::string
   std::string Identity;
   for (const Unit &Source : Units)
     Identity += std::to_string(xxh3_64bits(Source.Text)) + join(Source.Flags, " ");
-  for (const std::string &Object : {Result.Objects.front(), shippedPath("runtime.o")})
+  for (const std::string &Object : concatenate(Result.Objects, Words{shippedPath("runtime.o")}))
     Identity += expectedToOptional(readFile(Object)).value_or("");
 
   auto &[Name, Text] = Result.Sources.emplace_back(
       "specc.tables.c", generateTables(Result.Whole, SlavePath.string(), xxh3_64bits(Identity)));
   ModuleOrError Tables = compileAsItIs({Name, Text}, {}, Context);
-  return Tables ? emitObject(**Tables, {}, Path, nullptr) : Tables.takeError();
+  Expected<std::string> Object = Tables ? emitObject(**Tables, {}, nullptr) : Tables.takeError();
+  Result.Objects.push_back(Path);
+  return Object ? writeFile(Path, *Object) : Object.takeError();
 }
 
 } // namespace
 
-Expected<Translation> translate(ArrayRef<Unit> Given, const Words &ForeignFiles,
-                                const Options &Command, const ScratchFolder &Scratch) {
+Expected<Translation> translate(const Linkage &Given, const Options &Command,
+                                const ScratchFolder &Scratch) {
   std::vector<Unit> Units;
-  for (const Unit &Source : Given)
+  for (const Unit &Source : Given.Units)
     if (Error Problem = expandPragmas(Source).moveInto(Units.emplace_back()))
       return Problem;
 
   LLVMContext Context;
   Context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
   Translation Result;
-  // The linker script knows the program's object by this name.
-  Result.Objects = {Scratch.path("specc-program.o"), Scratch.path("tables.o")};
-  bool OpenWorld = !ForeignFiles.empty() || Command.LinksLibraries;
 
-  ModuleOrError Code = compileAndMerge(
-      Units, [&](const Unit &Source) { return compileWithTasks(Source, Context, Result); });
+  ModuleOrError Code = compileAndMerge(Units, Command, [&](const Unit &Source) {
+    return compileWithTasks(Source, Context, Result);
+  });
   if (!Code)
     return Code.takeError();
-  if (Error Problem = separateSymbols(**Code, ForeignFiles, OpenWorld))
+  bool OpenWorld = isOpenWorld(**Code, Given, Command);
+  if (Error Problem = separateSymbols(**Code, Given, OpenWorld))
     return Problem;
-  if (Error Problem =
-          emitObject(**Code, Units.front().Flags, Result.Objects[0], [&](PassBuilder &Builder) {
-            addLoweringPasses(Builder, Result.Whole, OpenWorld);
-          }))
+
+  Backends Processes;
+  Expected<std::string> Object = emitObject(**Code, Units.front().Flags, [&](PassBuilder &Builder) {
+    addLoweringPasses(Builder, Result.Whole, OpenWorld, Command.Effort);
+    Processes.addPasses(Builder);
+  });
+  if (Error Problem = Processes.join(std::move(Object), Scratch).moveInto(Result.Objects))
     return Problem;
-  if (Error Problem = emitTables(Units, Command, Result.Objects[1], Context, Result))
+  if (Error Problem = emitTables(Units, Command, Scratch.path("tables.o"), Context, Result))
     return Problem;
 
   if (Command.GraphFile.empty())
     return Result;
-  ModuleOrError Original = compileAndMerge(Units, [&](const Unit &Source) {
+  ModuleOrError Original = compileAndMerge(Units, Command, [&](const Unit &Source) {
     return compileAsItIs({"unit.c", Source.Text}, concatenate(Source.Flags, Words{"-O0", "-g"}),
                          Context);
   });

@@ -5,6 +5,7 @@
 #ifndef SPECC_DRIVER_PIPELINE_H
 #define SPECC_DRIVER_PIPELINE_H
 
+#include "Driver/Linkage.h"
 #include "Driver/Unit.h"
 #include "Graph/BlockGraph.h"
 
@@ -20,8 +21,8 @@ struct Translation {
 };
 
 /// An error means that the program must be built sequentially, and says why.
-llvm::Expected<Translation> translate(llvm::ArrayRef<Unit> Units, const Words &ForeignFiles,
-                                      const Options &Command, const ScratchFolder &Scratch);
+llvm::Expected<Translation> translate(const Linkage &Given, const Options &Command,
+                                      const ScratchFolder &Scratch);
 
 } // namespace specc
 

@@ -49,8 +49,13 @@ Error writeGraph(const Translation &Result, StringRef Path, const ScratchFolder 
 
 } // namespace
 
-Error writeReports(const Translation &Result, const Options &Command,
-                   const ScratchFolder &Scratch) {
+Error writeReports(Translation &Result, const Options &Command, const ScratchFolder &Scratch) {
+  if (!Command.Function.empty()) {
+    keepOnlyFunction(Command.Function, Result.Whole, Result.Graph);
+    if (Result.Whole.Blocks.empty())
+      return createStringError("no function '" + Command.Function +
+                               "' has a loop, a branch or a call");
+  }
   printRemarks(Result.Whole, Command);
   if (!Command.SourceFolder.empty())
     if (Error Problem = writeSources(Result, Command.SourceFolder))

@@ -7,8 +7,7 @@
 namespace specc {
 
 /// Writes those that the command asks for.
-llvm::Error writeReports(const Translation &Result, const Options &Command,
-                         const ScratchFolder &Scratch);
+llvm::Error writeReports(Translation &Result, const Options &Command, const ScratchFolder &Scratch);
 
 } // namespace specc
 

@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Object/Archive.h>
+#include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Object/ObjectFile.h>
 
 using namespace llvm;
@@ -13,17 +13,19 @@ using namespace llvm;
 namespace specc {
 namespace {
 
-/// Empty unless the file is an object or an archive.
-StringSet<> globalSymbolsOf(const std::string &Path, bool Defined) {
+Error clash(StringRef Name) {
+  return createStringError("it replaces the C library's '" + Name + "'");
+}
+
+} // namespace
+
+StringSet<> globalSymbolsOf(const object::Binary &File, bool Defined) {
   StringSet<> Names;
-  auto File = expectedToOptional(object::createBinary(Path));
-  if (const auto *Members = File ? dyn_cast<object::Archive>(File->getBinary()) : nullptr)
-    for (const object::Archive::Symbol &Symbol : Members->symbols())
-      Names.insert(Symbol.getName());
-  const auto *Object = File ? dyn_cast<object::ObjectFile>(File->getBinary()) : nullptr;
+  const auto *Object = dyn_cast<object::ELFObjectFileBase>(&File);
   if (!Object)
     return Names;
-  for (const object::SymbolRef &Symbol : Object->symbols()) {
+  for (const object::ELFSymbolRef &Symbol :
+       Object->isRelocatableObject() ? Object->symbols() : Object->getDynamicSymbolIterators()) {
     uint32_t Flags = expectedToOptional(Symbol.getFlags()).value_or(0);
     if ((Flags & object::SymbolRef::SF_Global) != 0 &&
         ((Flags & object::SymbolRef::SF_Undefined) == 0) == Defined)
@@ -32,18 +34,28 @@ StringSet<> globalSymbolsOf(const std::string &Path, bool Defined) {
   return Names;
 }
 
-Error clash(StringRef Name) {
-  return createStringError("it replaces the C library's '" + Name + "'");
+bool isOpenWorld(const Module &Code, const Linkage &Given, const Options &Command) {
+  const Function *Main = Code.getFunction("main");
+  auto Calls = [&](StringRef Name) {
+    return Code.getFunction(Name) || Given.ForeignNames.contains(Name);
+  };
+  bool LoadsCode = Given.UsesSharedLibraries || Calls("dlopen") || Calls("dlsym");
+  return Given.Opaque || !Main || Main->isDeclaration() || Command.SteersLinker ||
+         (Command.ExportsNames && LoadsCode) ||
+         any_of(Code.global_values(), [&](const GlobalValue &Each) {
+           return !Each.isDeclarationForLinker() && !Each.hasLocalLinkage() && &Each != Main &&
+                  Given.ForeignNames.contains(Each.getName());
+         });
 }
 
-} // namespace
-
-Error separateSymbols(Module &Code, const Words &ForeignFiles, bool OpenWorld) {
-  StringSet<> Imported = globalSymbolsOf(shippedPath("runtime.o"), false);
-  for (const std::string &Path : ForeignFiles)
-    for (StringRef Name : globalSymbolsOf(Path, true).keys())
-      if (Imported.contains(Name) || findLibraryFunction(Name))
-        return clash(Name);
+Error separateSymbols(Module &Code, const Linkage &Given, bool OpenWorld) {
+  auto Runtime = object::createBinary(shippedPath("runtime.o"));
+  if (!Runtime)
+    return createFileError(shippedPath("runtime.o"), Runtime.takeError());
+  StringSet<> Imported = globalSymbolsOf(*Runtime->getBinary(), false);
+  for (StringRef Name : Given.ForeignDefinitions.keys())
+    if (!Name.starts_with("specc_") && (Imported.contains(Name) || findLibraryFunction(Name)))
+      return clash(Name);
 
   // They would take the heap, or a child process, out of the runtime's sight.
   for (StringRef Name : {"brk", "sbrk", "mallopt", "malloc_trim", "clone", "_Fork"})

@@ -2,6 +2,7 @@
 #ifndef SPECC_DRIVER_SYMBOLS_H
 #define SPECC_DRIVER_SYMBOLS_H
 
+#include "Driver/Linkage.h"
 #include "Driver/Options.h"
 
 namespace llvm {
@@ -10,9 +11,15 @@ class Module;
 
 namespace specc {
 
+/// Empty unless the file is an object or a shared library.
+llvm::StringSet<> globalSymbolsOf(const llvm::object::Binary &File, bool Defined);
+
+/// Whether code outside the module may use its external names.
+bool isOpenWorld(const llvm::Module &Code, const Linkage &Given, const Options &Command);
+
 /// A program may define `read` or `send` for its own ends, and the runtime must
 /// still get the C library's. Fails where that cannot be had.
-llvm::Error separateSymbols(llvm::Module &Code, const Words &ForeignFiles, bool OpenWorld);
+llvm::Error separateSymbols(llvm::Module &Code, const Linkage &Given, bool OpenWorld);
 
 } // namespace specc
 

@@ -19,14 +19,17 @@ std::string shippedPath(StringRef Name) {
   return (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/specc/" + Name).str();
 }
 
-Error run(StringRef Program, const Words &Arguments, StringRef Log) {
+Error run(StringRef Program, const Words &Arguments, StringRef Log, bool LogsStdout) {
   ErrorOr<std::string> Path = sys::findProgramByName(Program);
   if (!Path)
     return createFileError(Program, Path.getError());
   std::vector<StringRef> Command{*Path};
   append_range(Command, Arguments);
-  std::optional<StringRef> Streams[] = {std::nullopt, std::nullopt,
+  std::optional<StringRef> Streams[] = {std::nullopt,
+                                        LogsStdout ? std::optional(Log) : std::nullopt,
                                         Log.empty() ? std::nullopt : std::optional(Log)};
+  if (!Log.empty()) // It would not be truncated.
+    std::ignore = sys::fs::remove(Log);
   std::string Problem;
   if (sys::ExecuteAndWait(*Path, Command, std::nullopt, Streams, 0, 0, &Problem) == 0)
     return Error::success();

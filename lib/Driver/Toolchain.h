@@ -24,7 +24,8 @@ extern const char *const ObjcopyPath;
 std::string shippedPath(llvm::StringRef Name);
 
 /// With `Log`, the program's stderr goes to that file and becomes the error.
-llvm::Error run(llvm::StringRef Program, const Words &Arguments, llvm::StringRef Log = "");
+llvm::Error run(llvm::StringRef Program, const Words &Arguments, llvm::StringRef Log = "",
+                bool LogsStdout = false);
 
 llvm::Expected<std::string> readFile(const llvm::Twine &Path);
 /// The file appears whole or not at all.

@@ -100,11 +100,11 @@ Error embed(const Unit &Source, const std::string &Object, const ScratchFolder &
               ("--set-section-flags=" + SectionName + "=readonly,exclude").str(), "--", Object});
 }
 
-std::optional<Unit> findEmbeddedUnit(const std::string &Path) {
-  auto File = expectedToOptional(object::ObjectFile::createObjectFile(Path));
-  if (!File)
+std::optional<Unit> findEmbeddedUnit(const object::Binary &File) {
+  const auto *Object = dyn_cast<object::ObjectFile>(&File);
+  if (!Object)
     return std::nullopt;
-  for (const object::SectionRef &Section : File->getBinary()->sections())
+  for (const object::SectionRef &Section : Object->sections())
     if (expectedToOptional(Section.getName()) == SectionName)
       return decode(expectedToOptional(Section.getContents()).value_or(""));
   return std::nullopt;

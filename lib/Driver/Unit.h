@@ -5,6 +5,7 @@
 
 #include "Driver/Toolchain.h"
 
+#include <llvm/Object/Binary.h>
 #include <optional>
 
 namespace specc {
@@ -22,7 +23,7 @@ llvm::Expected<Unit> preprocess(const Input &Source, const Options &Command,
 llvm::Error embed(const Unit &Source, const std::string &Object, const ScratchFolder &Scratch);
 
 /// Nothing for any file but an object that holds exactly one unit of this format.
-std::optional<Unit> findEmbeddedUnit(const std::string &Path);
+std::optional<Unit> findEmbeddedUnit(const llvm::object::Binary &File);
 
 } // namespace specc
 

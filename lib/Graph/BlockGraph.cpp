@@ -67,6 +67,23 @@ std::vector<std::string> namesOf(const std::set<Variable> &Variables) {
   return {Names.begin(), Names.end()};
 }
 
+void keepOnlyFunction(const std::string &Name, Program &Whole, BlockGraph &Graph) {
+  std::vector<Block> Kept;
+  std::vector<AccessSets> Sets;
+  for (size_t Index = 0; Index < Whole.Blocks.size(); ++Index) {
+    Block &Subject = Whole.Blocks[Index];
+    if (Subject.Function != Name)
+      continue;
+    // A function's blocks lie together, so each is as far from its parent as before.
+    if (Subject.Parent)
+      *Subject.Parent -= Index - Kept.size();
+    Kept.push_back(std::move(Subject));
+    Sets.push_back(Graph.Sets.empty() ? AccessSets() : Graph.Sets[Index]);
+  }
+  Whole.Blocks = std::move(Kept);
+  Graph = connectBlocks(Whole, std::move(Sets));
+}
+
 BlockGraph connectBlocks(const Program &Whole, std::vector<AccessSets> Sets) {
   BlockGraph Graph{std::move(Sets), {}};
   std::map<std::tuple<std::string, std::string, std::optional<size_t>>, std::vector<size_t>> Levels;

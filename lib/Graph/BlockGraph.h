@@ -41,6 +41,9 @@ struct BlockGraph {
 
 BlockGraph connectBlocks(const Program &Whole, std::vector<AccessSets> Sets);
 
+/// The graph may be empty.
+void keepOnlyFunction(const std::string &Name, Program &Whole, BlockGraph &Graph);
+
 /// Each name once, in order.
 std::vector<std::string> namesOf(const std::set<Variable> &Variables);
 

@@ -44,7 +44,7 @@ const char *explain(Reason Why) {
   case Reason::Dependent:
     return "each short iteration needs '{}' from the one before";
   case Reason::OverBudget:
-    return "it reaches more code than the compiler's budget allows";
+    return "it reaches more code than the compiler's budget allows; see --effort";
   }
   return "";
 }
@@ -67,8 +67,8 @@ const char *describe(Treatment How) {
 }
 
 std::string symbolOf(Version Kind, unsigned BlockId) {
-  constexpr std::array Names{"native", "tracked",   "forecast", "head",
-                             "tail",   "inspector", "in_place", "delegating"};
+  constexpr std::array Names{"native",    "tracked",  "forecast", "head",      "tail",
+                             "inspector", "in_place", "tiled",    "delegating"};
   return fmt::format("specc_{}_{}", Names.at(size_t(Kind)), BlockId);
 }
 

@@ -89,6 +89,7 @@ enum class Version : uint8_t {
   Tail,
   Inspector,
   InPlace,
+  Tiled,
   Delegating
 };
 std::string symbolOf(Version Kind, unsigned BlockId);

@@ -66,6 +66,8 @@ void Planner::collect() {
         continue;
       if (Sums)
         Added.Made.Kind = Step.getType()->isIntegerTy(32) ? CheckKind::Add4 : CheckKind::Add8;
+      if (isa<LoadInst, StoreInst>(Step))
+        Added.Made.Alignment = getLoadStoreAlignment(&Step).value();
       Added.First = Evolution.getSCEV(Operand.Pointer);
       Added.Size = Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word);
       Added.Movable = !Step.isVolatile() && !Step.isAtomic();

@@ -19,6 +19,8 @@ struct Check {
   llvm::Value *Size = nullptr;
   llvm::Instruction *Before = nullptr;
   unsigned Site = 0;
+  /// What the source promises. The test is right without it, but slow.
+  uint64_t Alignment = 1;
 };
 
 /// Adds the code that computes the ranges. The function's loops must be normal.

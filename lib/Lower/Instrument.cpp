@@ -20,6 +20,27 @@ namespace {
 constexpr unsigned ShadowSpace = 256;
 constexpr uint64_t LargestInlineTest = 32;
 
+/// Whether the shadow shows that the tracker has yet to hear of the access.
+Value *isNew(IRBuilder<> &Builder, const Check &Wanted, unsigned Size, uint8_t Bit) {
+  bool Reads = Wanted.Kind == CheckKind::Read;
+  bool IsWord = (Size == 4 || Size == 8) && Wanted.Alignment >= Size &&
+                (Reads || Wanted.Kind == CheckKind::Write);
+  unsigned Bits = IsWord ? 8 : 8 * Size;
+  Value *Shadow = Builder.CreateAlignedLoad(
+      Builder.getIntNTy(Bits),
+      Builder.CreateIntToPtr(Builder.CreatePtrToInt(Wanted.Pointer, Builder.getInt64Ty()),
+                             Builder.getPtrTy(ShadowSpace)),
+      Align());
+  if (IsWord && Size == 4)
+    return Builder.CreateIsNull(
+        Builder.CreateAnd(Shadow, Reads ? SPECC_MAY_READ_4 : SPECC_MAY_WRITE_4));
+  if (IsWord)
+    return Builder.CreateICmpULT(Shadow,
+                                 Builder.getInt8(Reads ? SPECC_MAY_READ_8 : SPECC_MAY_WRITE_8));
+  Value *Needed = Builder.getInt(APInt::getSplat(Bits, APInt(8, Bit)));
+  return Builder.CreateICmpNE(Builder.CreateAnd(Shadow, Needed), Needed);
+}
+
 void emit(const Check &Wanted) {
   struct Entry {
     const char *Name;
@@ -33,15 +54,8 @@ void emit(const Check &Wanted) {
   IRBuilder<> Builder(Wanted.Before);
   auto *Size = dyn_cast<ConstantInt>(Wanted.Size);
   if (Size && !Size->isZero() && Size->getZExtValue() <= LargestInlineTest) {
-    auto Bits = unsigned(8 * Size->getZExtValue());
-    Value *Shadow = Builder.CreateAlignedLoad(
-        Builder.getIntNTy(Bits),
-        Builder.CreateIntToPtr(Builder.CreatePtrToInt(Wanted.Pointer, Builder.getInt64Ty()),
-                               Builder.getPtrTy(ShadowSpace)),
-        Align());
-    Value *Needed = Builder.getInt(APInt::getSplat(Bits, APInt(8, Slow.Bit)));
     Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
-        Builder.CreateICmpNE(Builder.CreateAnd(Shadow, Needed), Needed), Wanted.Before, false,
+        isNew(Builder, Wanted, Size->getZExtValue(), Slow.Bit), Wanted.Before, false,
         MDBuilder(Builder.getContext()).createUnlikelyBranchWeights()));
   }
   CallInst *Call =

@@ -9,10 +9,14 @@
 #include "Lower/Tail.h"
 #include "Lower/Tracking.h"
 
+#include "Lower/Calls.h"
 #include "Lower/Sequences.h"
+#include "Lower/Step.h"
+#include <cmath>
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -23,12 +27,16 @@ using namespace llvm;
 namespace specc {
 namespace {
 
-/// In instructions: for one loop, and for all copies beyond a multiple of the
-/// program's own size.
+/// In instructions.
 constexpr size_t LargestRegion = 40'000;
 constexpr size_t LargestDelegatingRegion = 4000;
-constexpr size_t CopyAllowance = 40'000;
-constexpr size_t CopiesPerInstruction = 3;
+/// All copies together may be this large, beyond a multiple of the program's own size.
+constexpr double CopyAllowance = 9000;
+constexpr double CopiesPerInstruction = 1.2;
+/// The rest of that is kept for sequences and sub-masters.
+constexpr double ShareOfLoops = 0.8;
+constexpr size_t LargestTiled = 150;
+constexpr size_t MostTiledNests = 3;
 /// In cycles. Shorter iterations cannot hide a wrong guess or the tracking.
 constexpr double ShortIteration = 40;
 
@@ -51,6 +59,22 @@ std::vector<CarriedValue> describe(ArrayRef<Tie> Ties) {
   return Values;
 }
 
+/// Only a deep nest that strides through memory gains enough from tiles to pay for Polly's time.
+bool walksDownColumns(Function &Code, Workshop &Tools) {
+  constexpr uint64_t CacheLine = 64;
+  auto &Evolution = Tools.get<ScalarEvolutionAnalysis>(Code);
+  return any_of(instructions(Code), [&](Instruction &Step) {
+    auto *Load = dyn_cast<LoadInst>(&Step);
+    const auto *Moving =
+        Load ? dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Load->getPointerOperand())) : nullptr;
+    return Moving && Moving->getLoop()->isInnermost() && Moving->getLoop()->getLoopDepth() >= 3 &&
+           Evolution
+               .getUnsignedRangeMax(
+                   Evolution.getAbsExpr(Moving->getStepRecurrence(Evolution), false))
+               .uge(CacheLine);
+  });
+}
+
 void publish(Function &Made, Version Kind, unsigned BlockId, Plan &How) {
   Made.setName(symbolOf(Kind, BlockId));
   Made.setLinkage(GlobalValue::ExternalLinkage);
@@ -59,10 +83,10 @@ void publish(Function &Made, Version Kind, unsigned BlockId, Plan &How) {
 
 class Lowering {
 public:
-  Lowering(Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld)
+  Lowering(Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld, double Effort)
       : Code(Code), Whole(Whole), Tools(Tools), Pointers(Code, OpenWorld), Bare(Code, Tools),
-        Prices(Tools), Marker(Tools, Whole.Sites),
-        Budget(CopyAllowance + CopiesPerInstruction * Code.getInstructionCount()) {}
+        Prices(Tools), Marker(Tools, Whole.Sites), OwnSize(Code.getInstructionCount()),
+        Budget(Effort * (CopyAllowance + CopiesPerInstruction * OwnSize)) {}
 
   void run();
 
@@ -78,7 +102,11 @@ private:
   void planSubmasters();
   void keepTracked(Region &Subject, Version Kind, Plan &How);
   std::set<unsigned> hooksReachedFrom(Function &Start) const;
-  bool isWithinBudget() const { return Spent + Marker.copiedInstructions() <= Budget; }
+  void estimateHeat();
+  std::vector<Block *> hottestFirst();
+  bool isWithinBudget(double Share = 1) const {
+    return Code.getInstructionCount() + Discarded <= OwnSize + Share * Budget;
+  }
   void finishMaster();
 
   Module &Code;
@@ -88,8 +116,13 @@ private:
   BareCopies Bare;
   Costs Prices;
   TrackingMarker Marker;
-  size_t Budget;
-  size_t Spent = 0;
+  double OwnSize;
+  double Budget;
+  /// Copies that came to nothing took time too.
+  double Discarded = 0;
+  size_t TiledNests = 0;
+  /// A guess at the time that the program spends in each block.
+  DenseMap<const Block *, double> Heat;
   std::set<unsigned> Abandoned;
   /// The versions that run on slaves.
   std::vector<Function *> Speculative;
@@ -107,7 +140,17 @@ void Lowering::planInPlace(Region &Subject, Plan &How) {
   Draft Body(Subject, Tools, Prices);
   Body.assumeNoExit();
   cutToInPlace(Body);
-  publish(Body.release(), Version::InPlace, Subject.loop().Id, How);
+  Function &InPlace = Body.release();
+  publish(InPlace, Version::InPlace, Subject.loop().Id, How);
+
+  if (!walksDownColumns(InPlace, Tools) || InPlace.getInstructionCount() > LargestTiled ||
+      TiledNests++ >= MostTiledNests)
+    return;
+  Function &Tiled = Tools.copy(InPlace, "specc.tiled");
+  if (Tools.tile(Tiled))
+    publish(Tiled, Version::Tiled, Subject.loop().Id, How);
+  else
+    Tools.discard(Tiled);
 }
 
 std::optional<Refusal> Lowering::planSpeculation(Region &Subject, Plan &How) {
@@ -264,7 +307,7 @@ void Lowering::planSubmasters() {
     if (!Each->Stages.empty() || (!Each->How.Innermost && !Each->How.Ordered))
       Nested.insert(Each->Id);
   BareCopies Nesting(Code, Tools, Nested);
-  for (Block *Each : Whole.hooked()) {
+  for (Block *Each : hottestFirst()) {
     Function &Native = *nativeOf(*Each);
     if (!Each->How.Versions.contains(Version::Tracked) || !isWithinBudget() ||
         set_intersection(hooksReachedFrom(Native), Nested).empty())
@@ -274,7 +317,6 @@ void Lowering::planSubmasters() {
       Region Subject(*Each, Task, Native, Pointers, true);
       keepTracked(Subject, Version::Delegating, Each->How);
     }
-    Spent += Task.getInstructionCount();
     Tools.discard(Task);
   }
 }
@@ -297,21 +339,36 @@ void Lowering::finishMaster() {
       Tools.simplify(Each);
 }
 
-void Lowering::run() {
-  // Loops first: what is done with a sequence depends on the loops inside it.
+/// The order in which blocks have call on the budget. Loops come first, since what is done with a
+/// sequence depends on the loops inside it.
+std::vector<Block *> Lowering::hottestFirst() {
   std::vector<Block *> Hooked = Whole.hooked();
-  std::ranges::stable_partition(Hooked, [](const Block *Each) { return Each->Stages.empty(); });
-  for (Block *Each : Hooked) {
+  std::ranges::stable_sort(Hooked, std::greater(), [&](const Block *Each) {
+    return std::pair(Each->Stages.empty(), Heat.lookup(Each));
+  });
+  return Hooked;
+}
+
+void Lowering::estimateHeat() {
+  CallFacts Facts(Code, Tools);
+  for (const Block *Each : Whole.hooked())
+    if (Function *Native = nativeOf(*Each))
+      Heat[Each] = Prices.ofCall(*Native) * std::pow(Costs::UsualTrips, Facts.depthOf(*Native));
+}
+
+void Lowering::run() {
+  estimateHeat();
+  for (Block *Each : hottestFirst()) {
     Function *Native = nativeOf(*Each);
     if (!Native || hooksOf(Code, Each->Id).empty()) {
       Each->Refused = {Reason::Unreachable, ""};
-    } else if (!isWithinBudget()) {
+    } else if (!isWithinBudget(Each->Stages.empty() ? ShareOfLoops : 1)) {
       Each->Refused = {Reason::OverBudget, ""};
     } else {
       Function &Task = Bare.flatten(*Native);
       Each->Refused =
           Each->Stages.empty() ? plan(*Each, *Native, Task) : planSequence(*Each, *Native, Task);
-      Spent += Task.getInstructionCount();
+      Discarded += Each->Refused ? Task.getInstructionCount() / 2.0 : 0;
       Tools.discard(Task);
     }
     if (Each->Refused)
@@ -326,23 +383,9 @@ void Lowering::run() {
     instrument(*Each, Tools);
 }
 
-/// A pass that is a function.
-struct Step : PassInfoMixin<Step> {
-  std::function<void(Module &, FunctionAnalysisManager &)> Body;
-
-  explicit Step(decltype(Body) Body) : Body(std::move(Body)) {}
-  PreservedAnalyses run(Module &Code, ModuleAnalysisManager &Analyses) const {
-    Body(Code, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(Code).getManager());
-    PreservedAnalyses Nothing;
-    Nothing.abandon<GlobalsAA>();
-    return Nothing;
-  }
-  static bool isRequired() { return true; }
-};
-
 } // namespace
 
-void addLoweringPasses(PassBuilder &Builder, Program &Whole, bool OpenWorld) {
+void addLoweringPasses(PassBuilder &Builder, Program &Whole, bool OpenWorld, double Effort) {
   Builder.registerPipelineEarlySimplificationEPCallback(
       [&Builder, &Whole, OpenWorld](ModulePassManager &Passes, OptimizationLevel) {
         Passes.addPass(Step([&, OpenWorld](Module &Code, FunctionAnalysisManager &Analyses) {
@@ -357,20 +400,20 @@ void addLoweringPasses(PassBuilder &Builder, Program &Whole, bool OpenWorld) {
             std::abort();
         }));
       });
-  Builder.registerOptimizerEarlyEPCallback(
-      [&Builder, &Whole, OpenWorld](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(Step([&, OpenWorld](Module &Code, FunctionAnalysisManager &Analyses) {
-          Workshop Tools(Builder, Analyses);
-          for (const Block *Each : Whole.hooked())
-            for (Function *Task : passConstantInputs(Code, *Each))
-              Tools.simplify(*Task);
-          Lowering(Code, Whole, Tools, OpenWorld).run();
-          if (verifyModule(Code, &errs()))
-            std::abort(); // The driver then builds the program sequentially.
-        }));
-        Passes.addPass(GlobalDCEPass());
-        Passes.addPass(RequireAnalysisPass<GlobalsAA, Module>());
-      });
+  Builder.registerOptimizerEarlyEPCallback([&Builder, &Whole, OpenWorld,
+                                            Effort](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(Step([&, OpenWorld, Effort](Module &Code, FunctionAnalysisManager &Analyses) {
+      Workshop Tools(Builder, Analyses);
+      for (const Block *Each : Whole.hooked())
+        for (Function *Task : passConstantInputs(Code, *Each))
+          Tools.simplify(*Task);
+      Lowering(Code, Whole, Tools, OpenWorld, Effort).run();
+      if (verifyModule(Code, &errs()))
+        std::abort(); // The driver then builds the program sequentially.
+    }));
+    Passes.addPass(GlobalDCEPass());
+    Passes.addPass(RequireAnalysisPass<GlobalsAA, Module>());
+  });
 }
 
 } // namespace specc

@@ -15,8 +15,8 @@ class PassBuilder;
 namespace specc {
 
 /// The passes fill in each block's plan or refusal. `OpenWorld`: other code may
-/// use the module's external names.
-void addLoweringPasses(llvm::PassBuilder &Builder, Program &Whole, bool OpenWorld);
+/// use the module's external names. `Effort` scales the budget for copies.
+void addLoweringPasses(llvm::PassBuilder &Builder, Program &Whole, bool OpenWorld, double Effort);
 
 } // namespace specc
 

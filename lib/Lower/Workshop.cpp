@@ -12,8 +12,9 @@ using namespace llvm;
 namespace specc {
 
 Workshop::Workshop(PassBuilder &Builder, FunctionAnalysisManager &Analyses)
-    : Analyses(Analyses), Simplification(Builder.buildFunctionSimplificationPipeline(
-                              OptimizationLevel::O2, ThinOrFullLTOPhase::None)) {
+    : Builder(Builder), Analyses(Analyses),
+      Simplification(Builder.buildFunctionSimplificationPipeline(OptimizationLevel::O2,
+                                                                 ThinOrFullLTOPhase::None)) {
   Normalization.addPass(LoopSimplifyPass());
   Normalization.addPass(LCSSAPass());
 }
@@ -37,6 +38,19 @@ void Workshop::normalize(Function &Code) {
   removeUnreachableBlocks(Code);
   changed(Code);
   Normalization.run(Code, Analyses);
+}
+
+bool Workshop::tile(Function &Code) {
+  FunctionPassManager Polly;
+  cantFail(Builder.parsePassPipeline(
+      Polly, "polly-prepare,scop(polly-simplify,polly-optree,polly-delicm,"
+             "polly-simplify,polly-prune-unprofitable,polly-opt-isl,polly-codegen)"));
+  changed(Code);
+  Polly.run(Code, Analyses);
+  if (!Code.hasFnAttribute("polly-optimized"))
+    return false;
+  simplify(Code);
+  return true;
 }
 
 void Workshop::discard(Function &Code) {

@@ -24,6 +24,9 @@ public:
   void simplify(llvm::Function &Code);
   /// Gives each loop one entry, one latch and exits of its own.
   void normalize(llvm::Function &Code);
+  /// Has Polly rearrange the loops, in an order that keeps every dependence. False if it
+  /// changed nothing.
+  bool tile(llvm::Function &Code);
   void discard(llvm::Function &Code);
 
   /// To be called after any change by hand.
@@ -33,6 +36,7 @@ public:
   }
 
 private:
+  llvm::PassBuilder &Builder;
   llvm::FunctionAnalysisManager &Analyses;
   llvm::FunctionPassManager Simplification;
   llvm::FunctionPassManager Normalization;

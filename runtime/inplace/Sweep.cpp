@@ -85,8 +85,8 @@ bool startsOddly(const specc_carried &Variable, const char *Frame) {
 
 } // namespace
 
-SweepResult sweep(Pool &Workers, const specc_block &Loop, char *Frame, uint64_t Iterations,
-                  unsigned Chunks, ProgramState &State) {
+SweepResult sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char *Frame,
+                  uint64_t Iterations, unsigned Chunks, ProgramState &State) {
   std::span Carried(Loop.carried, Loop.carried_count);
   std::string_view Accesses = Loop.accesses;
   size_t Lines = alignUp(Loop.frame_size, LineSize) / LineSize;
@@ -128,7 +128,7 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, char *Frame, uint64_t 
     Seconds Start = now();
     Modes.install();
     errno = 0;
-    Loop.in_place(Part.Frame, Part.Count);
+    Code(Part.Frame, Part.Count);
     Part.Errno = errno;
     Part.FloatFlags = raisedFloatFlags();
     ProgramState::useRuntimeModes();

@@ -22,8 +22,8 @@ struct SweepResult {
   bool NearsExit = false;
 };
 
-SweepResult sweep(Pool &Workers, const specc_block &Loop, char *Frame, uint64_t Iterations,
-                  unsigned Chunks, ProgramState &State);
+SweepResult sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char *Frame,
+                  uint64_t Iterations, unsigned Chunks, ProgramState &State);
 
 } // namespace specc
 

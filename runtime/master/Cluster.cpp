@@ -11,7 +11,8 @@ namespace specc {
 namespace {
 
 /// MPI reports neither a spawn that hangs nor a rank that dies.
-constexpr Seconds LongestStart = 20;
+constexpr Seconds LongestRemoteStart = 20;
+constexpr Seconds LongestLocalStart = 5;
 constexpr Seconds LongestSilence = 3;
 
 std::string slavePath() {
@@ -120,24 +121,12 @@ void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows) {
   Region = encode(MessageKind::Begin, Start);
   for (Member &Each : Members)
     Each.KnowsRegion = false;
-  Commits.trim(Commits.latest());
+  Commits.clear();
 }
 
 void Cluster::publish(std::span<const Patch> Writes) {
-  constexpr size_t MostUpdates = 16 * MiB / sizeof(Patch);
-  if (!isRemote())
-    return;
-  bool Large = Writes.size() > MostUpdates;
-  if (!Large)
-    for (const Patch &Write : Writes)
-      Commits.note(Write.Line);
-  if (!Large && Commits.size() <= MostUpdates)
-    return;
-  // Beginning again makes a slave that is far behind compare what it has.
-  Journal::Mark Oldest = Large ? Commits.latest() : Commits.latest() - MostUpdates / 2;
-  for (Member &Each : Members)
-    Each.KnowsRegion &= !Large && Each.Updated >= Oldest;
-  Commits.trim(Oldest);
+  if (isRemote())
+    Commits.note(Writes);
 }
 
 void Cluster::start(unsigned Slave, TaskRequest &Request) {
@@ -148,7 +137,7 @@ void Cluster::start(unsigned Slave, TaskRequest &Request) {
     send(Slave, Region);
     Members[Slave].Updated = Commits.latest();
   }
-  Request.Updates = Commits.since(Members[Slave].Updated);
+  Request.Updates = Commits.since(Members[Slave].Updated, CombinedLines);
   send(Slave, encode(MessageKind::Task, Request));
 }
 
@@ -189,7 +178,7 @@ std::optional<Message> Cluster::receive() {
   for (unsigned Slave = 0; Slave < Members.size(); ++Slave) {
     const Member &Each = Members[Slave];
     bool Overdue = Each.Now == Member::State::Starting
-                       ? Now - StartedAt > LongestStart
+                       ? Now - StartedAt > (isRemote() ? LongestRemoteStart : LongestLocalStart)
                        : Each.AskedAt != 0 && Now - Each.AskedAt > LongestSilence;
     if (Each.Now != Member::State::Lost && (Overdue || Channels[isRemote() ? 0 : Slave]->closed()))
       lose(Slave);

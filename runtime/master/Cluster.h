@@ -33,6 +33,9 @@ public:
   void disband();
   unsigned everAnswered() const { return MostAnswered; }
 
+  /// At most this many changed lines travel with a task. 0: the journal chooses.
+  size_t CombinedLines = 0;
+
   /// Each slave gets it before its next task.
   void beginRegion(FloatModes Modes, std::vector<InputWindow> Windows);
   /// Remote slaves get these committed writes with their next task.

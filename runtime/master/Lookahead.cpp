@@ -49,6 +49,12 @@ bool Lookahead::holdsSlaves(const Runtime &Shared) {
   });
 }
 
+void Lookahead::awaitSlaves(Runtime &Shared) {
+  constexpr Seconds Patience = 0.2;
+  for (Seconds Limit = now() + Patience; holdsSlaves(Shared) && now() < Limit; attend(Shared))
+    Shared.Slaves.wait(1e-3);
+}
+
 bool Lookahead::ranLongEnough() const {
   const specc_stage &Stage = stageOf(Tree.root());
   Seconds Now = now();

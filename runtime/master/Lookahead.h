@@ -32,6 +32,8 @@ public:
   static void attend(Runtime &Shared);
   static void attendIfDue(Runtime &Shared);
   static bool holdsSlaves(const Runtime &Shared);
+  /// Gives their tasks a moment to finish. One on a wrong guess may never do so.
+  static void awaitSlaves(Runtime &Shared);
 
 private:
   using NodeId = Futures::NodeId;

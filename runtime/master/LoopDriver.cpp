@@ -55,6 +55,7 @@ private:
   /// Slaves start cold, and must first fault in the pages that they use.
   Seconds allowance() const { return 10e-3 + TrialShare * expectedRunTime(); }
 
+  bool usesTiles() const { return Loop.tiled && Known.TilesPay.value_or(true); }
   bool canSweep() const;
   bool canSpeculate() const;
   bool wantsSlaves() const;
@@ -124,7 +125,8 @@ bool LoopDriver::wantsSlaves() const {
   return canSpeculate() && expectedIterations() >= 2 && Known.PerIteration > ShortestIteration &&
          expectedTime() > (Shared.Slaves.isRemote() ? ShortestRemoteRegion : ShortestLocalRegion) &&
          Shared.canAffordSharing(expectedRunTime(), !Promising) &&
-         (Promising || Shared.canAffordTrial(expectedRunTime())) && !innerLoopsSuffice();
+         (Promising || (now() > Shared.TimingUntil && Shared.canAffordTrial(expectedRunTime()))) &&
+         !innerLoopsSuffice();
 }
 
 void LoopDriver::runNatively(uint64_t Count) {
@@ -135,11 +137,15 @@ void LoopDriver::runNatively(uint64_t Count) {
   Seconds WallBefore = Shared.ParallelWall;
   Seconds WorkBefore = Shared.ParallelWork;
   Seconds Start = now();
+  Seconds OuterTiming = Shared.TimingUntil;
+  if (Known.Paid.value_or(false))
+    Shared.TimingUntil = Start + LongestChunk + 2 * double(Count) * Known.PerIteration;
   Shared.Busy = false;
   State.restore();
   Exit = Loop.native(Frame, Count);
   State.save();
   Shared.Busy = true;
+  Shared.TimingUntil = OuterTiming;
   Seconds Wall = now() - Start;
   NativeWall += Wall;
   InnerWall += Shared.ParallelWall - WallBefore;
@@ -161,13 +167,18 @@ bool LoopDriver::runInPlace(uint64_t Count, uint64_t Chunks) {
   BlockedSignals Deferred = BlockedSignals::handled(QuietTime);
   Shared.Workers.grow(Shared.Config.Slaves);
   Seconds Start = now();
-  SweepResult Swept = sweep(Shared.Workers, Loop, Frame, Count,
-                            std::min<uint64_t>({Chunks, Count, Pool::MostChunks}), State);
+  SweepResult Swept = sweep(Shared.Workers, Loop, usesTiles() ? Loop.tiled : Loop.in_place, Frame,
+                            Count, std::min<uint64_t>({Chunks, Count, Pool::MostChunks}), State);
   Seconds Wall = now() - Start;
   Done += Swept.Iterations;
   NearsExit = Swept.NearsExit;
   Shared.Counts[Block].IterationsInPlace += Swept.Iterations;
 
+  if (usesTiles() && !Known.TilesPay && Swept.Iterations != 0 && !Shared.Config.forced()) {
+    Known.TilesPay = Swept.Work < double(Swept.Iterations) * Known.PerIteration;
+    if (!*Known.TilesPay)
+      return true;
+  }
   // Workers that wait for memory are busy, too, so their time is only a bound.
   Seconds Work = std::min(Swept.Work, double(Swept.Iterations) * Known.PerIteration);
   Known.InPlace.noteParallel(Swept.Iterations, Work, Wall);
@@ -190,6 +201,13 @@ bool LoopDriver::tryInPlace() {
   Known.InPlace.resume();
   auto Count = uint64_t(std::min(double(expectedIterations()),
                                  Workers * std::max(LongestSweep / Known.PerIteration, 4.0)));
+  // Tiles need long chunks, and their first sweep is a trial.
+  if (usesTiles() && !Known.TilesPay)
+    return runInPlace(
+        std::min(expectedIterations(), std::max(expectedIterations() / 8, 16 * uint64_t(Workers))),
+        Workers);
+  if (usesTiles())
+    return runInPlace(Count, 3 * uint64_t(Workers));
   double Each = double(Count) * Known.PerIteration / Workers / ChunkTime;
   return runInPlace(Count, Workers * uint64_t(std::clamp(Each, 1.0, MostChunksEach)));
 }
@@ -295,6 +313,8 @@ int LoopDriver::runForced() {
   if (canSweep() && Trips >= 2)
     runInPlace(Trips, 4 * uint64_t(Shared.Config.Slaves));
   Known.PerIteration = Known.PerIteration == 0 ? 1e-6 : Known.PerIteration;
+  if (Known.Entries == 1)
+    Lookahead::awaitSlaves(Shared);
   while (Exit == SPECC_UNFINISHED && canSpeculate() && Shared.Slaves.ready(StartPatience)) {
     RegionResult Result;
     if (Done != Trips || Trips == 0)

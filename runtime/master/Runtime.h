@@ -38,6 +38,8 @@ struct Profile {
   Payoff OnSlaves;
   Strategy Learnt;
   uint64_t Entries = 0;
+  /// Whether the tiled version beat the sequential loop.
+  std::optional<bool> TilesPay;
   /// Whether its last stretch on slaves paid.
   std::optional<bool> Paid;
 };
@@ -120,6 +122,8 @@ struct Runtime {
   Seconds ParallelWall = 0;
   Seconds ParallelWork = 0;
   Seconds LostInTrials = 0;
+  /// Until then, a loop that pays on slaves is being timed, so those inside it make no trials.
+  Seconds TimingUntil = 0;
 };
 
 /// Null when the program runs without the runtime.

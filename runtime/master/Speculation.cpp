@@ -311,7 +311,8 @@ void Speculation::commitOldest() {
   // A task that left the loop does not tell after how many iterations.
   uint64_t Ran = Oldest.Count;
   if (Main.Exit == SPECC_UNFINISHED)
-    Learnt.Sizer.noteCommit(Ran, Main.Duration, Main.LogSize);
+    Learnt.Sizer.noteCommit(Ran, Main.Duration, Main.LogSize,
+                            Main.Reads.size() + Main.Writes.size());
   else
     Ran = uint64_t(std::min(double(Ran), 1 + Main.Duration / Learnt.Sizer.expectedTime(1)));
   Done.Iterations += Ran;

@@ -49,7 +49,9 @@ Seconds Payoff::loss() const {
 Seconds Payoff::resumesAt() const {
   if (!Suspended)
     return 0;
-  return SuspendedAt + loss() * Patience * (1U << std::min(Failures, MostDoublings));
+  // A first loss without conflicts is often another process's doing.
+  double Factor = Failures == 0 && !WasFutile ? 0.2 : 1U << std::min(Failures, MostDoublings);
+  return SuspendedAt + loss() * Patience * Factor;
 }
 
 void Payoff::resume() {

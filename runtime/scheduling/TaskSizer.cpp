@@ -11,6 +11,8 @@ constexpr Seconds ShortestRemote = 1e-3;
 constexpr Seconds UsualLongest = 20e-3;
 /// The master must see to every slave within one task's time.
 constexpr Seconds LongestPerSlave = 2e-3;
+constexpr Seconds TimePerLine = 25e-6;
+constexpr size_t LargestScratch = 32'000;
 constexpr double Growth = 1.25;
 constexpr double Shrinkage = 0.5;
 
@@ -32,13 +34,15 @@ uint64_t TaskSizer::next(std::optional<uint64_t> Remaining, size_t Slaves) const
   return std::min(Count, Remaining.value_or(Count));
 }
 
-void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize) {
+void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize, size_t Lines) {
   MostLogged =
       LogSize == 0 ? UINT64_MAX : 1 + uint64_t(double(Iterations) * UsualLog / double(LogSize));
   // Quick to believe that iterations are long, since a long task idles the others.
   Seconds Measured = Duration / double(Iterations);
   PerIteration = std::max(Measured, (PerIteration + Measured) / 2);
-  Target = std::min(Target * Growth, Longest);
+  // Each task pays anew for the first touch of its scratch memory.
+  Seconds Amortized = Lines < LargestScratch ? double(Lines) * TimePerLine : 0;
+  Target = std::min(Target * Growth, std::max(Longest, std::min(Amortized, 5 * UsualLongest)));
 }
 
 void TaskSizer::noteConflict() { Target = std::max(Target * Shrinkage, Shortest); }

@@ -10,6 +10,9 @@
 
 namespace specc {
 
+/// How many changed lines may travel with a remote task, where one task writes that many.
+constexpr size_t combinedLines(size_t Written) { return 1024 + 4 * Written; }
+
 class TaskSizer {
 public:
   /// What a head logs should stay in the caches until its tail has run.
@@ -20,7 +23,8 @@ public:
   uint64_t next(std::optional<uint64_t> Remaining, size_t Slaves) const;
   Seconds expectedTime(uint64_t Iterations) const { return PerIteration * double(Iterations); }
 
-  void noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize = 0);
+  /// `Lines`: how many it read or wrote.
+  void noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize = 0, size_t Lines = 0);
   void noteConflict();
   /// That many iterations touch more than a task may.
   void noteOverflow(uint64_t Iterations);

@@ -15,6 +15,7 @@
 #include <clocale>
 #include <csignal>
 #include <deque>
+#include <malloc.h>
 #include <map>
 #include <sys/time.h>
 #include <unistd.h>
@@ -294,6 +295,9 @@ void Slave::run(const TaskRequest &Request) {
 }
 
 void Slave::serve(std::unique_ptr<View> Mapped) {
+  // Each result would otherwise fault its buffers in afresh.
+  mallopt(M_MMAP_THRESHOLD, 4 * MiB);
+  mallopt(M_TRIM_THRESHOLD, 16 * MiB);
   Memory = std::move(Mapped);
   if (Memory && prepareForTasks(Memory->isLive()))
     Master->send(encode(MessageKind::Hello, SlaveIdentity::ofThisProcess()));

@@ -15,7 +15,8 @@ namespace {
 
 // The bits of a shadow byte beyond those of the ABI.
 constexpr uint8_t Exposed = 16; ///< Read before it was written.
-constexpr uint8_t Pinned = 128;
+/// All but those that speak for whole words.
+constexpr uint8_t OwnBits = 31;
 
 constexpr uint8_t MayAdd = SPECC_MAY_ADD_4 | SPECC_MAY_ADD_8;
 constexpr uint8_t Read = SPECC_MAY_READ | Exposed;
@@ -24,7 +25,7 @@ constexpr uint8_t Written = SPECC_MAY_READ | SPECC_MAY_WRITE | MayAdd;
 /// Shadow bytes are handled eight at a time, as sets with one low bit a byte.
 constexpr uint64_t AllBytes = 0x0101010101010101;
 
-/// Above the shadow: for each pinned line, its place in the log.
+/// Above the shadow: for each line, 1 plus its place in the log if it is pinned.
 constexpr Address IndexOffset = alignDown(layout::ShadowOffset, TiB) + 2 * TiB;
 
 uint8_t *shadowOf(Address Where) { return pointerTo<uint8_t>(Where + layout::ShadowOffset); }
@@ -45,6 +46,24 @@ void settleSums(uint64_t &Shadow, uint64_t Touched) {
     Shadow |= Summed * (Read | Written);
 }
 
+uint64_t withSummaries(uint64_t Shadow) {
+  constexpr uint32_t HalfBytes = AllBytes >> 32;
+  constexpr uint64_t OnlyReadable = SPECC_MAY_READ_4 & ~SPECC_MAY_WRITE_4 & ~SPECC_MAY_READ_8;
+  uint64_t Readable = bytesWith(Shadow, SPECC_MAY_READ);
+  uint64_t Writable = bytesWith(Shadow, SPECC_MAY_WRITE);
+  auto OfHalf = [&](unsigned Shift) -> uint64_t {
+    return uint32_t(Writable >> Shift) == HalfBytes   ? uint64_t(SPECC_MAY_WRITE_4)
+           : uint32_t(Readable >> Shift) == HalfBytes ? OnlyReadable
+                                                      : 0;
+  };
+  uint64_t First = Writable == AllBytes   ? uint64_t(SPECC_MAY_WRITE_8)
+                   : Readable == AllBytes ? SPECC_MAY_READ_8 | (OfHalf(0) & SPECC_MAY_WRITE_4)
+                                          : OfHalf(0);
+  return (Shadow & AllBytes * OwnBits) | First | OfHalf(32) << 32;
+}
+
+uint64_t &shadowWordOf(Address Word) { return *reinterpret_cast<uint64_t *>(shadowOf(Word)); }
+
 ByteMask lineMask(Address Line, uint8_t Bit) {
   ByteMask Mask = 0;
   for (size_t At = 0; At < LineSize; At += 16) {
@@ -62,12 +81,19 @@ bool mapFixed(Address Where, size_t Size) {
               0) != MAP_FAILED;
 }
 
+void release(Address Where, size_t Size) {
+  madvise(pointerTo(alignDown(Where, PageSize)), Size + Where % PageSize, MADV_DONTNEED);
+}
+
 /// For memory that is the same in every task, or the task's own.
 void permitForGood(Address Where, size_t Size, Extent Within, uint8_t Permission) {
   Address Begin = std::max(alignDown(Where, 256), Within.Begin);
   Address End = std::min(alignUp(Where + Size, 256), Within.End);
-  if (*shadowOf(Where) != Permission || *shadowOf(Where + Size - 1) != Permission)
-    std::memset(shadowOf(Begin), Permission, End - Begin);
+  if ((*shadowOf(Where) & *shadowOf(Where + Size - 1) & OwnBits) == Permission)
+    return;
+  std::memset(shadowOf(Begin), Permission, End - Begin);
+  for (Address Word = alignDown(Begin, 8); Word < End; Word += 8)
+    shadowWordOf(Word) = withSummaries(shadowWordOf(Word));
 }
 
 } // namespace
@@ -78,6 +104,8 @@ bool Tracker::prepare(bool LiveView) {
   return Lines && mapFixed(layout::ShadowOffset, layout::End) &&
          mapFixed(IndexOffset, layout::End / LineSize * sizeof(uint32_t)) &&
          mapFixed(layout::TaskMemory.Begin, layout::TaskMemory.size()) &&
+         mapFixed(addressOf(&indexOf(layout::TaskStack.Begin)),
+                  layout::TaskStack.size() / LineSize * sizeof(uint32_t)) &&
          mapFixed(addressOf(shadowOf(layout::TaskMemory.Begin)), layout::TaskMemory.size()) &&
          syscall(SYS_arch_prctl, ARCH_SET_GS, layout::ShadowOffset) == 0;
 }
@@ -140,16 +168,13 @@ void Tracker::pin(Address Line) {
   std::memcpy(Entry.Before.data(), pointerTo(Line + (Changing ? layout::LiveOffset : 0)), LineSize);
   if (Changing)
     std::memcpy(pointerTo(Line), Entry.Before.data(), LineSize);
-  std::memset(shadowOf(Line), Pinned, LineSize);
-  if (Suspect != 0)
-    indexOf(Line) = LineCount;
-  ++LineCount;
+  indexOf(Line) = ++LineCount;
 }
 
 void Tracker::peek(Address Where) {
   if (!layout::constants().contains(Where) &&
       (!layout::TaskMemory.contains(Where) || Inherited.contains(Where)) &&
-      isShared(Where, 1, false) && (*shadowOf(Where) & Pinned) == 0)
+      isShared(Where, 1, false) && indexOf(Where) == 0)
     pin(alignDown(Where, LineSize));
 }
 
@@ -157,7 +182,7 @@ void Tracker::blame(Address Word, uint64_t Bytes, unsigned Site, bool Writing) {
   bool HitsSuspect = Word == alignDown(Suspect, 8) && (Bytes >> Suspect % 8 * 8 & 1) != 0;
   if (Word / LineSize == Suspect / LineSize && !HitsSuspect)
     return;
-  PinnedLine &Entry = Lines[indexOf(Word)];
+  PinnedLine &Entry = Lines[indexOf(Word) - 1];
   if (Writing)
     Entry.WriteSite = Site;
   else if (Entry.ReadSite == 0)
@@ -170,12 +195,11 @@ template <typename Visitor> void Tracker::visitWords(Address Where, size_t Size,
   for (Address Word = alignDown(Where, 8); Word < End; Word += 8) {
     if (End - Word < 8)
       Touched &= AllBytes >> (8 - (End - Word)) * 8;
-    if ((*shadowOf(Word) & Pinned) == 0)
+    uint64_t Shadow = shadowWordOf(Word);
+    if (Shadow == 0 && indexOf(Word) == 0)
       pin(alignDown(Word, LineSize));
-    uint64_t Shadow = 0;
-    std::memcpy(&Shadow, shadowOf(Word), sizeof Shadow);
     Visit(Word, Shadow, Touched);
-    std::memcpy(shadowOf(Word), &Shadow, sizeof Shadow);
+    shadowWordOf(Word) = withSummaries(Shadow);
     Touched = AllBytes;
   }
 }
@@ -216,7 +240,7 @@ void Tracker::add(Address Where, size_t Size, size_t Width, unsigned Site) {
     return;
   visitWords(Where, Size, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
     uint64_t Fresh = Touched & ~bytesWith(Shadow, Permission);
-    if ((Shadow & Fresh * uint8_t(~Pinned)) == 0) {
+    if ((Shadow & Fresh * OwnBits) == 0) {
       Shadow |= Fresh * Permission;
     } else {
       settleSums(Shadow, Fresh);
@@ -273,6 +297,7 @@ void Tracker::undo() {
   for (const PinnedLine &Entry : std::span(Lines, LineCount)) {
     std::memcpy(pointerTo(Entry.Line), Entry.Before.data(), LineSize);
     std::memset(shadowOf(Entry.Line), 0, LineSize);
+    indexOf(Entry.Line) = 0;
     Address Page = alignDown(Entry.Line, PageSize);
     if (std::exchange(LastPage, Page) != Page)
       CopiedPages.insert(Page);
@@ -295,9 +320,10 @@ std::vector<Extent> Tracker::takeCopiedPages() {
   }
   // Keeping a little shadow saves its page faults in the next region.
   if (Pages.size() * PageSize > 4 * MiB)
-    for (Extent Run : Runs)
-      madvise(pointerTo(alignDown(Run.Begin + layout::ShadowOffset, PageSize)), Run.size(),
-              MADV_DONTNEED);
+    for (Extent Run : Runs) {
+      release(addressOf(shadowOf(Run.Begin)), Run.size());
+      release(addressOf(&indexOf(Run.Begin)), Run.size() / LineSize * sizeof(uint32_t));
+    }
   return Runs;
 }
 

@@ -25,7 +25,7 @@ public:
       madvise(pointerTo(Pages.Begin), Pages.size(), MADV_DONTNEED);
   }
 
-  void update(std::span<const Patch>) override {}
+  void update(const Changes &) override {}
   bool resolveFault(Address) override { return false; }
 };
 
@@ -48,8 +48,16 @@ public:
     Stale = std::exchange(Present, {});
   }
 
-  void update(std::span<const Patch> Committed) override {
-    for (const Patch &Write : Committed)
+  void update(const Changes &Committed) override {
+    for (Address Block : Committed.Blocks) {
+      if (Present.erase(Block) == 0)
+        continue;
+      for (Extent Range : layout::shared())
+        if (Extent Part{std::max(Block, Range.Begin), std::min(Block + BlockSize, Range.End)};
+            Part.Begin < Part.End && mprotect(pointerTo(Part.Begin), Part.size(), PROT_NONE) != 0)
+          std::abort();
+    }
+    for (const Patch &Write : Committed.Lines)
       if (Present.contains(alignDown(Write.Line, BlockSize)))
         Write.apply();
   }

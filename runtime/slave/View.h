@@ -4,6 +4,7 @@
 #define SPECC_RUNTIME_SLAVE_VIEW_H
 
 #include "memory/Patch.h"
+#include "transport/Protocol.h"
 
 #include <functional>
 #include <memory>
@@ -21,7 +22,7 @@ public:
   /// Drops all that may be stale. `Copied` are the pages that tasks have pinned.
   virtual void forget(std::span<const Extent> Copied) = 0;
   /// Learns of committed writes.
-  virtual void update(std::span<const Patch> Committed) = 0;
+  virtual void update(const Changes &Committed) = 0;
   /// Whether a fault was only for memory that had not been fetched yet.
   virtual bool resolveFault(Address Where) = 0;
 };

@@ -2,6 +2,7 @@
 
 #include "transport/Channel.h"
 #include "transport/Mpi.h"
+#include "transport/MpiSettings.h"
 #include "transport/Pages.h"
 #include "transport/Protocol.h"
 
@@ -57,43 +58,6 @@ void relay(Channel &Master, Mpi &Slaves, int MemoryFile, unsigned FirstRank, uns
   }
 }
 
-/// Defaults for an Open MPI that nobody launched. The user's own settings win.
-void configureMpi(const char *Folder, const char *HostFile) {
-  auto Default = [](const char *Name, const char *Value) { setenv(Name, Value, 0); };
-  Default("OMPI_ALLOW_RUN_AS_ROOT", "1");
-  Default("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
-  Default("OMPI_MCA_pml", "ob1");
-  Default("OMPI_MCA_btl", "self,tcp");
-  Default("OMPI_MCA_rmaps_base_oversubscribe", "1");
-  Default("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe");
-  Default("OMPI_MCA_hwloc_base_binding_policy", "none");
-  Default("OMPI_MCA_mpi_yield_when_idle", "0");
-  Default("OMPI_MCA_orte_enable_recovery", "1");
-  // A large message then needs no second poll by a sender that is computing.
-  Default("OMPI_MCA_btl_tcp_eager_limit", "4194304");
-  Default("OMPI_MCA_btl_tcp_max_send_size", "4194304");
-  // Concurrent launches race on a common temporary folder.
-  Default("OMPI_MCA_orte_tmpdir_base", Folder);
-  Default("PRTE_MCA_prte_tmpdir_base", Folder);
-  if (*HostFile != '\0') {
-    Default("OMPI_MCA_orte_default_hostfile", HostFile);
-    Default("PRTE_MCA_prte_default_hostfile", HostFile);
-  } else {
-    Default("OMPI_MCA_btl_tcp_if_include", "lo");
-    Default("OMPI_MCA_oob_tcp_if_include", "lo");
-    Default("OMPI_MCA_plm_rsh_agent", "false");
-  }
-}
-
-int spawnAndRelay(unsigned Count) {
-  Channel Master(InheritedSocket);
-  std::unique_ptr<Mpi> Slaves = Mpi::start();
-  if (!Slaves || !Slaves->spawn(executablePath(), "--spawned", Count))
-    _exit(1);
-  relay(Master, *Slaves, InheritedMemoryFile, 0, Count);
-  return 0;
-}
-
 void removeTree(const char *Folder) {
   nftw(
       Folder,
@@ -102,6 +66,19 @@ void removeTree(const char *Folder) {
         return 0;
       },
       16, FTW_DEPTH | FTW_PHYS);
+}
+
+/// Gives them a moment to end by themselves, since the daemon must tell other hosts.
+void endOrphans() {
+  std::string List = "/proc/self/task/" + std::to_string(getpid()) + "/children";
+  for (Seconds Limit = now() + 1; waitpid(-1, nullptr, WNOHANG) >= 0 && now() < Limit + 1;
+       usleep(5000)) {
+    FILE *Children = now() > Limit ? std::fopen(List.c_str(), "re") : nullptr;
+    for (pid_t Child = 0; Children && std::fscanf(Children, "%d", &Child) == 1;)
+      kill(Child, SIGKILL);
+    if (Children)
+      std::fclose(Children);
+  }
 }
 
 /// Waits for the relay to end, and ends it if it outlives the master, as it does
@@ -121,19 +98,42 @@ void supervise(pid_t Relay) {
 
 } // namespace
 
-int runSpawningCompanion(unsigned Slaves, const char *HostFile) {
+int runRelay(unsigned Count, const char *Folder) {
+  pid_t Supervisor = getppid();
+  Channel Master(InheritedSocket);
+  std::unique_ptr<Mpi> Slaves = Mpi::start();
+  if (!Slaves || !Slaves->spawn(executablePath(), "--spawned", Count))
+    _exit(1);
+
+  relay(Master, *Slaves, InheritedMemoryFile, 0, Count);
+  alarm(TeardownSeconds);
+  if (getppid() != Supervisor)
+    removeTree(Folder);
+  return 0;
+}
+
+int runSpawningCompanion(const char *Slaves, const char *HostFile) {
   setsid(); // Signals for the program must not cut the clean-up short.
   const char *Temporary = std::getenv("TMPDIR");
   std::string Folder = std::string(Temporary ? Temporary : "/tmp") + "/specc.XXXXXX";
   if (!mkdtemp(Folder.data()))
     return 1;
-  configureMpi(Folder.c_str(), HostFile);
-  pid_t Relay = fork();
-  if (Relay == 0)
-    _exit(spawnAndRelay(Slaves));
+  // MPI's daemon and the slaves that it starts here become this process's children when they are
+  // orphaned.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  pid_t Relay = configureMpi(Folder.c_str(), HostFile) ? fork() : -1;
+  if (Relay == 0) {
+    std::string Self = executablePath();
+    sigset_t None;
+    sigemptyset(&None);
+    sigprocmask(SIG_SETMASK, &None, nullptr);
+    execl(Self.c_str(), Self.c_str(), "--relay", Slaves, Folder.c_str(), nullptr);
+    _exit(1);
+  }
   if (Relay > 0)
     supervise(Relay);
   shutdown(InheritedSocket, SHUT_RDWR); // MPI's daemon may have inherited it.
+  endOrphans();
   removeTree(Folder.c_str());
   return 0;
 }

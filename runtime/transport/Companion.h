@@ -8,7 +8,9 @@ namespace specc {
 
 /// Spawns the slaves and serves them until the master ends. `HostFile` may be
 /// empty. Returns an exit status.
-int runSpawningCompanion(unsigned Slaves, const char *HostFile);
+int runSpawningCompanion(const char *Slaves, const char *HostFile);
+/// The companion's child, which alone calls MPI and so may hang or crash.
+int runRelay(unsigned Count, const char *Folder);
 
 /// Under `mpirun` the launched process must be the rank, so it becomes the
 /// companion and a child runs the program. Returns in the child, with the

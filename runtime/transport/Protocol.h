@@ -40,6 +40,14 @@ struct RegionStart {
   }
 };
 
+/// Committed writes: the lines themselves, or else the blocks that hold them.
+struct Changes {
+  std::vector<Patch> Lines;
+  std::vector<Address> Blocks;
+
+  static void fields(auto &Self, auto &Visit) { Visit(Self.Lines, Self.Blocks); }
+};
+
 struct TaskRequest {
   TaskId Id = 0;
   specc_task *Code = nullptr;
@@ -60,7 +68,7 @@ struct TaskRequest {
   Address Suspect = 0;
   uint64_t DelayMicroseconds = 0;
   /// For a remote slave: what was committed since its last request.
-  std::vector<Patch> Updates;
+  Changes Updates;
   /// Predicted inputs. Later ones override earlier ones.
   std::vector<Patch> Inputs;
   std::vector<Address> Watched;

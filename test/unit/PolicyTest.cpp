@@ -60,7 +60,7 @@ TEST(Payoff, WaitsLongerAfterEachLoss) {
   for (Seconds &Wait : Waits) {
     Account.noteParallel(100, 0.01, 0.02);
     ASSERT_TRUE(Account.isLosing(0.005));
-    Account.suspend(10, false);
+    Account.suspend(10, true);
     Account.noteSequential(100, 0.01);
     Wait = Account.resumesAt() - 10;
     Account.resume();
