@@ -1,10 +1,23 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /loopback/Bind.cpp$)
+# The parts that need no running program. The simulator and the unit tests link them too.
+file(GLOB logic CONFIGURE_DEPENDS scheduling/*.cpp prediction/*.cpp inplace/Hull.cpp
+  library/Conversion.cpp master/Arenas.cpp slave/TaskHeap.cpp support/Hints.cpp support/Settings.cpp
+  support/System.cpp trace/CallTree.cpp trace/Timeline.cpp)
+add_library(specc-runtime-logic STATIC ${logic})
+# clang-tidy sees them once, as parts.
+set_target_properties(specc-runtime-logic PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(specc-runtime-logic PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+
 add_library(specc-runtime-parts OBJECT ${sources})
+# Programs are linked without a sanitizer's runtime.
+target_compile_options(specc-runtime-parts PRIVATE -fno-sanitize=all)
 
 # Every program carries this library, so that a pair of executables is all that must be shipped.
 add_library(specc-loopback MODULE loopback/Bind.cpp)
-target_link_options(specc-loopback PRIVATE -nostartfiles -s LINKER:--as-needed,-z,noseparate-code)
+target_compile_options(specc-loopback PRIVATE -fno-sanitize=all)
+target_link_options(specc-loopback PRIVATE
+  -fno-sanitize=all -nostartfiles -s LINKER:--as-needed,-z,noseparate-code)
 set(loopback ${CMAKE_CURRENT_BINARY_DIR}/libspecc-loopback.so)
 set_source_files_properties(transport/MpiSettings.cpp PROPERTIES
   OBJECT_DEPENDS ${loopback} COMPILE_DEFINITIONS SPECC_LOOPBACK_LIBRARY="${loopback}")

@@ -4,6 +4,7 @@
 #include "master/Runtime.h"
 #include "memory/OwnHeap.h"
 #include "slave/Slave.h"
+#include "trace/Outputs.h"
 #include "transport/Companion.h"
 #include "transport/Mpi.h"
 
@@ -55,16 +56,15 @@ char **copyBelow(Address &Top, char **Strings) {
   return Copies;
 }
 
-void arrangeStatistics() {
-  static pid_t Original;
-  static Runtime *Subject;
-  Original = getpid();
-  Subject = TheRuntime;
-  std::ignore = std::atexit([] {
-    if (getpid() == Original)
-      writeStatistics(Subject->Config.StatisticsFile, Subject->Slaves.everAnswered(),
-                      Subject->Counts);
-  });
+void loadHints(Runtime &Shared) {
+  if (Shared.Config.HintsFile.empty())
+    return;
+  std::variant<Hints, std::string> Loaded = Hints::load(Shared.Config.HintsFile);
+  if (const auto *Problem = std::get_if<std::string>(&Loaded)) {
+    warn("SPECC_HINTS=" + Shared.Config.HintsFile + ": " + *Problem);
+    _exit(UsageError);
+  }
+  Shared.Advice = std::move(*std::get_if<Hints>(&Loaded));
 }
 
 /// Parent and child must stop sharing memory with each other and with the slaves.
@@ -92,14 +92,18 @@ Extent startRuntime() {
     Config.Slaves = launchedRanks() - 1;
   TheRuntime = new Runtime(std::move(Config));
   Runtime &Shared = *TheRuntime;
+  loadHints(Shared);
   if (Launched)
     Shared.Slaves.adoptLaunched(forkProgramFromLaunchedCompanion(Shared.Space.file()));
-  if (!Shared.Config.StatisticsFile.empty())
-    arrangeStatistics();
+  arrangeOutputs(Shared);
   // One slave would only take the master's place.
   if (Shared.Config.Slaves < (Shared.Config.forced() ? 1 : 2)) {
-    TheRuntime = nullptr;
-    return {};
+    if (Shared.Config.TraceFile.empty()) {
+      TheRuntime = nullptr;
+      return {};
+    }
+    Shared.Sequential.emplace();
+    Shared.Config.Mode = Policy::Auto;
   }
 
   arrangeForks();
@@ -108,6 +112,10 @@ Extent startRuntime() {
     std::fill_n(specc_countdown, specc_program_v1.block_count, 0);
   Extent Stack = HeapIsPlaced ? Shared.Space.placeStack() : Extent();
   Shared.Placed = Stack.size() != 0;
+  if (Shared.Advice.wantSlaves() && !Shared.Sequential) {
+    Shared.GraceEnds = 0;
+    Shared.Slaves.ready(0);
+  }
   return Stack;
 }
 

@@ -2,15 +2,8 @@ find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-set(runtime ${PROJECT_SOURCE_DIR}/runtime)
-add_executable(unit-tests ${unit_sources}
-  ${runtime}/inplace/Hull.cpp ${runtime}/library/Conversion.cpp ${runtime}/master/Arenas.cpp
-  ${runtime}/prediction/ValuePredictor.cpp ${runtime}/scheduling/Payoff.cpp
-  ${runtime}/scheduling/Futures.cpp
-  ${runtime}/scheduling/Scheduler.cpp ${runtime}/scheduling/TaskSizer.cpp
-  ${runtime}/slave/TaskHeap.cpp ${runtime}/support/Settings.cpp ${runtime}/support/System.cpp)
-target_include_directories(unit-tests PRIVATE ${runtime} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(unit-tests PRIVATE GTest::gtest_main)
+add_executable(unit-tests ${unit_sources})
+target_link_libraries(unit-tests PRIVATE specc-trace GTest::gtest_main)
 set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME unit COMMAND unit-tests)
 

@@ -199,6 +199,7 @@ struct specc_program {
   const struct specc_block *blocks;
   unsigned block_count;
   const struct specc_site *sites;
+  const char *outline; /* For traces: the source's blocks, as a JSON array. */
 };
 
 extern const struct specc_program specc_program_v1;

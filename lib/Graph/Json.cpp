@@ -22,6 +22,25 @@ json::Value jsonText(llvm::StringRef Text) {
   return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
 }
 
+std::string renderOutline(const Program &Whole) {
+  json::Array Blocks;
+  // Of each block, how many listed ones lie around its contents.
+  std::vector<unsigned> Depths;
+  for (const Block &Subject : Whole.Blocks) {
+    bool Listed = Subject.Kind == BlockKind::Loop || Subject.isParallel();
+    unsigned Depth = Subject.Parent ? Depths[*Subject.Parent] : 0;
+    Depths.push_back(Depth + (Listed ? 1 : 0));
+    if (Listed)
+      Blocks.push_back(json::Object{{"kind", nameOf(Subject.Kind)},
+                                    {"depth", Depth},
+                                    {"function", jsonText(Subject.Function)},
+                                    {"location", jsonText(Subject.Begin.text())},
+                                    {"source", jsonText(Subject.Heading)},
+                                    {"plan", jsonText(summarize(Subject))}});
+  }
+  return llvm::formatv("{0}", json::Value(std::move(Blocks)));
+}
+
 std::string renderJson(const Program &Whole, const BlockGraph &Graph) {
   json::Array Blocks;
   for (const auto &[Index, Subject] : llvm::enumerate(Whole.Blocks))

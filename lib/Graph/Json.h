@@ -10,6 +10,9 @@ namespace specc {
 /// Source text may be in any encoding, and JSON may not.
 llvm::json::Value jsonText(llvm::StringRef Text);
 
+/// The loops, and the other blocks that can run in parallel.
+std::string renderOutline(const Program &Whole);
+
 std::string renderJson(const Program &Whole, const BlockGraph &Graph);
 
 } // namespace specc

@@ -76,12 +76,13 @@ static const struct specc_block blocks[{1} + 1] = {{
 static const struct specc_site sites[] = {{
 {4}}};
 
-const struct specc_program specc_program_v1 = {{{5}, {6:#x}, blocks, {1}, sites}};
+const struct specc_program specc_program_v1 = {{{5}, {6:#x}, blocks, {1}, sites,
+  {7}}};
 
 const volatile char specc_role[] = SPECC_ROLE_PREFIX "M";
 )",
                      Declarations, Whole.HookCount, Countdowns, Blocks, Sites, quoteForC(SlavePath),
-                     BuildId);
+                     BuildId, quoteForC(renderOutline(Whole)));
 }
 
 } // namespace specc

@@ -21,6 +21,10 @@ constexpr size_t LargestArena = 256 * MiB;
 /// Larger results are not forwarded. What needs them runs again after their commit.
 constexpr size_t MostForwardedLines = 4 * MiB / LineSize;
 
+const Hint &adviceFor(const Runtime &Shared, const specc_stage &Stage) {
+  return Shared.Advice.find(KindNames.at(Stage.kind), Stage.location);
+}
+
 std::vector<StageProfile> &profilesOf(SequenceRecord &Record, const specc_block &Block) {
   std::vector<StageProfile> &Known = Record.Stages[Record.Depth];
   Known.resize(Block.stage_count);
@@ -31,11 +35,15 @@ std::vector<StageProfile> &profilesOf(SequenceRecord &Record, const specc_block 
 
 Lookahead::Lookahead(Runtime &Shared, unsigned Id, char *Frame, SequenceRecord &Record,
                      ProgramState &State)
-    : Shared(Shared), Block(specc_program_v1.blocks[Id]), Frame(Frame),
-      Known(profilesOf(Record, Block)), Counts(Shared.Counts[Id].Stages), State(State),
+    : Shared(Shared), BlockId(Id), Block(specc_program_v1.blocks[Id]), Frame(Frame),
+      Branches(Record.Branches), Outermost(Record.Depth == 0), Known(profilesOf(Record, Block)),
+      Counts(Shared.Counts[Id].Stages), State(State),
       Tree({Block.stages, Block.stage_count}, Record.Branches, 0), ArenaSize(FirstArena) {
   Tree.Rule.Speculates = Shared.Config.Mode != Policy::NoSpeculation;
   Tree.Rule.PredictsBranches = Shared.Config.Enabled.Branch;
+  for (unsigned Stage = 0; Stage < Block.stage_count; ++Stage)
+    if (double Priority = adviceFor(Shared, Block.stages[Stage]).Priority; Priority != 0)
+      Tree.Rule.Priorities[Stage] = Priority;
   Shared.Open.push_back(this);
 }
 
@@ -60,7 +68,9 @@ bool Lookahead::ranLongEnough() const {
   Seconds Now = now();
   Seconds Running = Now - RootStartedAt;
   Seconds Before = Known[Tree[Tree.root()].Stage].Duration;
-  if (Now < Shared.StartedAt + Grace + HeadStart || Stage.heavy == 0)
+  if (Stage.heavy != 0 && Outermost && Tree.Rule.Priorities.contains(Tree[Tree.root()].Stage))
+    return true;
+  if (Now < Shared.GraceEnds + HeadStart || Stage.heavy == 0)
     return false;
   if (Stage.loops == SPECC_PROMISING_LOOPS && Early.empty())
     return Running > PromisingHeadStart;
@@ -187,7 +197,7 @@ std::vector<Patch> Lookahead::inputsOf(NodeId Id) const {
 void Lookahead::issue(const Scheduler::Action &Start) {
   std::vector<NodeId> Earlier = Tree.ancestorsOf(Start.Piece);
   Attempt &Made = Attempts[Start.Piece];
-  Made = {Start.Attempt, allocateArena(ArenaSize), now(), !Earlier.empty()};
+  Made = {Start.Attempt, allocateArena(ArenaSize), now(), Start.Slave, !Earlier.empty()};
   Made.OnGuess =
       !Early.empty() || std::ranges::any_of(Earlier, [&](NodeId Id) { return Tree[Id].IsGuess; });
   if (!Shared.Placed || !Shared.Space.share())
@@ -205,7 +215,7 @@ void Lookahead::issue(const Scheduler::Action &Start) {
   Request.Code = Request.Delegates ? Block.delegating : Block.tracked;
   Request.Arena = Made.Arena;
   Request.Inputs = inputsOf(Start.Piece);
-  Request.Suspect = Shared.Config.StatisticsFile.empty() ? 0 : 1;
+  Request.Suspect = Shared.Config.wantsCauses() ? 1 : 0;
   Shared.Mischief.disturb(Request);
   // The master may have written anything since this slave's last task.
   Shared.Slaves.beginRegion(State.modes(), {});
@@ -254,6 +264,7 @@ void Lookahead::receive(const Message &Arrived) {
   }
   Attempt &Done = Attempts[*Id];
   const TaskResult &Result = Done.Result.emplace(decode<TaskResult>(Arrived));
+  Done.FinishedAt = now();
   Tree.finish(*Id, Result.How == Outcome::Done ? Result.Exit : 0);
   Done.Overtook = std::ranges::any_of(Tree.ancestorsOf(*Id), [&](NodeId Earlier) {
     return stageOf(Earlier).heavy != 0 && Tree[Earlier].Now != Futures::State::Finished;
@@ -296,10 +307,18 @@ void Lookahead::squash(NodeId Id) {
   Tree.redo(Id);
 }
 
+Seconds Lookahead::noteSpan(const Attempt &Subject, unsigned Stage, Activity What) {
+  return noteTask(
+      Shared.Events, Subject.Slave,
+      {What, BlockId, Stage, Subject.StartedAt, Subject.Result ? Subject.FinishedAt : now()},
+      Subject.Result);
+}
+
 void Lookahead::discard(NodeId Id, unsigned Stage) {
   if (auto Void = Attempts.extract(Id)) {
     releaseArena(Void.mapped().Arena);
     ++Counts[Stage].Squashed;
+    Counts[Stage].Failed += noteSpan(Void.mapped(), Stage, Activity::Squashed);
   }
 }
 
@@ -350,6 +369,10 @@ std::optional<unsigned> Lookahead::commitRoot() {
   Count.OnGuesses += Done.OnGuess ? 1 : 0;
   noteChildren(Shared.Counts, Result.Children);
   Gained += Result.Duration;
+  noteSpan(Done, Tree[Root].Stage, Activity::Committed);
+  Count.Wall += Outermost ? Result.Duration : 0;
+  Count.ParallelWall += Outermost ? now() - RootStartedAt : 0;
+  Count.ParallelWork += Outermost ? Result.Duration : 0;
   unsigned Next = Result.Exit;
   Attempts.erase(Root);
   return Next;
@@ -378,6 +401,9 @@ std::optional<unsigned> Lookahead::claim() {
   }
   Seconds Wait = now() - RootStartedAt;
   Waited += Wait;
+  Shared.Events.note(Timeline::Master,
+                     {Activity::Waiting, BlockId, Stage, RootStartedAt, RootStartedAt + Wait});
+  Shared.Events.spend(Activity::Synchronization, Wait);
   std::optional<unsigned> Next = Is(Futures::State::Finished) ? commitRoot() : std::nullopt;
   StageProfile &Profile = Known[Stage];
   if (Block.stages[Stage].heavy == 0)
@@ -403,18 +429,19 @@ unsigned Lookahead::runRoot() {
     attend(Shared);
 
   Seconds Start = now();
-  State.restore();
-  Shared.Busy = false;
-  unsigned Next = Block.native(Frame, Stage);
-  Shared.Busy = true;
-  State.save();
+  unsigned Next = Shared.runProgram(Block.native, Frame, Stage, State);
   Known[Stage].Duration = now() - Start;
+  Counts[Stage].Wall += Outermost ? Known[Stage].Duration : 0;
   if (Block.stages[Stage].heavy != 0)
     LastHeavyDuration = Known[Stage].Duration;
   return Next;
 }
 
 void Lookahead::advance(unsigned Next) {
+  if (unsigned Stage = Tree[Tree.root()].Stage;
+      Tree.Rule.PredictsBranches && !std::has_single_bit(Block.stages[Stage].successors))
+    Counts[Stage].noteGuess(Predictor::Branch,
+                            Branches.predict(Stage, Block.stages[Stage].successors).Target == Next);
   std::optional<NodeId> RightGuess;
   for (NodeId Id : Tree[Tree.root()].Children)
     if (auto Guess = Attempts.find(Id);

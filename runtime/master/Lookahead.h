@@ -42,11 +42,13 @@ private:
     TaskId Id = 0;
     Extent Arena;
     Seconds StartedAt = 0;
+    unsigned Slave = 0;
     bool Ahead = false;
     bool OnGuess = false;
     bool Overtook = false;
     bool Survived = false;
     std::optional<TaskResult> Result;
+    Seconds FinishedAt = 0;
   };
 
   const specc_stage &stageOf(NodeId Id) const { return Block.stages[Tree[Id].Stage]; }
@@ -71,10 +73,14 @@ private:
   unsigned runRoot();
   void advance(unsigned Next);
   void noteFailure(unsigned Stage, Seconds Lost);
+  Seconds noteSpan(const Attempt &Subject, unsigned Stage, Activity What);
 
   Runtime &Shared;
+  unsigned BlockId;
   const specc_block &Block;
   char *Frame;
+  BranchPredictor &Branches;
+  bool Outermost;
   std::vector<StageProfile> &Known;
   std::vector<BlockStatistics> &Counts;
   ProgramState &State;

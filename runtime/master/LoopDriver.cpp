@@ -9,6 +9,7 @@
 
 #include "master/Drivers.h"
 #include "master/Lookahead.h"
+#include "trace/Outputs.h"
 #include <algorithm>
 #include <bit>
 #include <climits>
@@ -22,10 +23,9 @@ constexpr Seconds LongestChunk = 1e-3;
 /// The time between looks at a short loop.
 constexpr Seconds QuietTime = 2e-3;
 
-/// The least remaining time for which each way can pay.
+/// The least remaining time for which a sweep can pay.
 constexpr Seconds ShortestSweep = 60e-6;
-constexpr Seconds ShortestLocalRegion = 5e-3;
-constexpr Seconds ShortestRemoteRegion = 50e-3;
+
 /// Signal handlers wait for a sweep.
 constexpr Seconds LongestSweep = 0.5;
 
@@ -84,6 +84,8 @@ private:
   std::array<Address, HiddenState::MostStreams> Inputs{};
   size_t InputCount = 0;
   Seconds Term = 1;
+  /// In the profiler's tree.
+  size_t Level = Shared.Sequential ? Shared.Sequential->Tree.enter(Block) : 0;
   /// Of the native chunks: their time, and the parallel stretches inside them.
   Seconds NativeWall = 0;
   Seconds InnerWall = 0;
@@ -100,12 +102,14 @@ uint64_t LoopDriver::expectedIterations() const {
 }
 
 bool LoopDriver::canSweep() const {
-  return Loop.in_place && !NearsExit && Shared.canUseWorkers(State);
+  return Loop.in_place && !NearsExit && Known.Advice.Run != Hint::Placement::Sequential &&
+         Shared.canUseWorkers(State);
 }
 
 bool LoopDriver::canSpeculate() const {
-  return Loop.tracked && Shared.Config.Mode != Policy::NoSpeculation &&
-         Shared.canUseSlaves(Frame, State) && !Lookahead::holdsSlaves(Shared);
+  return Loop.tracked && Known.Advice.Run <= Hint::Placement::Slaves &&
+         Shared.Config.Mode != Policy::NoSpeculation && Shared.canUseSlaves(Frame, State) &&
+         !Lookahead::holdsSlaves(Shared);
 }
 
 /// Trying this loop would take the cores from loops inside it that use them well.
@@ -140,11 +144,7 @@ void LoopDriver::runNatively(uint64_t Count) {
   Seconds OuterTiming = Shared.TimingUntil;
   if (Known.Paid.value_or(false))
     Shared.TimingUntil = Start + LongestChunk + 2 * double(Count) * Known.PerIteration;
-  Shared.Busy = false;
-  State.restore();
-  Exit = Loop.native(Frame, Count);
-  State.save();
-  Shared.Busy = true;
+  Exit = Shared.runProgram(Loop.native, Frame, Count, State);
   Shared.TimingUntil = OuterTiming;
   Seconds Wall = now() - Start;
   NativeWall += Wall;
@@ -154,10 +154,14 @@ void LoopDriver::runNatively(uint64_t Count) {
   if (Exit != SPECC_UNFINISHED)
     Count = std::min(Count, remaining().value_or(0));
   Done += Count;
+  if (Shared.Sequential)
+    Shared.Sequential->note(Level, {Count, Wall});
   if (Count == 0)
     return;
   // Longer chunks say more.
-  double Weight = Known.PerIteration == 0 ? 1 : std::clamp(Wall / LongestChunk, 0.1, 0.5);
+  double Weight = std::exchange(Known.Guessed, false) || Known.PerIteration == 0
+                      ? 1
+                      : std::clamp(Wall / LongestChunk, 0.1, 0.5);
   Known.PerIteration += Weight * (Wall / double(Count) - Known.PerIteration);
   Known.InPlace.noteSequential(Count, Wall);
   Known.OnSlaves.noteSequential(Count, Wall);
@@ -182,8 +186,10 @@ bool LoopDriver::runInPlace(uint64_t Count, uint64_t Chunks) {
   // Workers that wait for memory are busy, too, so their time is only a bound.
   Seconds Work = std::min(Swept.Work, double(Swept.Iterations) * Known.PerIteration);
   Known.InPlace.noteParallel(Swept.Iterations, Work, Wall);
-  Shared.ParallelWall += Wall;
-  Shared.ParallelWork += Work;
+  Shared.noteParallel(Shared.Counts[Block], Wall, Work);
+  Shared.Events.note(Timeline::Master, {Activity::InPlace, Block, 0, Start, Start + Wall});
+  Shared.Events.spend(Activity::Committed, Swept.Work);
+  Shared.Events.spend(Activity::Imbalance, std::max(Wall * Shared.Config.Slaves - Swept.Work, 0.0));
   if (Swept.Refuted || Known.InPlace.isLosing(LongestChunk))
     Known.InPlace.suspend(now(), Swept.Refuted);
   if (Swept.Iterations != 0)
@@ -217,9 +223,13 @@ RegionResult LoopDriver::speculate() {
     Shared.Slaves.fail("cannot reserve the address space that slaves need");
     return {};
   }
-  RegionRequest Asked{Block,       Frame,
-                      remaining(), std::span(Inputs).first(InputCount),
-                      allowance(), std::max(Term, 200 * Known.PerIteration)};
+  RegionRequest Asked{Block,
+                      Done,
+                      Frame,
+                      remaining(),
+                      std::span(Inputs).first(InputCount),
+                      allowance(),
+                      std::max(Term, 200 * Known.PerIteration)};
   RegionResult Result = Speculation(Shared, Known, State, Asked).run();
   Exit = Result.Exit;
   Done += Result.Iterations;
@@ -238,8 +248,9 @@ RegionResult LoopDriver::speculate() {
 }
 
 void LoopDriver::trySlaves() {
-  if (now() < std::max(Shared.StartedAt + Grace, Known.OnSlaves.resumesAt()) || !wantsSlaves() ||
-      !Shared.Slaves.ready(Known.PerIteration / 2))
+  if (now() < std::max(Shared.GraceEnds, Known.OnSlaves.resumesAt()) || !wantsSlaves() ||
+      !Shared.Slaves.ready(Known.Guessed ? std::min(Known.PerIteration / 2, 20e-3)
+                                         : Known.PerIteration / 2))
     return;
   Known.OnSlaves.resume();
   Seconds Start = now();
@@ -276,15 +287,19 @@ int LoopDriver::runWherePays() {
   // keeps the comparison honest.
   bool Measured = Known.PerIteration != 0 && ++Known.Entries % EntriesPerSample != 0;
   for (uint64_t Chunk = Loop.innermost ? 256 : 1; Exit == SPECC_UNFINISHED;) {
-    if (Measured && tryInPlace())
+    showProgress(Shared, Block, Done, Trips);
+    if (Shared.Sequential)
+      Shared.Sequential->sample(
+          Shared, {Block, Frame, Level, expectedIterations(), Known.PerIteration}, State);
+    if (Measured && !Known.Guessed && tryInPlace())
       continue;
-    if (Measured && Done != 0)
+    if (Measured && (Done != 0 || Known.Guessed))
       trySlaves();
     // The original loop goes on from here at its own best speed.
     if (Exit != SPECC_UNFINISHED ||
-        (Loop.innermost && Measured && Done != 0 && Trips != 0 &&
-         !(wantsSlaves() && std::max(Shared.StartedAt + Grace, Known.OnSlaves.resumesAt()) <
-                                now() + expectedTime())))
+        (Loop.innermost && !Shared.Sequential && Measured && Done != 0 && Trips != 0 &&
+         !(wantsSlaves() &&
+           std::max(Shared.GraceEnds, Known.OnSlaves.resumesAt()) < now() + expectedTime())))
       break;
     Seconds Before = NativeWall;
     runNatively(Chunk);
@@ -294,9 +309,28 @@ int LoopDriver::runWherePays() {
     else if (NativeWall - Before > 4 * LongestChunk)
       Chunk = std::max<uint64_t>(Chunk / 4, 1);
   }
+  if (Shared.Sequential)
+    Shared.Sequential->leave(Level);
   Known.LastLength = Done;
   setCountdown();
   return Exit;
+}
+
+std::unique_ptr<LoopRecord> makeRecord(const Runtime &Shared, const specc_block &Loop) {
+  auto Record = std::make_unique<LoopRecord>();
+  const Hint &Advice = Shared.Advice.find("loop", Loop.location);
+  for (Profile &Known : Record->Depths) {
+    Known.Advice = Advice;
+    Known.Learnt.Sizer.Hinted = Advice.TaskTime;
+    Known.Learnt.startWith(Advice.Forecast && Loop.forecast, Advice.Tail && Loop.tail);
+  }
+  if (Profile &Top = Record->Depths.front();
+      Advice.Run == Hint::Placement::Slaves && !Shared.Sequential) {
+    Top.Paid = true;
+    Top.PerIteration = Advice.IterationTime;
+    Top.Guessed = Advice.IterationTime != 0;
+  }
+  return Record;
 }
 
 int LoopDriver::runForced() {
@@ -334,7 +368,7 @@ int LoopDriver::runForced() {
 int driveLoop(Runtime &Shared, unsigned Block, char *Frame, long Trips, ProgramState &State) {
   std::unique_ptr<LoopRecord> &Record = Shared.Loops[Block];
   if (!Record)
-    Record = std::make_unique<LoopRecord>();
+    Record = makeRecord(Shared, specc_program_v1.blocks[Block]);
   std::erase_if(Record->Active, [&](Address Outer) { return Outer <= addressOf(Frame); });
   size_t Depth = Record->Active.size();
   Record->Recursive |= Depth != 0;
@@ -344,9 +378,13 @@ int driveLoop(Runtime &Shared, unsigned Block, char *Frame, long Trips, ProgramS
     return SPECC_UNFINISHED;
   }
   Record->Active.push_back(addressOf(Frame));
+  if (Depth == 0)
+    Record->EnteredAt = now();
   LoopDriver Driver(Shared, Block, Frame, Trips, *Record, State);
   int Exit = Shared.Config.forced() ? Driver.runForced() : Driver.runWherePays();
   Record->Active.resize(std::min(Depth, Record->Active.size()));
+  if (Depth == 0)
+    Shared.Counts[Block].Wall += now() - Record->EnteredAt;
   return Exit;
 }
 

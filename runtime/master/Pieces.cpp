@@ -24,7 +24,8 @@ void noteForecast(std::deque<Piece> &Pieces, size_t Index, std::span<const Patch
 
 std::optional<std::vector<Patch>> predictInputs(const specc_block &Loop, const char *Frame,
                                                 const std::deque<Piece> &Pieces, size_t Earlier,
-                                                Strategy &Learnt, Predictors Enabled) {
+                                                Strategy &Learnt, Predictors Enabled,
+                                                std::vector<std::pair<Address, Guess>> *Guesses) {
   std::vector<Patch> Inputs;
   if (Earlier == 0)
     return Inputs;
@@ -36,11 +37,13 @@ std::optional<std::vector<Patch>> predictInputs(const specc_block &Loop, const c
     uint32_t Present = *pointerTo<uint32_t>(Watched.Where);
     if (Watched.History.last() != Present)
       Watched.History.restart(Present);
-    std::optional<uint32_t> Guess = Watched.History.predict(Distance, Enabled);
-    if (!Guess)
+    std::optional<Guess> Made = Watched.History.predict(Distance, Enabled);
+    if (!Made)
       return std::nullopt;
-    if (*Guess != Present)
-      Inputs.push_back(Patch::of(Watched.Where, &*Guess, sizeof *Guess));
+    if (Guesses)
+      Guesses->emplace_back(Watched.Where, *Made);
+    if (Made->Value != Present)
+      Inputs.push_back(Patch::of(Watched.Where, &Made->Value, sizeof Made->Value));
   }
   if (Learnt.forecasts() && Previous.Request.Forecast && !Previous.Forecast)
     return std::nullopt;

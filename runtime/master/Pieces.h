@@ -2,7 +2,7 @@
 #ifndef SPECC_RUNTIME_MASTER_PIECES_H
 #define SPECC_RUNTIME_MASTER_PIECES_H
 
-#include "master/Strategy.h"
+#include "scheduling/Strategy.h"
 #include "transport/Protocol.h"
 
 #include <deque>
@@ -15,7 +15,11 @@ struct Piece {
   uint64_t Count = 0;
   /// Of its latest attempt.
   TaskRequest Request;
+  unsigned Slave = 0;
+  Seconds IssuedAt = 0;
+  Seconds FinishedAt = 0;
   std::vector<Address> Watched;
+  std::vector<std::pair<Address, Guess>> Guesses;
   bool Speculative = false;
   /// It is a head, and needs its tail.
   bool Split = false;
@@ -34,9 +38,10 @@ void noteForecast(std::deque<Piece> &Pieces, size_t Index, std::span<const Patch
 
 /// What the piece that follows `Earlier` should start from, where that is not what
 /// memory now holds. Nothing if it must wait for them.
-std::optional<std::vector<Patch>> predictInputs(const specc_block &Loop, const char *Frame,
-                                                const std::deque<Piece> &Pieces, size_t Earlier,
-                                                Strategy &Learnt, Predictors Enabled);
+std::optional<std::vector<Patch>>
+predictInputs(const specc_block &Loop, const char *Frame, const std::deque<Piece> &Pieces,
+              size_t Earlier, Strategy &Learnt, Predictors Enabled,
+              std::vector<std::pair<Address, Guess>> *Guesses = nullptr);
 
 } // namespace specc
 

@@ -12,18 +12,18 @@
 #include "master/Chaos.h"
 #include "master/Cluster.h"
 #include "master/Statistics.h"
-#include "master/Strategy.h"
 #include "prediction/BranchPredictor.h"
 #include "scheduling/Payoff.h"
+#include "scheduling/Strategy.h"
+#include "support/Hints.h"
 #include "support/ProgramState.h"
+#include "trace/Profiler.h"
+#include "trace/Timeline.h"
 #include <climits>
 #include <clocale>
 #include <sys/single_threaded.h>
 
 namespace specc {
-
-/// A program that ends before this starts no process.
-constexpr Seconds Grace = 50e-3;
 
 /// As a hook's countdown.
 constexpr long Never = LONG_MAX / 2;
@@ -42,6 +42,9 @@ struct Profile {
   std::optional<bool> TilesPay;
   /// Whether its last stretch on slaves paid.
   std::optional<bool> Paid;
+  Hint Advice;
+  /// `PerIteration` is only a hint's.
+  bool Guessed = false;
 };
 
 struct LoopRecord {
@@ -52,6 +55,8 @@ struct LoopRecord {
   /// may have been left by `longjmp`.
   std::vector<Address> Active;
   bool Recursive = false;
+  /// Of the outermost of those.
+  Seconds EnteredAt = 0;
 };
 
 /// What is known of one stage, at one depth if it is recursive.
@@ -81,13 +86,13 @@ struct Runtime {
 
   /// Whether slaves would compute what the master does, for a block with that frame.
   bool canUseSlaves(const char *Frame, const ProgramState &State) const {
-    return !Slaves.hasFailed() && __libc_single_threaded != 0 && !State.modes().traps() &&
-           (!Placed || Space.holdsStackAddress(addressOf(Frame))) &&
+    return !Sequential && !Slaves.hasFailed() && __libc_single_threaded != 0 &&
+           !State.modes().traps() && (!Placed || Space.holdsStackAddress(addressOf(Frame))) &&
            uselocale(nullptr) == LC_GLOBAL_LOCALE;
   }
   bool canUseWorkers(const ProgramState &State) const {
-    return Config.Mode != Policy::Always && !Slaves.isRemote() && __libc_single_threaded != 0 &&
-           !State.modes().traps();
+    return !Sequential && Config.Mode != Policy::Always && !Slaves.isRemote() &&
+           __libc_single_threaded != 0 && !State.modes().traps();
   }
   /// Moving the program's memory to where slaves see it must be a small part of the run.
   bool canAffordSharing(Seconds RunTime, bool Doubtful) const {
@@ -101,7 +106,29 @@ struct Runtime {
     return LostInTrials < 10e-3 + 0.01 * RunTime + 0.1 * std::max(ParallelWork - ParallelWall, 0.0);
   }
 
+  /// Runs a native task, with the program's own state in force.
+  int runProgram(specc_task *Code, char *Frame, uint64_t Count, ProgramState &State) {
+    Busy = false;
+    State.restore();
+    int Exit = Code(Frame, Count);
+    State.save();
+    Busy = true;
+    return Exit;
+  }
+
+  /// For that long, a block has been running on several cores.
+  void noteParallel(BlockStatistics &Block, Seconds Wall, Seconds Work) {
+    ParallelWall += Wall;
+    ParallelWork += Work;
+    Block.ParallelWall += Wall;
+    Block.ParallelWork += Work;
+  }
+
   Settings Config;
+  Hints Advice;
+  Timeline Events{!Config.TraceFile.empty()};
+  /// Only for the trace of a run without slaves.
+  std::optional<Profiler> Sequential;
   SharedSpace Space;
   Scheduler Schedule;
   Cluster Slaves{Config, Space, Schedule};
@@ -114,6 +141,7 @@ struct Runtime {
   std::vector<Lookahead *> Open;
 
   Seconds StartedAt = now();
+  Seconds GraceEnds = StartedAt + Grace;
   /// False if the heap or the stack could not be put in the shared space.
   bool Placed = false;
   /// A handler has interrupted the runtime's own code if this is set.

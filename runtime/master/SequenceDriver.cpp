@@ -31,7 +31,7 @@ void onTick() {
 
 /// Of a recursion: enough levels for uneven halves to even out.
 unsigned deepestLevel(const Settings &Config) {
-  return std::bit_width(Config.Slaves) + (Config.forced() ? 0 : 6);
+  return std::bit_width(std::max(Config.Slaves, 2U)) + (Config.forced() ? 0 : 6);
 }
 
 int runInPlace(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State) {
@@ -41,8 +41,13 @@ int runInPlace(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State
       forkJoin(Shared.Workers, Shared.Config.Slaves, Block, Frame, Shared.Config.forced(), State);
   if (Forked.Exit != SPECC_UNFINISHED) {
     Shared.Counts[Block].Stages[0].Forks += Forked.Calls;
-    Shared.ParallelWall += now() - Start;
-    Shared.ParallelWork += Forked.Work;
+    Seconds Wall = now() - Start;
+    Shared.Counts[Block].Stages[0].Wall += Wall;
+    Shared.noteParallel(Shared.Counts[Block].Stages[0], Wall, Forked.Work);
+    Shared.Events.note(Timeline::Master, {Activity::InPlace, Block, 0, Start, Start + Wall});
+    Shared.Events.spend(Activity::Committed, Forked.Work);
+    Shared.Events.spend(Activity::Imbalance,
+                        std::max(Wall * Shared.Config.Slaves - Forked.Work, 0.0));
   }
   return Forked.Exit;
 }
@@ -90,6 +95,12 @@ int driveSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &St
   if (!Forks && Sequence.tracked && Shared.canUseSlaves(Frame, State))
     Exit = lookAhead(Shared, Block, Frame, Record, State);
 
+  if (Shared.Sequential) {
+    ++Record.Depth;
+    specc_countdown[Block] = 0;
+    Exit = Shared.Sequential->runSequence(Shared, Block, Frame, State);
+    --Record.Depth;
+  }
   Seconds Duration = now() - Start;
   if (Outermost && !Forced && Duration < (Forks ? ShortestFork : ShortestLookahead)) {
     // The hook's own cost is in that duration, so the count goes by the entries since the last

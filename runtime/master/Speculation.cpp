@@ -1,6 +1,7 @@
 #include "master/Speculation.h"
 
 #include "master/Arenas.h"
+#include "trace/Outputs.h"
 
 #include <algorithm>
 #include <bit>
@@ -47,6 +48,7 @@ bool Speculation::begin() {
     return !Shared.Space.contains(Each.Where, sizeof(uint32_t));
   });
   Learnt.Sizer.begin(Known.PerIteration, Shared.Slaves.isRemote(), Schedule.slaveCount());
+  Shared.Slaves.CombinedLines = size_t(Known.Advice.CombinedLines);
   Shared.Slaves.beginRegion(State.modes(), Files.windows());
   AccountedTo = now(); // Sharing is paid for once, whatever comes of this loop.
   return true;
@@ -59,6 +61,7 @@ RegionResult Speculation::run() {
     extend();
     if (Schedule.empty() || Schedule.slaveCount() == 0)
       break;
+    IdleSlaves = Schedule.slaveCount() - std::min(Schedule.runningCount(), Schedule.slaveCount());
     watchOldest();
     Shared.Slaves.lendIdleSlaves(false);
     std::optional<Message> Arrived = Shared.Slaves.receive();
@@ -69,9 +72,12 @@ RegionResult Speculation::run() {
     settle();
     account(0, 0);
     Over |= Deferred.anyPending();
+    showProgress(Shared, Asked.Block, Asked.First + Done.Iterations,
+                 Asked.Remaining ? Asked.First + *Asked.Remaining : 0);
   }
   dropFrom(Schedule.oldest());
   dispatch();
+  Shared.Events.note(Timeline::Master, {Activity::Waiting, Asked.Block, 0, StartedAt, now()});
   if (LongestLog > 2 * TaskSizer::UsualLog)
     Shared.Space.releaseLogs();
   return Done;
@@ -93,12 +99,15 @@ uint64_t Speculation::nextCount() const {
 
 void Speculation::extend() {
   // A tail needs a slave at once, so none may be holding a second task.
-  Schedule.setDepth(Shared.Slaves.isRemote() && !Learnt.splits() ? 2 : 1);
+  size_t Usual = Shared.Slaves.isRemote() ? 2 : 1;
+  Schedule.setDepth(Learnt.splits()                ? 1
+                    : Known.Advice.QueueDepth >= 1 ? size_t(Known.Advice.QueueDepth)
+                                                   : Usual);
   while (!Draining && Endings.empty() && Schedule.hasRoom()) {
 
     uint64_t Count = nextCount();
     if (Count == 0 || (Learnt.waits() && !Pieces.empty()) ||
-        !predictInputs(Loop, Asked.Frame, Pieces, Pieces.size(), Learnt, Shared.Config.Enabled))
+        !predictInputs(Loop, Asked.Frame, Pieces, Pieces.size(), Learnt, predictors()))
       return;
     Pieces.push_back({Done.Iterations + PendingIterations, Count});
     PendingIterations += Count;
@@ -158,14 +167,15 @@ void Speculation::issue(const Scheduler::Action &Start) {
     Request.Forced = Shared.Config.forced();
     Request.Code = Subject.Split ? Loop.head : Request.Delegates ? Loop.delegating : Loop.tracked;
     Request.Forecast = Learnt.forecasts() ? Loop.forecast : nullptr;
+    Subject.Guesses.clear();
     Request.Inputs =
-        predictInputs(Loop, Asked.Frame, Pieces, Earlier, Learnt, Shared.Config.Enabled)
+        predictInputs(Loop, Asked.Frame, Pieces, Earlier, Learnt, predictors(), &Subject.Guesses)
             .value_or(std::vector<Patch>());
     Request.Watched = Subject.Watched = Learnt.Values.addresses();
     Request.Singles = Request.Watched.empty() ? 0 : std::min(Subject.Count, WordHistory::Length);
   }
   Request.LogSlot = Subject.LogSlot;
-  if (!Shared.Config.StatisticsFile.empty())
+  if (Shared.Config.wantsCauses())
     Request.Suspect = std::max<Address>(Learnt.Suspect, 1);
   if (Learnt.ArenaSize != 0) {
     Request.Arena = allocateArena(Learnt.ArenaSize);
@@ -175,6 +185,8 @@ void Speculation::issue(const Scheduler::Action &Start) {
   Shared.Slaves.start(Start.Slave, Request);
   Request.Updates = {};
   Subject.Request = std::move(Request);
+  Subject.Slave = Start.Slave;
+  Subject.IssuedAt = now();
   if (Earlier == 0)
     NextCheck = 0;
 }
@@ -189,6 +201,7 @@ void Speculation::receive(const Message &Arrived) {
     if (Result.How != Outcome::Done || Result.Exit != SPECC_UNFINISHED)
       Endings.insert(Result.Id);
     pieceAt(*Where).Result = std::move(Result);
+    pieceAt(*Where).FinishedAt = now();
     if (Doomed || Shared.Mischief.dropsResult())
       redo(*Where);
     return;
@@ -224,6 +237,7 @@ void Speculation::settle() {
     } else if (!Judge.canCommit(*Oldest.Result)) {
       settleEnding();
     } else if (Oldest.Split && !Oldest.Head) {
+      noteSpan(Oldest, Activity::Committed);
       Oldest.Head = std::exchange(Oldest.Result, std::nullopt);
       Oldest.HeadArena = std::exchange(Oldest.Request.Arena, {});
       Endings.erase(std::exchange(Oldest.Request.Id, 0));
@@ -244,6 +258,7 @@ void Speculation::settleConflict(const std::vector<Patch> &Stale) {
 
   // Later tasks were predicted along the same lines, so they fall with a guess.
   bool Guessed = intersect(Stale, Oldest.Request.Inputs, anyValues);
+  scoreGuesses(!Guessed);
   bool Changed = Learnt.noteConflict(Loop, Stale);
   // Where a single iteration is all that may be lost, there is no time to learn.
   if (!Changed && !Shared.Config.forced() && Known.PerIteration > Asked.Allowance &&
@@ -290,14 +305,19 @@ void Speculation::settleEnding() {
 void Speculation::commitOldest() {
   Piece &Oldest = Pieces.front();
   const TaskResult &Main = Oldest.Head ? *Oldest.Head : *Oldest.Result;
+  scoreGuesses(true);
+  noteSpan(Oldest, Activity::Committed);
+  Seconds Start = now();
   if (Oldest.Head)
     Judge.commit(*Oldest.Head, Oldest.HeadArena);
   Judge.commit(*Oldest.Result, Oldest.Request.Arena);
+  Shared.Events.spend(Activity::DataMovement, now() - Start);
+  Counts.LinesWritten += Main.Writes.size();
   LogSlots.erase(Oldest.LogSlot);
   LongestLog = std::max(LongestLog, Main.LogSize);
   Learnt.noteCommit(Oldest.Speculative);
   Learnt.Values.learn(Oldest.Watched, Main.History, Oldest.Request.Singles == Oldest.Count);
-  if (!Shared.Config.StatisticsFile.empty())
+  if (Shared.Config.wantsCauses())
     Counts.noteWrites(Main.Writes);
   ++Counts.Committed;
   noteChildren(Shared.Counts, Main.Children);
@@ -344,12 +364,19 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
   Seconds Wall = Now - std::exchange(AccountedTo, Now);
   Idle = Iterations == 0 ? Idle + Wall : 0;
   SlaveTime += Duration;
-  if (Iterations != 0)
+  if (Known.Guessed)
+    Overhead = 1;
+  else if (Iterations != 0)
     Overhead =
         std::clamp(SlaveTime / (double(Done.Iterations) * Known.PerIteration), 1.0, Overhead);
   Known.OnSlaves.noteParallel(Iterations, Duration / Overhead, Wall);
-  Shared.ParallelWall += Wall;
-  Shared.ParallelWork += Duration / Overhead;
+  Shared.noteParallel(Counts, Wall, Duration / Overhead);
+  // Slaves without a task wait for a value, or else the loop has run out.
+  Shared.Events.spend(Draining || !Endings.empty() ||
+                              Asked.Remaining == Done.Iterations + PendingIterations
+                          ? Activity::Imbalance
+                          : Activity::Synchronization,
+                      Wall * double(IdleSlaves));
   if (Shared.Config.forced())
     return;
 
@@ -365,7 +392,25 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
   Draining |= Now - StartedAt > Asked.Term;
 }
 
+/// Memory now holds what the oldest piece should have started from.
+void Speculation::scoreGuesses(bool ForecastWasRight) {
+  const Piece &Oldest = Pieces.front();
+  for (auto [Where, Made] : Oldest.Guesses)
+    Counts.noteGuess(Made.By, *pointerTo<uint32_t>(Where) == Made.Value);
+  if (Oldest.Speculative && Learnt.forecasts())
+    Counts.noteGuess(Predictor::Forecast, ForecastWasRight);
+}
+
+Seconds Speculation::noteSpan(const Piece &Subject, Activity What) {
+  return noteTask(
+      Shared.Events, Subject.Slave,
+      {What, Asked.Block, 0, Subject.IssuedAt, Subject.Result ? Subject.FinishedAt : now()},
+      Subject.Result);
+}
+
 void Speculation::discardAttempt(Piece &Subject) {
+  if (Subject.Request.Id != 0)
+    Counts.Failed += noteSpan(Subject, Activity::Squashed);
   Endings.erase(Subject.Request.Id);
   if (!Subject.Head)
     LogSlots.erase(std::exchange(Subject.LogSlot, 0));

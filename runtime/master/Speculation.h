@@ -19,6 +19,8 @@ namespace specc {
 
 struct RegionRequest {
   unsigned Block = 0;
+  /// How many iterations precede it.
+  uint64_t First = 0;
   char *Frame = nullptr;
   std::optional<uint64_t> Remaining;
   /// The streams that the loop has been seen to read.
@@ -72,6 +74,10 @@ private:
   void redo(Position Where);
   void dropFrom(Position Where);
   void giveBack(const std::string &Why);
+  void scoreGuesses(bool ForecastWasRight);
+  /// Returns the slave's time.
+  Seconds noteSpan(const Piece &Subject, Activity What);
+  Predictors predictors() const { return Known.Advice.Enabled.value_or(Shared.Config.Enabled); }
 
   Runtime &Shared;
   Scheduler &Schedule;
@@ -108,6 +114,7 @@ private:
   Seconds NextCheck = 0;
   Seconds DrainBy = 0;
   Seconds SlaveTime = 0;
+  size_t IdleSlaves = 0;
   /// How much slower tasks are than the sequential loop, at best so far.
   double Overhead = 1e9;
 };

@@ -4,6 +4,7 @@
 #include "support/System.h"
 
 #include "specc/abi.h"
+#include "trace/Json.h"
 
 #include <algorithm>
 #include <cinttypes>
@@ -14,17 +15,6 @@ namespace specc {
 namespace {
 
 constexpr int FormatVersion = 1;
-
-const char *variableOf(const BlockStatistics::Conflict &Cause) {
-  if (Cause.Hidden == 0)
-    return specc_program_v1.sites[Cause.Read != 0 ? Cause.Read : Cause.Write].variable;
-  size_t Offset = Cause.Hidden - layout::Hidden.Begin;
-  if (Offset >= offsetof(HiddenState, InputPosition))
-    return R"("input")";
-  if (Offset >= offsetof(HiddenState, Errno))
-    return R"("errno")";
-  return Offset >= offsetof(HiddenState, Rand48) ? R"j("drand48()")j" : R"j("rand()")j";
-}
 
 /// The compiler may make several blocks of one place in the source.
 struct Entry {
@@ -46,7 +36,14 @@ constexpr std::pair<const char *, uint64_t BlockStatistics::*> Counters[] = {
     {"tails", &BlockStatistics::Tails},
     {"iterations_on_slaves", &BlockStatistics::IterationsOnSlaves},
     {"iterations_in_place", &BlockStatistics::IterationsInPlace},
-    {"calls_in_place", &BlockStatistics::Forks}};
+    {"calls_in_place", &BlockStatistics::Forks},
+    {"lines_written", &BlockStatistics::LinesWritten}};
+
+constexpr std::pair<const char *, Seconds BlockStatistics::*> Times[] = {
+    {"seconds", &BlockStatistics::Wall},
+    {"parallel_seconds", &BlockStatistics::ParallelWall},
+    {"parallel_work", &BlockStatistics::ParallelWork},
+    {"failed_seconds", &BlockStatistics::Failed}};
 
 std::vector<Entry> entriesOf(std::span<const BlockStatistics> Blocks) {
   std::vector<Entry> Entries;
@@ -58,6 +55,11 @@ std::vector<Entry> entriesOf(std::span<const BlockStatistics> Blocks) {
     BlockStatistics &Total = Entries[Place->second].Counts;
     for (auto [Name, Counter] : Counters)
       Total.*Counter += Counts.*Counter;
+    for (auto [Name, Time] : Times)
+      Total.*Time += Counts.*Time;
+    for (size_t By = 0; By < Total.Guesses.size(); ++By)
+      for (size_t Right : {0, 1})
+        Total.Guesses[By][Right] += Counts.Guesses[By][Right];
     for (const auto &[Cause, Count] : Counts.Conflicts)
       Total.Conflicts[Cause] += Count;
     for (const auto &[Why, Count] : Counts.Endings)
@@ -74,13 +76,19 @@ std::vector<Entry> entriesOf(std::span<const BlockStatistics> Blocks) {
 }
 
 void writeBlock(FILE *File, const Entry &Block) {
-  constexpr std::array Kinds{"loop", "branch", "function"};
+
   const BlockStatistics &Counts = Block.Counts;
-  std::fprintf(File, R"(    {"kind": "%s", "location": %.*s,)", Kinds.at(Block.Kind),
+  std::fprintf(File, R"(    {"kind": "%s", "location": %.*s,)", KindNames.at(Block.Kind),
                int(Block.Location.size()), Block.Location.data());
   for (auto [Name, Counter] : Counters)
     std::fprintf(File, "\n     \"%s\": %" PRIu64 ",", Name, Counts.*Counter);
-  std::fputs("\n     \"conflicts\": [", File);
+  for (auto [Name, Time] : Times)
+    std::fprintf(File, "\n     \"%s\": %s,", Name, jsonNumber(Counts.*Time).c_str());
+  for (size_t By = 0; By < Counts.Guesses.size(); ++By)
+    std::fprintf(File, R"(%s"%s": {"right": %)" PRIu64 R"(, "wrong": %)" PRIu64 "}",
+                 By == 0 ? "\n     \"guesses\": {" : ", ", PredictorNames.at(By),
+                 Counts.Guesses[By][1], Counts.Guesses[By][0]);
+  std::fputs("},\n     \"conflicts\": [", File);
   std::vector<std::pair<BlockStatistics::Conflict, uint64_t>> Conflicts(Counts.Conflicts.begin(),
                                                                         Counts.Conflicts.end());
   std::ranges::stable_sort(Conflicts, std::greater(), [](const auto &Each) { return Each.second; });
@@ -90,7 +98,8 @@ void writeBlock(FILE *File, const Entry &Block) {
                  "%s\n"
                  R"(       {"variable": %s, "written_at": %s, "read_at": %s, "count": %)" PRIu64
                  "}",
-                 std::exchange(Separator, ","), variableOf(Cause),
+                 std::exchange(Separator, ","),
+                 variableAt(Cause.Read != 0 ? Cause.Read : Cause.Write, Cause.Hidden),
                  specc_program_v1.sites[Cause.Write].location,
                  specc_program_v1.sites[Cause.Read].location, Count);
   std::fputs("],\n     \"given_back\": [", File);
@@ -102,6 +111,17 @@ void writeBlock(FILE *File, const Entry &Block) {
 }
 
 } // namespace
+
+const char *variableAt(uint64_t Site, Address Where) {
+  if (!layout::Hidden.contains(Where))
+    return specc_program_v1.sites[Site].variable;
+  size_t Offset = Where - layout::Hidden.Begin;
+  if (Offset >= offsetof(HiddenState, InputPosition))
+    return R"("input")";
+  if (Offset >= offsetof(HiddenState, Errno))
+    return R"("errno")";
+  return Offset >= offsetof(HiddenState, Rand48) ? R"j("drand48()")j" : R"j("rand()")j";
+}
 
 std::vector<BlockStatistics> emptyStatistics() {
   std::vector<BlockStatistics> Blocks(specc_program_v1.block_count);
@@ -133,11 +153,7 @@ void BlockStatistics::noteConflict(const Patch &Stale) {
                layout::Hidden.contains(Stale.Line) ? Stale.Line : 0}];
 }
 
-void writeStatistics(const std::string &Path, unsigned Slaves,
-                     std::span<const BlockStatistics> Blocks) {
-  FILE *File = std::fopen(Path.c_str(), "we");
-  if (!File)
-    return warn("SPECC_STATS: cannot write " + Path + ": " + std::strerror(errno));
+void writeStatistics(FILE *File, unsigned Slaves, std::span<const BlockStatistics> Blocks) {
   uint64_t Committed = 0;
   uint64_t Squashed = 0;
   std::vector<Entry> Entries = entriesOf(Blocks);
@@ -155,8 +171,6 @@ void writeStatistics(const std::string &Path, unsigned Slaves,
     writeBlock(File, Each);
   }
   std::fputs("\n  ]\n}\n", File);
-  if (std::fclose(File) != 0)
-    warn("SPECC_STATS: cannot write " + Path + ": " + std::strerror(errno));
 }
 
 } // namespace specc

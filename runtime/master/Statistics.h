@@ -4,7 +4,9 @@
 
 #include "memory/Patch.h"
 
+#include "support/Settings.h"
 #include "transport/Protocol.h"
+#include <cstdio>
 #include <map>
 #include <span>
 #include <string>
@@ -43,6 +45,16 @@ struct BlockStatistics {
   uint64_t WrongPath = 0;
   /// Calls that ran in place beside others.
   uint64_t Forks = 0;
+  /// The time from entry to exit, the part of that on several cores, and the work done there.
+  Seconds Wall = 0;
+  Seconds ParallelWall = 0;
+  Seconds ParallelWork = 0;
+  /// The slaves' time in squashed tasks.
+  Seconds Failed = 0;
+  /// The lines of memory that committed tasks wrote.
+  uint64_t LinesWritten = 0;
+  /// By predictor: wrong and right guesses.
+  std::array<std::array<uint64_t, 2>, PredictorNames.size()> Guesses{};
   /// For a sequence, one for each stage.
   std::vector<BlockStatistics> Stages;
   std::map<Conflict, uint64_t> Conflicts;
@@ -51,17 +63,22 @@ struct BlockStatistics {
   /// The site of the last committed write to each line.
   std::unordered_map<Address, uint64_t> Writers;
 
+  void noteGuess(Predictor By, bool Right) { ++Guesses[size_t(By)][Right ? 1 : 0]; }
   void noteWrites(std::span<const Patch> Writes);
   void noteConflict(const Patch &Stale);
 };
+
+constexpr std::array KindNames{"loop", "branch", "function"};
+
+/// A JSON string: what the site accesses or, if the address is the library's, what lies there.
+const char *variableAt(uint64_t Site, Address Where);
 
 /// One for each of the program's blocks.
 std::vector<BlockStatistics> emptyStatistics();
 void noteChildren(std::span<BlockStatistics> Blocks, std::span<const Delegated> Children);
 
 /// `Blocks` is indexed as the program's table is.
-void writeStatistics(const std::string &Path, unsigned Slaves,
-                     std::span<const BlockStatistics> Blocks);
+void writeStatistics(FILE *File, unsigned Slaves, std::span<const BlockStatistics> Blocks);
 
 } // namespace specc
 

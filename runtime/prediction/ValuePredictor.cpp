@@ -17,42 +17,43 @@ size_t WordHistory::explained(size_t Period, uint32_t Change) const {
   return Values.size() - 1 - At;
 }
 
-std::optional<uint32_t> WordHistory::predict(uint64_t Distance, Predictors Enabled) const {
+std::optional<Guess> WordHistory::predict(uint64_t Distance, Predictors Enabled) const {
   // Two values always fit a stride, and one repeat may be chance.
   constexpr size_t LeastEvidence = 2;
   if (Values.empty())
     return std::nullopt;
-  std::optional<uint32_t> Best;
+  std::optional<Guess> Best;
   size_t Confidence = 0;
-  auto Offer = [&](uint32_t Guess, size_t Evidence) {
+  auto Offer = [&](Predictor By, uint32_t Value, size_t Evidence) {
     if (Evidence >= LeastEvidence && Evidence > Confidence) {
-      Best = Guess;
+      Best = {Value, By};
       Confidence = Evidence;
     }
   };
   if (Enabled.Last) {
-    Best = Values.back();
+    Best = {Values.back(), Predictor::Last};
     Confidence = explained(1, 0);
   }
   if (Enabled.Stride && Values.size() > 1)
     if (uint32_t Stride = Values.back() - Values[Values.size() - 2]; Stride != 0)
-      Offer(Values.back() + Stride * uint32_t(Distance), explained(1, Stride));
+      Offer(Predictor::Stride, Values.back() + Stride * uint32_t(Distance), explained(1, Stride));
   for (size_t Period = 2; Enabled.Context && Period < Values.size(); ++Period) {
     // A mere run of one value is the first predictor's.
     size_t Evidence = explained(Period, 0);
     if (Evidence > explained(1, 0) && 2 * Evidence >= Period)
-      Offer(Values[Values.size() - Period + (Distance + Period - 1) % Period], Evidence);
+      Offer(Predictor::Context, Values[Values.size() - Period + (Distance + Period - 1) % Period],
+            Evidence);
   }
   return Best;
 }
 
-bool ValuePredictor::watch(Address Where, uint32_t Value) {
+bool ValuePredictor::watch(Address Where) {
   if (std::ranges::find(Words, Where, &Word::Where) != Words.end())
     return false;
   if (Words.size() == MostWords)
     Words.erase(Words.begin());
   Words.push_back({Where, {}});
-  Words.back().History.restart(Value);
+
   return true;
 }
 

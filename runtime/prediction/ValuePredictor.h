@@ -12,6 +12,11 @@
 
 namespace specc {
 
+struct Guess {
+  uint32_t Value = 0;
+  Predictor By = Predictor::Last;
+};
+
 /// The values of one word after consecutive iterations.
 class WordHistory {
 public:
@@ -26,7 +31,8 @@ public:
   /// By the enabled predictor that explains most of the recent past: the last
   /// value, a constant stride, or what followed the same values before. Nothing if
   /// none applies.
-  std::optional<uint32_t> predict(uint64_t Distance, Predictors Enabled) const;
+  std::optional<Guess> predict(uint64_t Distance, Predictors Enabled) const;
+  const std::vector<uint32_t> &values() const { return Values; }
 
 private:
   /// How many of the newest values are `Change` more than the one `Period` before.
@@ -45,7 +51,7 @@ public:
   };
 
   /// The oldest word makes room. False if it is watched already.
-  bool watch(Address Where, uint32_t Value);
+  bool watch(Address Where);
   std::vector<Word> &words() { return Words; }
   std::vector<Address> addresses() const;
 

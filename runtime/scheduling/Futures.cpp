@@ -132,7 +132,11 @@ void Futures::plan(std::vector<unsigned> &Free, long &Cores,
     else if (Each.Now == State::Waiting && isWorthRunning(Id) && oddsOf(Id) > 0)
       Ready.emplace_back(-oddsOf(Id), Id);
   }
-  std::ranges::sort(Ready);
+  std::ranges::sort(Ready, {}, [&](const auto &Each) {
+    auto Hinted = Rule.Priorities.find(Nodes[Each.second].Stage);
+    return std::tuple(Each.first, Each.second != Root,
+                      Hinted == Rule.Priorities.end() ? 0 : -Hinted->second, Each.second);
+  });
   std::ranges::sort(Running);
 
   for (auto [Rank, Id] : Ready) {

@@ -43,6 +43,8 @@ public:
     uint64_t Excluded = 0;
     /// The root's result has been guessed, so nothing need wait for it.
     bool RootIsGuessed = false;
+    /// By stage. Among equally sure stages, the highest starts first.
+    std::map<unsigned, double> Priorities;
   };
 
   static constexpr size_t MostNodes = 96;

@@ -10,6 +10,12 @@
 
 namespace specc {
 
+/// A program that ends before this starts no process.
+constexpr Seconds Grace = 50e-3;
+/// The least remaining time of a loop for which slaves can pay.
+constexpr Seconds ShortestLocalRegion = 5e-3;
+constexpr Seconds ShortestRemoteRegion = 50e-3;
+
 class Payoff {
 public:
   /// Iterations that would have taken `Work` took `Wall` in parallel.

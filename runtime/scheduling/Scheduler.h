@@ -39,6 +39,7 @@ public:
   void loseSlave(unsigned Slave);
   size_t slaveCount() const { return Queues.size(); }
   std::vector<unsigned> slaves() const;
+  size_t runningCount() const { return Running.size(); }
   /// For tasks that are not pieces of a loop. Slaves rely on the numbers rising.
   TaskId newAttempt() { return ++LastAttempt; }
 

@@ -42,7 +42,9 @@ void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSi
   PerIteration = std::max(Measured, (PerIteration + Measured) / 2);
   // Each task pays anew for the first touch of its scratch memory.
   Seconds Amortized = Lines < LargestScratch ? double(Lines) * TimePerLine : 0;
-  Target = std::min(Target * Growth, std::max(Longest, std::min(Amortized, 5 * UsualLongest)));
+  Seconds Limit = Hinted != 0 ? std::max(Hinted, Shortest)
+                              : std::max(Longest, std::min(Amortized, 5 * UsualLongest));
+  Target = std::min(Target * Growth, Limit);
 }
 
 void TaskSizer::noteConflict() { Target = std::max(Target * Shrinkage, Shortest); }

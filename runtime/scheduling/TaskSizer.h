@@ -18,6 +18,9 @@ public:
   /// What a head logs should stay in the caches until its tail has run.
   static constexpr uint64_t UsualLog = 1 << 20;
 
+  /// Not 0: tasks grow to this length, and no further.
+  Seconds Hinted = 0;
+
   void begin(Seconds Measured, bool Remote, size_t Slaves);
 
   uint64_t next(std::optional<uint64_t> Remaining, size_t Slaves) const;

@@ -83,6 +83,7 @@ private:
   /// Zero between tasks.
   volatile TaskId Running = 0;
   bool ProgressWanted = false;
+  Seconds FetchTime = 0;
 
   // As a sub-master.
   bool Delegates = false;
@@ -161,11 +162,15 @@ void Slave::acceptArrivals() {
 }
 
 void Slave::fetch(Extent Range) {
+  Seconds Start = now();
   Master->send(encode(MessageKind::Fetch, PageRequest::forOwn(Range)));
   for (;;) {
     Message Received = Master->wait();
-    if (Received.Kind == MessageKind::Pages)
-      return installPages(Received.Body);
+    if (Received.Kind == MessageKind::Pages) {
+      installPages(Received.Body);
+      FetchTime += now() - Start;
+      return;
+    }
     accept(std::move(Received));
   }
 }
@@ -276,10 +281,12 @@ void Slave::run(const TaskRequest &Request) {
       if (Early->How == Outcome::Done)
         Master->send(encode(MessageKind::Forecast, TaskPatches{Request.Id, likelyInputs(*Early)}));
     }
+  FetchTime = 0;
   std::optional<TaskResult> Result = Run(Request.Code);
   Running = 0;
   if (Result) {
     Result->ForecastDuration = ForecastDuration;
+    Result->MoveDuration += FetchTime;
     Master->send(encode(MessageKind::Result, *Result));
   }
 

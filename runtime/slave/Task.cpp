@@ -116,7 +116,9 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
 
   TaskResult Result;
   Result.Id = Request.Id;
-  if (iterateContained(Request, Code, Result)) {
+  bool Finished = iterateContained(Request, Code, Result);
+  Seconds End = now();
+  if (Finished) {
     Task.Memory.collectWrites(Result.Writes, Result.Sums);
     Result.Allocations = Task.Heap.survivors();
     Result.Effects = Task.Effects;
@@ -135,6 +137,7 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   dropDeadArenaBytes(Result, Request.Arena);
   Task.Memory.undo();
   Result.Duration = now() - Start;
+  Result.MoveDuration = now() - End;
   return Result;
 }
 

@@ -50,6 +50,45 @@ Expectation parsePolicy(std::string_view Value, Policy &Mode) {
   return nullptr;
 }
 
+Expectation parseVariable(std::string_view Name, std::string_view Value, Settings &Result) {
+  if (Name == "SPECC_PREDICTORS")
+    return parsePredictors(Value, Result.Enabled);
+  if (Value.empty())
+    return nullptr;
+  if (Name == "SPECC_POLICY")
+    return parsePolicy(Value, Result.Mode);
+  if (Name == "SPECC_SLAVES" || Name == "SPECC_SUBMASTERS") {
+    std::optional<uint64_t> Count = parseNumber(Value);
+    if (!Count || *Count > Settings::MostSlaves)
+      return "a number from 0 to 1024";
+    if (Name == "SPECC_SLAVES")
+      Result.Slaves = *Count;
+    else
+      Result.Submasters = *Count;
+  } else if (Name == "SPECC_SHARED_MEMORY" || Name == "SPECC_PROGRESS") {
+    if (Value != "0" && Value != "1")
+      return "0 or 1";
+    (Name == "SPECC_PROGRESS" ? Result.Progress : Result.SharedMemory) = Value == "1";
+  } else if (Name == "SPECC_CHAOS") {
+    Result.ChaosSeed = parseNumber(Value);
+    if (!Result.ChaosSeed)
+      return "a number, the seed";
+  } else if (Name == "SPECC_HOSTFILE") {
+    Result.HostFile = absolutePath(Value);
+    if (access(Result.HostFile.c_str(), R_OK) != 0)
+      return "a file that can be read";
+  } else if (Name == "SPECC_TRACE") {
+    Result.TraceFile = absolutePath(Value);
+  } else if (Name == "SPECC_HINTS") {
+    Result.HintsFile = Value;
+  } else if (Name == "SPECC_STATS") {
+    Result.StatisticsFile = absolutePath(Value);
+  }
+  return nullptr;
+}
+
+} // namespace
+
 Expectation parsePredictors(std::string_view List, Predictors &Enabled) {
   Enabled = {false, false, false, false};
   while (!List.empty()) {
@@ -69,41 +108,6 @@ Expectation parsePredictors(std::string_view List, Predictors &Enabled) {
   }
   return nullptr;
 }
-
-Expectation parseVariable(std::string_view Name, std::string_view Value, Settings &Result) {
-  if (Name == "SPECC_PREDICTORS")
-    return parsePredictors(Value, Result.Enabled);
-  if (Value.empty())
-    return nullptr;
-  if (Name == "SPECC_POLICY")
-    return parsePolicy(Value, Result.Mode);
-  if (Name == "SPECC_SLAVES" || Name == "SPECC_SUBMASTERS") {
-    std::optional<uint64_t> Count = parseNumber(Value);
-    if (!Count || *Count > Settings::MostSlaves)
-      return "a number from 0 to 1024";
-    if (Name == "SPECC_SLAVES")
-      Result.Slaves = *Count;
-    else
-      Result.Submasters = *Count;
-  } else if (Name == "SPECC_SHARED_MEMORY") {
-    if (Value != "0" && Value != "1")
-      return "0 or 1";
-    Result.SharedMemory = Value == "1";
-  } else if (Name == "SPECC_CHAOS") {
-    Result.ChaosSeed = parseNumber(Value);
-    if (!Result.ChaosSeed)
-      return "a number, the seed";
-  } else if (Name == "SPECC_HOSTFILE") {
-    Result.HostFile = absolutePath(Value);
-    if (access(Result.HostFile.c_str(), R_OK) != 0)
-      return "a file that can be read";
-  } else if (Name == "SPECC_STATS") {
-    Result.StatisticsFile = absolutePath(Value);
-  }
-  return nullptr;
-}
-
-} // namespace
 
 std::variant<Settings, std::string> parseSettings(char *const *Environment) {
   Settings Result;

@@ -2,14 +2,19 @@
 #ifndef SPECC_RUNTIME_SUPPORT_SETTINGS_H
 #define SPECC_RUNTIME_SUPPORT_SETTINGS_H
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 
 namespace specc {
 
 enum class Policy : uint8_t { Auto, Always, Eager, NoSpeculation };
+
+enum class Predictor : uint8_t { Last, Stride, Context, Branch, Forecast };
+constexpr std::array PredictorNames{"last", "stride", "context", "branch", "forecast"};
 
 struct Predictors {
   bool Last = true;
@@ -30,10 +35,19 @@ struct Settings {
   std::optional<uint64_t> ChaosSeed;
   std::string HostFile;
   std::string StatisticsFile;
+  std::string TraceFile;
+  std::string HintsFile;
+  bool Progress = false;
+
+  /// Tasks then note where they touch memory.
+  bool wantsCauses() const { return !StatisticsFile.empty() || !TraceFile.empty(); }
 
   /// Blocks go to slaves whether or not that pays.
   bool forced() const { return Mode == Policy::Always || Mode == Policy::Eager; }
 };
+
+/// Returns what the list should have been, or null.
+const char *parsePredictors(std::string_view List, Predictors &Enabled);
 
 /// The settings in a null-terminated environment, or what is wrong with them.
 std::variant<Settings, std::string> parseSettings(char *const *Environment);

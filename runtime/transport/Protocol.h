@@ -141,6 +141,8 @@ struct TaskResult {
   uint32_t FloatFlags = 0;
   Seconds Duration = 0;
   Seconds ForecastDuration = 0;
+  /// The part of `Duration` that went to fetching pages, and to collecting and undoing writes.
+  Seconds MoveDuration = 0;
   std::string Why;
   std::vector<Patch> Reads;
   std::vector<Patch> Writes;
@@ -157,8 +159,8 @@ struct TaskResult {
 
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.Children, Self.How, Self.Exit, Self.Detail, Self.FloatFlags, Self.Duration,
-          Self.ForecastDuration, Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations,
-          Self.Effects, Self.History, Self.LogSize, Self.Log);
+          Self.ForecastDuration, Self.MoveDuration, Self.Why, Self.Reads, Self.Writes, Self.Sums,
+          Self.Allocations, Self.Effects, Self.History, Self.LogSize, Self.Log);
   }
 };
 

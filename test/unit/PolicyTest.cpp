@@ -16,28 +16,30 @@ WordHistory historyOf(std::initializer_list<uint32_t> Values) {
 }
 
 TEST(Prediction, ChoosesWhatExplainsThePast) {
-  EXPECT_EQ(historyOf({3, 9, 9, 9}).predict(5, {}), 9U);
-  EXPECT_EQ(historyOf({50, 44, 38, 32}).predict(5, {}), 2U);
-  EXPECT_EQ(historyOf({1, 7, 4, 1, 7, 4, 1}).predict(1, {}), 7U);
-  EXPECT_EQ(historyOf({1, 7, 4, 1, 7, 4, 1}).predict(3002, {}), 4U);
+  EXPECT_EQ(historyOf({3, 9, 9, 9}).predict(5, {}).value().Value, 9U);
+  EXPECT_EQ(historyOf({50, 44, 38, 32}).predict(5, {}).value().Value, 2U);
+  EXPECT_EQ(historyOf({1, 7, 4, 1, 7, 4, 1}).predict(1, {}).value().Value, 7U);
+  EXPECT_EQ(historyOf({1, 7, 4, 1, 7, 4, 1}).predict(3002, {}).value().Value, 4U);
 }
 
-TEST(Prediction, TakesOneChangeForNoStride) { EXPECT_EQ(historyOf({5, 5, 6}).predict(4, {}), 6U); }
+TEST(Prediction, TakesOneChangeForNoStride) {
+  EXPECT_EQ(historyOf({5, 5, 6}).predict(4, {}).value().Value, 6U);
+}
 
 TEST(Prediction, UsesOnlyWhatIsEnabled) {
-  EXPECT_EQ(historyOf({2, 4, 6, 8}).predict(2, {.Stride = false}), 8U);
+  EXPECT_EQ(historyOf({2, 4, 6, 8}).predict(2, {.Stride = false}).value().Value, 8U);
   EXPECT_EQ(historyOf({9, 9, 9, 9}).predict(2, {.Last = false}), std::nullopt);
 }
 
 TEST(Prediction, StartsAfreshAfterUnseenIterations) {
   ValuePredictor Values;
   std::array<Address, 1> Watched{64};
-  Values.watch(64, 0);
+  Values.watch(64);
   Values.learn(Watched, std::vector<uint32_t>{0, 1, 2}, true);
   Values.learn(Watched, std::vector<uint32_t>{2, 3}, true);
-  EXPECT_EQ(Values.words()[0].History.predict(2, {}), 5U);
+  EXPECT_EQ(Values.words()[0].History.predict(2, {}).value().Value, 5U);
   Values.learn(Watched, std::vector<uint32_t>{3, 4}, false);
-  EXPECT_EQ(Values.words()[0].History.predict(2, {}), 4U);
+  EXPECT_EQ(Values.words()[0].History.predict(2, {}).value().Value, 4U);
 }
 
 TEST(TaskSizer, GrowsShrinksAndTapers) {

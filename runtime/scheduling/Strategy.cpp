@@ -1,4 +1,4 @@
-#include "master/Strategy.h"
+#include "scheduling/Strategy.h"
 
 #include <algorithm>
 
@@ -31,7 +31,7 @@ bool Strategy::noteConflict(const specc_block &Loop, std::span<const Patch> Stal
   for (const Patch &Line : Stale)
     for (size_t At = 0; At < LineSize && Added < MostWordsAtOnce; At += sizeof(uint32_t))
       if ((Line.Mask & maskOf(At, sizeof(uint32_t))) != 0)
-        Added += Values.watch(Line.Line + At, *pointerTo<uint32_t>(Line.Line + At)) ? 1 : 0;
+        Added += Values.watch(Line.Line + At) ? 1 : 0;
   return false;
 }
 

@@ -1,8 +1,8 @@
 // What the master has learnt about speculating on one loop. It starts with the
 // cheapest means, and each conflict brings in the next: predicting the words at
 // fault, running the forecast, splitting off the tail.
-#ifndef SPECC_RUNTIME_MASTER_STRATEGY_H
-#define SPECC_RUNTIME_MASTER_STRATEGY_H
+#ifndef SPECC_RUNTIME_SCHEDULING_STRATEGY_H
+#define SPECC_RUNTIME_SCHEDULING_STRATEGY_H
 
 #include "memory/Patch.h"
 #include "prediction/ValuePredictor.h"
@@ -26,6 +26,11 @@ public:
   void noteCommit(bool Speculative);
   /// Drops a forecast that misses what it was brought in for.
   void noteForecast(std::span<const Patch> Written);
+  /// For hints: skips the learning.
+  void startWith(bool Forecast, bool Tail) {
+    Forecasts = Forecast;
+    Splits = Tail;
+  }
   void tryAgain() { ConflictsInARow = 0; }
 
   ValuePredictor Values;

@@ -1,0 +1,39 @@
+// Simulates one entry of a loop on slaves, event by event.
+//
+// It takes the steps of the runtime's Speculation.cpp, with the runtime's own scheduler, task
+// sizer, strategy and predictors. Samples stand in for memory, and costs for the clock.
+#ifndef SPECC_TRACE_REGION_H
+#define SPECC_TRACE_REGION_H
+
+#include "Trace/LoopModel.h"
+#include "Trace/Machine.h"
+
+#include <functional>
+
+namespace specc::trace {
+
+struct RegionInput {
+  const Block &Loop;
+  const Durations &Native;
+  const std::vector<Pattern> &Patterns;
+  /// When the entry began in the traced run.
+  Seconds Start = 0;
+  /// The iterations before this one have run on the master.
+  uint64_t First = 0;
+  /// How much faster an iteration is on a sub-master, with that many slaves in all.
+  std::function<double(unsigned)> NestedSpeedup;
+};
+
+struct RegionOutcome {
+  /// Nothing if the runtime would give the loop up.
+  std::optional<Seconds> Time;
+  Seconds MasterBusy = 0;
+  uint64_t Committed = 0, Squashed = 0;
+  bool Forecasts = false, Splits = false;
+};
+
+RegionOutcome simulateRegion(const RegionInput &Given, const Machine &On);
+
+} // namespace specc::trace
+
+#endif

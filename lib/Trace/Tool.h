@@ -1,0 +1,21 @@
+// What the commands that read a trace have in common.
+#ifndef SPECC_TRACE_TOOL_H
+#define SPECC_TRACE_TOOL_H
+
+#include "Trace/Trace.h"
+
+#include <llvm/Support/CommandLine.h>
+
+namespace specc::trace {
+
+/// Parses the options of the category, reads the trace, and reports any error. Returns the exit
+/// status.
+int runTool(int Count, char **Arguments, const char *Purpose, llvm::cl::OptionCategory &Options,
+            llvm::function_ref<llvm::Error(const Trace &)> Body);
+
+/// The file appears whole or not at all, and is never the trace. "-" is stdout.
+llvm::Error save(llvm::StringRef Path, llvm::StringRef Text);
+
+} // namespace specc::trace
+
+#endif

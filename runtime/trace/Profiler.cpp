@@ -1,0 +1,142 @@
+#include "trace/Profiler.h"
+
+#include "inplace/Sweep.h"
+#include "master/Runtime.h"
+#include "support/Signals.h"
+#include "trace/Json.h"
+
+#include <algorithm>
+#include <csignal>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace specc {
+namespace {
+
+constexpr size_t MostSamples = 64;
+constexpr size_t MostNativeChunks = 256;
+/// A copy costs the program a page fault for each page that it goes on to write.
+constexpr Seconds CostOfCopy = 0.4e-3;
+constexpr Seconds CostOfCopyPerByte = 0.25e-9;
+constexpr double AllowedShare = 0.025;
+
+/// Asks the inspector alone, on a copy of the frame.
+Seconds inspect(Runtime &Shared, const Profiler::Position &Loop, ProgramState State) {
+  constexpr unsigned Chunks = 8;
+  const specc_block &Block = specc_program_v1.blocks[Loop.Block];
+  std::vector<char> Frame(Loop.Frame, Loop.Frame + Block.frame_size);
+  uint64_t Count = std::clamp<uint64_t>(uint64_t(10e-3 / Loop.PerIteration), Chunks,
+                                        std::max<uint64_t>(Loop.Remaining, Chunks));
+  Seconds Start = now();
+  SweepResult Swept = sweep(
+      Shared.Workers, Block, [](char *, unsigned long) { return 0; }, Frame.data(), Count, Chunks,
+      State);
+  return Swept.Iterations == 0 ? -1 : (now() - Start) / double(Swept.Iterations);
+}
+
+} // namespace
+
+size_t Profiler::activeObservers() {
+  for (Sample &Each : Samples)
+    if (Each.Process > 0 && waitpid(Each.Process, nullptr, WNOHANG | __WALL) != 0)
+      Each.Process = 0;
+  return std::ranges::count_if(Samples, [](const Sample &Each) { return Each.Process > 0; });
+}
+
+void Profiler::sample(Runtime &Shared, const Position &Loop, ProgramState &State) {
+
+  constexpr uint64_t FewIterations = 16;
+  const specc_block &Block = specc_program_v1.blocks[Loop.Block];
+  LoopFacts &Facts = Loops[Loop.Block];
+  Seconds Expected = double(Loop.Remaining) * Loop.PerIteration;
+  if (Block.in_place && !Facts.Inspection && Loop.Remaining >= 4 && Expected > 50e-6)
+    Facts.Inspection = inspect(Shared, Loop, State);
+
+  // A loop of a few long iterations would be over before an observer that waited for the first.
+  bool IsFirst = Facts.NextSample == 0;
+  bool Early =
+      IsFirst && Loop.PerIteration == 0 && Block.innermost == 0 && Loop.Remaining <= FewIterations;
+  Seconds Elapsed = now() - Shared.StartedAt;
+  if (!Block.tracked || Loop.Remaining < 2 || (Expected < ShortestLocalRegion && !Early) ||
+      Elapsed < Facts.NextSample || Samples.size() == MostSamples)
+    return;
+  Seconds Cost = CostOfCopy + CostOfCopyPerByte * double(Shared.Space.unsharedBytes());
+  if (Spent + Cost > 2e-3 + AllowedShare * (Elapsed + Expected) ||
+      activeObservers() >= (IsFirst ? 3 : 1))
+    return;
+  void *Log =
+      mmap(nullptr, sizeof(ObserverLog), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (Log == MAP_FAILED)
+    return;
+  Spent += Cost;
+  Facts.NextSample = 2 * Elapsed + 0.1;
+
+  // Unlike `fork`, this runs no handlers, and the program's `wait` does not see the child.
+  BlockedSignals Quiet = BlockedSignals::all();
+  Samples.push_back({Loop.Block, Loop.Level, Elapsed,
+                     pid_t(syscall(SYS_clone, 0, nullptr, nullptr, nullptr, 0)),
+                     static_cast<ObserverLog *>(Log)});
+  if (Samples.back().Process != 0)
+    return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  setpriority(PRIO_PROCESS, 0, PRIO_MAX);
+  observe(Shared, Loop.Block, Loop.Frame, Early ? 1 : Loop.PerIteration,
+          std::clamp(Elapsed / 5, 30e-3, 0.25), State, *Samples.back().Log);
+}
+
+void Profiler::note(size_t Level, Chunk Ran) {
+  Tree.note(Level, Ran);
+  for (Sample &Each : Samples)
+    if (Each.Level == Level && Each.Native.size() < MostNativeChunks)
+      Each.Native.push_back(Ran);
+}
+
+void Profiler::leave(size_t Level) {
+  Tree.leave(Level);
+  for (Sample &Each : Samples)
+    Each.Level = Each.Level >= Level ? 0 : Each.Level;
+}
+
+int Profiler::runSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State) {
+  const specc_block &Sequence = specc_program_v1.blocks[Block];
+  size_t Level = Tree.enter(Block);
+  unsigned Stage = 0;
+  while (Stage < Sequence.stage_count) {
+    Tree.enter(Block, int(Stage));
+    Seconds Start = now();
+    unsigned Next = Shared.runProgram(Sequence.native, Frame, Stage, State);
+    Tree.note(Level, {Stage, now() - Start});
+    if (Shared.Sequences[Block].Depth == 1)
+      Shared.Counts[Block].Stages[Stage].Wall += now() - Start;
+    Stage = Next;
+  }
+  leave(Level);
+  return int(Stage);
+}
+
+Seconds Profiler::inspectionTime(unsigned Block) const {
+  auto Found = Loops.find(Block);
+  return Found == Loops.end() ? -1 : Found->second.Inspection.value_or(-1);
+}
+
+std::string Profiler::samplesAsJson() {
+  activeObservers();
+  JsonList All;
+  for (const Sample &Each : Samples) {
+    if (Each.Process > 0)
+      kill(Each.Process, SIGKILL);
+    All.add("\n" + JsonList()
+                       .set("block", Each.Block)
+                       .set("start", Each.Start)
+                       .set("native", chunksAsJson(Each.Native))
+                       .set("log", '[' + std::string(Each.Log->Text.data(), Each.Log->Length) + ']')
+                       .object());
+  }
+  return All.array();
+}
+
+} // namespace specc

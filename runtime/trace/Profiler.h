@@ -1,0 +1,66 @@
+// Records what the simulator needs of a sequential run: the tree of its blocks, and samples of
+// what its loops read and write.
+#ifndef SPECC_RUNTIME_TRACE_PROFILER_H
+#define SPECC_RUNTIME_TRACE_PROFILER_H
+
+#include "trace/CallTree.h"
+#include "trace/Observer.h"
+
+#include <optional>
+#include <sys/types.h>
+
+namespace specc {
+
+class Profiler {
+public:
+  /// A loop between two iterations.
+  struct Position {
+    unsigned Block = 0;
+    char *Frame = nullptr;
+    size_t Level = 0;
+    /// Guesses. `PerIteration` is 0 before the first one.
+    uint64_t Remaining = 0;
+    Seconds PerIteration = 0;
+  };
+
+  /// Inspects the loop, or starts an observer, if one is due and affordable.
+  void sample(Runtime &Shared, const Position &Loop, ProgramState &State);
+  void note(size_t Level, Chunk Ran);
+  void leave(size_t Level);
+  /// Runs a sequence stage by stage, and returns its exit.
+  int runSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State);
+
+  /// Ends the observers.
+  std::string samplesAsJson();
+  /// The inspector's time for one iteration, or a negative number if the loop cannot run in place.
+  Seconds inspectionTime(unsigned Block) const;
+
+  CallTree Tree;
+
+private:
+  struct Sample {
+    unsigned Block = 0;
+    /// 0 once the program has left the loop.
+    size_t Level = 0;
+    Seconds Start = 0;
+    pid_t Process = 0;
+    ObserverLog *Log = nullptr;
+    /// The same iterations in the program itself.
+    std::vector<Chunk> Native;
+  };
+
+  struct LoopFacts {
+    Seconds NextSample = 0;
+    std::optional<Seconds> Inspection;
+  };
+
+  size_t activeObservers();
+
+  std::vector<Sample> Samples;
+  std::map<unsigned, LoopFacts> Loops;
+  Seconds Spent = 0;
+};
+
+} // namespace specc
+
+#endif
