@@ -30,3 +30,5 @@ include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(test)
 endif()
+
+include(cmake/Install.cmake)

@@ -15,6 +15,8 @@ config.environment["PATH"] = os.pathsep.join(
 config.substitutions += [
     ("%forced", "env SPECC_POLICY=always SPECC_SLAVES=2"),
     ("%counts", f"{sys.executable} {config.test_source_root}/counts.py"),
+    ("%python", sys.executable),
+    ("%build", os.path.dirname(lit_config.params["bin"])),
     ("%examples", f"{config.test_source_root}/../examples"),
     ("%styles", f"{config.test_source_root}/styles"),
 ]

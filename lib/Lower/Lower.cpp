@@ -47,6 +47,15 @@ size_t sizeOf(ArrayRef<Function *> Functions) {
   return Size;
 }
 
+double sizeOf(const Module &Code, bool WithTasks) {
+  double Size = 0;
+  for (const Function &Each : Code)
+    if (WithTasks || !Each.getName().starts_with("specc_"))
+      for (const BasicBlock &Part : Each)
+        Size += double(Part.size());
+  return Size;
+}
+
 std::vector<CarriedValue> describe(ArrayRef<Tie> Ties) {
   std::vector<CarriedValue> Values;
   for (const Tie &Each : Ties) {
@@ -85,8 +94,8 @@ class Lowering {
 public:
   Lowering(Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld, double Effort)
       : Code(Code), Whole(Whole), Tools(Tools), Pointers(Code, OpenWorld), Bare(Code, Tools),
-        Prices(Tools), Marker(Tools, Whole.Sites), OwnSize(Code.getInstructionCount()),
-        Budget(Effort * (CopyAllowance + CopiesPerInstruction * OwnSize)) {}
+        Prices(Tools), Marker(Tools, Whole.Sites), SizeAtStart(sizeOf(Code, true)),
+        Budget(Effort * (CopyAllowance + CopiesPerInstruction * sizeOf(Code, false))) {}
 
   void run();
 
@@ -104,8 +113,10 @@ private:
   std::set<unsigned> hooksReachedFrom(Function &Start) const;
   void estimateHeat();
   std::vector<Block *> hottestFirst();
-  bool isWithinBudget(double Share = 1) const {
-    return Code.getInstructionCount() + Discarded <= OwnSize + Share * Budget;
+  bool isWithinBudget(double Share = 1) {
+    if (Spent <= Share * Budget)
+      Spent = sizeOf(Code, true) + Discarded - SizeAtStart;
+    return Spent <= Share * Budget;
   }
   void finishMaster();
 
@@ -116,8 +127,9 @@ private:
   BareCopies Bare;
   Costs Prices;
   TrackingMarker Marker;
-  double OwnSize;
+  double SizeAtStart;
   double Budget;
+  double Spent = 0;
   /// Copies that came to nothing took time too.
   double Discarded = 0;
   size_t TiledNests = 0;
@@ -368,7 +380,7 @@ void Lowering::run() {
       Function &Task = Bare.flatten(*Native);
       Each->Refused =
           Each->Stages.empty() ? plan(*Each, *Native, Task) : planSequence(*Each, *Native, Task);
-      Discarded += Each->Refused ? Task.getInstructionCount() / 2.0 : 0;
+      Discarded += Each->Refused ? Task.getInstructionCount() : 0;
       Tools.discard(Task);
     }
     if (Each->Refused)

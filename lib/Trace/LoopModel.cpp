@@ -78,6 +78,7 @@ Pattern::Pattern(const Sample &Seen) : Source(&Seen) {
   Tail = Split(&Totals::Tail, &Totals::Native, Ignored);
   Reads = Split(&Totals::Reads, &Totals::Count, FixedReads);
   Writes = Split(&Totals::Writes, &Totals::Count, FixedWrites);
+  Cost = Best.Tracked / Best.Native;
   Log = Best.Log / Best.Count;
   Effects = Best.Effects / Best.Count;
 }
@@ -103,6 +104,12 @@ std::vector<Pattern> patternsOf(const Trace &Run, uint64_t Block) {
   // One that saw no task after another says nothing of dependences.
   if (std::ranges::any_of(Found, [](const Pattern &Each) { return !Each.Cycle.empty(); }))
     std::erase_if(Found, [](const Pattern &Each) { return Each.Cycle.empty(); });
+  // Whatever disturbs an observer slows it, so the least cost is nearest the truth.
+  auto Cheapest =
+      std::ranges::min_element(Found, {}, [](const Pattern &Each) { return Each.Cost; });
+  for (Pattern &Each : Found)
+    std::tie(Each.Tracked, Each.Head, Each.Fixed) =
+        std::tuple(Cheapest->Tracked, Cheapest->Head, Cheapest->Fixed);
   return Found;
 }
 

@@ -29,6 +29,8 @@ struct Pattern {
   uint64_t Unit = 1;
   /// The time of each version, relative to the original loop's.
   double Tracked = 1, Forecast = 0, Head = 1, Tail = 0;
+  /// The same for whole tracked tasks, if the sample shows it.
+  double Cost = 1e9;
   /// What a task costs whatever its length, and the lines that it then touches.
   Seconds Fixed = 0;
   double FixedReads = 0, FixedWrites = 0;

@@ -254,7 +254,7 @@ bool Region::isPredicted(const Piece &Subject, const Need &Read) const {
   if (Series == Known.end() || std::ranges::count(Subject.Watched, Read.Word) == 0)
     return false;
   const std::vector<uint64_t> &Values = Series->second;
-  size_t Seen = 2 * Values.size() / 3;
+  size_t Seen = 7 * Values.size() / 8;
   if (Seen == 0 || std::all_of(Values.begin(), Values.end(),
                                [&](uint64_t Each) { return Each == Values.front(); }))
     return false;

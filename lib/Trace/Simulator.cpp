@@ -78,12 +78,13 @@ private:
 
 Estimate Simulator::throughChildren(const Node &Subject, unsigned Slaves, bool OnSlave) {
   Estimate Sum;
-  Seconds Own = totalOf(Subject);
-  for (const Node &Child : Subject.Children) {
-    Sum.add(estimate(Child, Slaves, OnSlave));
-    Own -= totalOf(Child);
-  }
-  Sum.Time += std::max(Own, 0.0);
+  Seconds Inside = 0;
+  for (const Node &Child : Subject.Children)
+    Inside += totalOf(Child);
+  // Entries that stand for others may add up to more than there was.
+  for (const Node &Child : Subject.Children)
+    Sum.add(estimate(Child, Slaves, OnSlave), std::min(totalOf(Subject) / Inside, 1.0));
+  Sum.Time += std::max(totalOf(Subject) - Inside, 0.0);
   return Sum;
 }
 

@@ -66,6 +66,7 @@ private:
   bool tryInPlace();
   RegionResult speculate();
   void trySlaves();
+  bool isBestLeftAlone() const;
   void setCountdown() const;
 
   Runtime &Shared;
@@ -85,7 +86,7 @@ private:
   size_t InputCount = 0;
   Seconds Term = 1;
   /// In the profiler's tree.
-  size_t Level = Shared.Sequential ? Shared.Sequential->Tree.enter(Block) : 0;
+  size_t Level = Shared.Sequential ? Shared.Sequential->enter(Block, Trips) : 0;
   /// Of the native chunks: their time, and the parallel stretches inside them.
   Seconds NativeWall = 0;
   Seconds InnerWall = 0;
@@ -270,6 +271,16 @@ void LoopDriver::trySlaves() {
   Known.Learnt.tryAgain();
 }
 
+/// The original loop may be much faster than its native task, so it gets back what is left once no
+/// attempt is due. A long nest is kept, since its iterations may change.
+bool LoopDriver::isBestLeftAlone() const {
+  constexpr Seconds LongNest = 50e-3;
+  return !Shared.Sequential && Done != 0 && Trips != 0 &&
+         (Loop.innermost != 0 || expectedTime() < LongNest) &&
+         !(wantsSlaves() &&
+           std::max(Shared.GraceEnds, Known.OnSlaves.resumesAt()) < now() + expectedTime());
+}
+
 void LoopDriver::setCountdown() const {
   Seconds Whole = std::max(now() - StartedAt, double(Trips) * Known.PerIteration);
   Seconds Shortest = Loop.in_place ? ShortestSweep : ShortestLocalRegion / 4;
@@ -295,11 +306,7 @@ int LoopDriver::runWherePays() {
       continue;
     if (Measured && (Done != 0 || Known.Guessed))
       trySlaves();
-    // The original loop goes on from here at its own best speed.
-    if (Exit != SPECC_UNFINISHED ||
-        (Loop.innermost && !Shared.Sequential && Measured && Done != 0 && Trips != 0 &&
-         !(wantsSlaves() &&
-           std::max(Shared.GraceEnds, Known.OnSlaves.resumesAt()) < now() + expectedTime())))
+    if (Exit != SPECC_UNFINISHED || (Measured && isBestLeftAlone()))
       break;
     Seconds Before = NativeWall;
     runNatively(Chunk);
@@ -313,6 +320,8 @@ int LoopDriver::runWherePays() {
     Shared.Sequential->leave(Level);
   Known.LastLength = Done;
   setCountdown();
+  if (Shared.Sequential && Record.Active.size() == 1)
+    Shared.Sequential->skipEntries(Block, Trips);
   return Exit;
 }
 
@@ -384,7 +393,8 @@ int driveLoop(Runtime &Shared, unsigned Block, char *Frame, long Trips, ProgramS
   int Exit = Shared.Config.forced() ? Driver.runForced() : Driver.runWherePays();
   Record->Active.resize(std::min(Depth, Record->Active.size()));
   if (Depth == 0)
-    Shared.Counts[Block].Wall += now() - Record->EnteredAt;
+    Shared.Counts[Block].Wall +=
+        (now() - Record->EnteredAt) * (Shared.Sequential ? Shared.Sequential->weightOf(Block) : 1);
   return Exit;
 }
 

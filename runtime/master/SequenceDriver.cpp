@@ -110,6 +110,8 @@ int driveSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &St
     specc_countdown[Block] = long(Record.Entries);
   } else if (Outermost && !Forced) {
     Record.Entries = 0;
+    if (Shared.Sequential)
+      Shared.Sequential->skipEntries(Block, 1);
   }
   return Exit;
 }

@@ -36,8 +36,8 @@ std::string chunksAsJson(const std::vector<Chunk> &Chunks) {
   return All.array();
 }
 
-size_t CallTree::enter(unsigned Block, int Stage) {
-  Open.push_back({.What = {Block, Stage}, .Start = now()});
+size_t CallTree::enter(unsigned Block, int Stage, uint64_t Weight) {
+  Open.push_back({.What = {Block, Stage}, .Entries = Weight, .Start = now()});
   return Open.size() - 1;
 }
 
@@ -55,9 +55,19 @@ void CallTree::leave(size_t Level) {
     Open.pop_back();
     Entry.Total = now() - Entry.Start;
     Entry.What.Magnitude = std::ilogb(Entry.Total);
-    if (Entry.Total >= ShortestEntry)
-      merge(Open.back(), std::move(Entry));
+    if (Entry.Total < ShortestEntry)
+      continue;
+    if (Entry.Entries != 1)
+      multiply(Entry, std::exchange(Entry.Entries, 1));
+    merge(Open.back(), std::move(Entry));
   }
+}
+
+void CallTree::multiply(Node &Subject, uint64_t Weight) {
+  Subject.Entries *= Weight;
+  Subject.Total *= double(Weight);
+  for (Node &Each : Subject.Children)
+    multiply(Each, Weight);
 }
 
 void CallTree::merge(Node &Parent, Node Child) {

@@ -30,7 +30,8 @@ public:
   CallTree() : Open(1) { Open.back().Start = now(); }
 
   /// Returns the level to pass on. Entries that `longjmp` has left are closed at the next call.
-  size_t enter(unsigned Block, int Stage = WholeBlock);
+  /// The entry stands for `Weight` like it.
+  size_t enter(unsigned Block, int Stage = WholeBlock, uint64_t Weight = 1);
   void note(size_t Level, Chunk Ran);
   void leave(size_t Level);
 
@@ -59,6 +60,7 @@ private:
     size_t Size = 1;
   };
 
+  static void multiply(Node &Subject, uint64_t Weight);
   static void merge(Node &Parent, Node Child);
   std::string asJson(Node &Subject) const;
 

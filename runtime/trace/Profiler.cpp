@@ -65,14 +65,18 @@ void Profiler::sample(Runtime &Shared, const Position &Loop, ProgramState &State
       Elapsed < Facts.NextSample || Samples.size() == MostSamples)
     return;
   Seconds Cost = CostOfCopy + CostOfCopyPerByte * double(Shared.Space.unsharedBytes());
-  if (Spent + Cost > 2e-3 + AllowedShare * (Elapsed + Expected) ||
-      activeObservers() >= (IsFirst ? 3 : 1))
+  // A loop's first sample comes before any other loop's second.
+  if (Spent * (IsFirst ? 0.5 : 1.5) + Cost > 2e-3 + AllowedShare * (Elapsed + Expected) ||
+      activeObservers() >= (IsFirst             ? 4
+                            : Facts.Samples < 3 ? 2
+                                                : 1))
     return;
   void *Log =
       mmap(nullptr, sizeof(ObserverLog), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (Log == MAP_FAILED)
     return;
   Spent += Cost;
+  ++Facts.Samples;
   Facts.NextSample = 2 * Elapsed + 0.1;
 
   // Unlike `fork`, this runs no handlers, and the program's `wait` does not see the child.
@@ -86,6 +90,24 @@ void Profiler::sample(Runtime &Shared, const Position &Loop, ProgramState &State
   setpriority(PRIO_PROCESS, 0, PRIO_MAX);
   observe(Shared, Loop.Block, Loop.Frame, Early ? 1 : Loop.PerIteration,
           std::clamp(Elapsed / 5, 30e-3, 0.25), State, *Samples.back().Log);
+}
+
+size_t Profiler::enter(unsigned Block, uint64_t Trips) {
+  LoopFacts &Facts = Loops[Block];
+  Facts.Weight = 1 + std::exchange(Facts.SkippedTrips, 0) / std::max<uint64_t>(Trips, 1);
+  Facts.Entries += Facts.Weight;
+  return Tree.enter(Block, CallTree::WholeBlock, Facts.Weight);
+}
+
+void Profiler::skipEntries(unsigned Block, uint64_t Trips) {
+  constexpr uint64_t MostSkipped = 46;
+  constexpr uint64_t EntriesPerSkip = 12;
+  LoopFacts &Facts = Loops[Block];
+  if (specc_program_v1.blocks[Block].compares_trips != 0 || specc_countdown[Block] != 0)
+    return;
+  Facts.SkippedTrips = std::min(Facts.Entries / EntriesPerSkip, MostSkipped) *
+                       std::clamp<uint64_t>(Trips, 1, uint64_t(1) << 40);
+  specc_countdown[Block] = long(Facts.SkippedTrips);
 }
 
 void Profiler::note(size_t Level, Chunk Ran) {
@@ -103,7 +125,8 @@ void Profiler::leave(size_t Level) {
 
 int Profiler::runSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State) {
   const specc_block &Sequence = specc_program_v1.blocks[Block];
-  size_t Level = Tree.enter(Block);
+  size_t Level = enter(Block, 1);
+  double Weight = weightOf(Block);
   unsigned Stage = 0;
   while (Stage < Sequence.stage_count) {
     Tree.enter(Block, int(Stage));
@@ -111,7 +134,7 @@ int Profiler::runSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramS
     unsigned Next = Shared.runProgram(Sequence.native, Frame, Stage, State);
     Tree.note(Level, {Stage, now() - Start});
     if (Shared.Sequences[Block].Depth == 1)
-      Shared.Counts[Block].Stages[Stage].Wall += now() - Start;
+      Shared.Counts[Block].Stages[Stage].Wall += (now() - Start) * Weight;
     Stage = Next;
   }
   leave(Level);

@@ -25,6 +25,11 @@ public:
 
   /// Inspects the loop, or starts an observer, if one is due and affordable.
   void sample(Runtime &Shared, const Position &Loop, ProgramState &State);
+  /// Returns its level in the tree.
+  size_t enter(unsigned Block, uint64_t Trips);
+  /// Of a block that is entered often, only some entries are timed, and stand for the others.
+  void skipEntries(unsigned Block, uint64_t Trips);
+  double weightOf(unsigned Block) { return double(Loops[Block].Weight); }
   void note(size_t Level, Chunk Ran);
   void leave(size_t Level);
   /// Runs a sequence stage by stage, and returns its exit.
@@ -52,6 +57,11 @@ private:
   struct LoopFacts {
     Seconds NextSample = 0;
     std::optional<Seconds> Inspection;
+    unsigned Samples = 0;
+    uint64_t Entries = 0;
+    /// What the hook was told to pass over.
+    uint64_t SkippedTrips = 0;
+    uint64_t Weight = 1;
   };
 
   size_t activeObservers();
