@@ -143,6 +143,7 @@ void LoopDriver::runNatively(uint64_t Count) {
   Seconds WorkBefore = Shared.ParallelWork;
   Seconds Start = now();
   Seconds OuterTiming = Shared.TimingUntil;
+  Seconds LostBefore = Shared.LostInTrials + Shared.LostInPlace;
   if (Known.Paid.value_or(false))
     Shared.TimingUntil = Start + LongestChunk + 2 * double(Count) * Known.PerIteration;
   Exit = Shared.runProgram(Loop.native, Frame, Count, State);
@@ -159,6 +160,8 @@ void LoopDriver::runNatively(uint64_t Count) {
     Shared.Sequential->note(Level, {Count, Wall});
   if (Count == 0)
     return;
+  // Failed trials of the loops inside it are no part of its own time.
+  Wall = std::max(Wall - (Shared.LostInTrials + Shared.LostInPlace - LostBefore), Wall / 100);
   // Longer chunks say more.
   double Weight = std::exchange(Known.Guessed, false) || Known.PerIteration == 0
                       ? 1
@@ -191,6 +194,8 @@ bool LoopDriver::runInPlace(uint64_t Count, uint64_t Chunks) {
   Shared.Events.note(Timeline::Master, {Activity::InPlace, Block, 0, Start, Start + Wall});
   Shared.Events.spend(Activity::Committed, Swept.Work);
   Shared.Events.spend(Activity::Imbalance, std::max(Wall * Shared.Config.Slaves - Swept.Work, 0.0));
+  Known.SweepPaid = Work > Wall;
+  Shared.LostInPlace += std::max(Wall - Work, 0.0);
   if (Swept.Refuted || Known.InPlace.isLosing(LongestChunk))
     Known.InPlace.suspend(now(), Swept.Refuted);
   if (Swept.Iterations != 0)
@@ -215,6 +220,9 @@ bool LoopDriver::tryInPlace() {
         Workers);
   if (usesTiles())
     return runInPlace(Count, 3 * uint64_t(Workers));
+  // Where iterations are short, the inspector may take far longer than they do.
+  if (!Known.SweepPaid && Known.PerIteration < ChunkTime)
+    Count = std::min(Count, uint64_t(LongestChunk / 2 / Known.PerIteration));
   double Each = double(Count) * Known.PerIteration / Workers / ChunkTime;
   return runInPlace(Count, Workers * uint64_t(std::clamp(Each, 1.0, MostChunksEach)));
 }

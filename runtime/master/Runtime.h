@@ -42,6 +42,7 @@ struct Profile {
   std::optional<bool> TilesPay;
   /// Whether its last stretch on slaves paid.
   std::optional<bool> Paid;
+  bool SweepPaid = false;
   Hint Advice;
   /// `PerIteration` is only a hint's.
   bool Guessed = false;
@@ -150,6 +151,7 @@ struct Runtime {
   Seconds ParallelWall = 0;
   Seconds ParallelWork = 0;
   Seconds LostInTrials = 0;
+  Seconds LostInPlace = 0;
   /// Until then, a loop that pays on slaves is being timed, so those inside it make no trials.
   Seconds TimingUntil = 0;
 };

@@ -386,7 +386,7 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
     Done.Lost = true;
     Done.Futile = Learnt.waits();
     Draining = true;
-    DrainBy = Now + 2 * Pending;
+    DrainBy = Now + (Done.Iterations == 0 ? 0 : 2 * Pending);
   }
   Over |= Done.Lost && Now > DrainBy;
   Draining |= Now - StartedAt > Asked.Term;

@@ -15,16 +15,24 @@ namespace {
 
 struct Spawn {
   std::vector<char *> Arguments;
-  posix_spawn_file_actions_t Files{};
+  int Socket = -1;
+  int MemoryFile = -1;
   int Error = ECHILD;
 };
 
 /// Runs in a short-lived child, whose exit makes the new process an orphan.
 int spawnAndLeave(void *Argument) {
   auto &Job = *static_cast<Spawn *>(Argument);
+  // Not through posix_spawn's list of actions, which would leave its traces in the program's heap.
+  dup2(Job.Socket, InheritedSocket);
+  dup2(Job.MemoryFile, InheritedMemoryFile);
+  close_range(0, STDERR_FILENO, 0);
+  close_range(InheritedMemoryFile + 1, ~0U, 0);
+  for (int Stream = 0; Stream <= STDERR_FILENO; ++Stream)
+    open("/dev/null", O_RDWR);
   pid_t Child = 0;
   Job.Error =
-      posix_spawn(&Child, Job.Arguments[0], &Job.Files, nullptr, Job.Arguments.data(), environ);
+      posix_spawn(&Child, Job.Arguments[0], nullptr, nullptr, Job.Arguments.data(), environ);
   return 0;
 }
 
@@ -37,16 +45,10 @@ int launch(std::vector<std::string> Command, int MemoryFile) {
   int Ours = hideDescriptor(Ends[0]);
   int Theirs = hideDescriptor(Ends[1]);
 
-  Spawn Job;
+  Spawn Job{.Socket = Theirs, .MemoryFile = MemoryFile};
   for (std::string &Word : Command)
     Job.Arguments.push_back(Word.data());
   Job.Arguments.push_back(nullptr);
-  posix_spawn_file_actions_init(&Job.Files);
-  for (int Stream = 0; Stream <= STDERR_FILENO; ++Stream)
-    posix_spawn_file_actions_addopen(&Job.Files, Stream, "/dev/null", O_RDWR, 0);
-  posix_spawn_file_actions_adddup2(&Job.Files, Theirs, InheritedSocket);
-  posix_spawn_file_actions_adddup2(&Job.Files, MemoryFile, InheritedMemoryFile);
-  posix_spawn_file_actions_addclosefrom_np(&Job.Files, InheritedMemoryFile + 1);
 
   // The child shares our memory, so it must not run the program's handlers. The
   // new process keeps the mask, and unblocks the signals that it wants.
@@ -59,7 +61,6 @@ int launch(std::vector<std::string> Command, int MemoryFile) {
   else
     Job.Error = errno;
 
-  posix_spawn_file_actions_destroy(&Job.Files);
   close(Theirs);
   if (Job.Error == 0)
     return Ours;
