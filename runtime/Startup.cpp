@@ -1,10 +1,10 @@
 // Where every process of a specc program begins: before `main` and before any
 // constructor. The executable's role and its arguments tell which process it is.
 #include "master/LibraryState.h"
+#include "master/Outputs.h"
 #include "master/Runtime.h"
 #include "memory/OwnHeap.h"
 #include "slave/Slave.h"
-#include "trace/Outputs.h"
 #include "transport/Companion.h"
 #include "transport/Mpi.h"
 

@@ -49,14 +49,14 @@ unsigned Backends::assign(Module &Code) {
       Movable.push_back(Body);
       continue;
     }
-    Definitions.push_back({&Each, 0});
+    Definitions.push_back({&Each, Each.getName().str(), 0});
     Loads[0] += Body ? Body->getInstructionCount() : 0;
   }
   std::ranges::stable_sort(Movable, std::greater(), &Function::getInstructionCount);
   for (Function *Each : Movable) {
     auto Lightest = std::ranges::min_element(Loads);
     *Lightest += Each->getInstructionCount();
-    Definitions.push_back({Each, unsigned(Lightest - Loads.begin())});
+    Definitions.push_back({Each, Each->getName().str(), unsigned(Lightest - Loads.begin())});
   }
   return Count;
 }
@@ -68,12 +68,12 @@ void Backends::fork(Module &Code) {
     if (Self != 0) // A crash must end this process, and not go on to a sequential build.
       CrashRecoveryContext::Disable();
   }
-  for (const auto &[Symbol, Owner] : Definitions)
+  for (const auto &[Symbol, Name, Owner] : Definitions)
     if (auto *Body = dyn_cast<Function>(Symbol); Body && Owner != Self)
       Body->addFnAttr(Attribute::OptimizeNone);
 }
 
-/// A local symbol is known to the other objects by its number.
+/// A local symbol is known to the other objects by a name with its number.
 void Backends::keepOwn(Module &Code) const {
   if (Self != 0)
     Code.setModuleInlineAsm("");
@@ -81,7 +81,7 @@ void Backends::keepOwn(Module &Code) const {
     auto *Symbol = cast_or_null<GlobalObject>(Each.Symbol);
     if (!Symbol)
       continue;
-    std::string Name = "specc." + std::to_string(Number);
+    std::string Name = Each.Name + ".specc" + std::to_string(Number);
     bool IsLocal = Symbol->hasLocalLinkage();
     if (Each.Owner == Self) {
       if (IsLocal)

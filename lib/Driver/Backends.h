@@ -33,6 +33,7 @@ public:
 private:
   struct Definition {
     llvm::WeakVH Symbol;
+    std::string Name;
     unsigned Owner = 0;
   };
 

@@ -1,7 +1,7 @@
 // malloc and its kin. A task allocates from its arena or its private heap, and
 // leaves the freeing of older blocks to the master.
-#include "library/Access.h"
 #include "memory/Chunk.h"
+#include "slave/Access.h"
 
 #include <cstring>
 

@@ -1,7 +1,7 @@
 // stdio's reading functions, over input that the master has peeked at. The end of
 // a window is not the end of the stream, so meeting it ends the task.
-#include "library/Access.h"
 #include "library/Conversion.h"
+#include "slave/Access.h"
 
 #include <cstdarg>
 #include <cstdio>

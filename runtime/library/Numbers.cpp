@@ -1,5 +1,5 @@
 // Random generators, errno, sorting, and math.h's functions with pointer results.
-#include "library/Access.h"
+#include "slave/Access.h"
 
 #include <cmath>
 #include <cstdlib>

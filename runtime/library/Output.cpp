@@ -1,6 +1,6 @@
 // stdio's writing functions. Tasks format the text; the master writes it at commit.
-#include "library/Access.h"
 #include "library/Conversion.h"
+#include "slave/Access.h"
 
 #include <charconv>
 #include <cstdarg>

@@ -1,5 +1,5 @@
 // string.h, and the parsing of numbers.
-#include "library/Access.h"
+#include "slave/Access.h"
 
 #include <cctype>
 #include <cstdlib>

@@ -72,9 +72,14 @@ bool Lookahead::ranLongEnough() const {
     return true;
   if (Now < Shared.GraceEnds + HeadStart || Stage.heavy == 0)
     return false;
-  if (Stage.loops == SPECC_PROMISING_LOOPS && Early.empty())
+  bool Paid = Stage.loops != SPECC_NO_LOOPS && Known[Tree[Tree.root()].Stage].InsidePaid;
+  if ((Stage.loops == SPECC_PROMISING_LOOPS || Paid) && Early.empty())
     return Running > PromisingHeadStart;
   return Running > HeadStart || Before > ShortestLocalStage;
+}
+
+Seconds Lookahead::gainInsideRoot() const {
+  return (Shared.ParallelWork - WorkAtRootStart) - (Shared.ParallelWall - WallAtRootStart);
 }
 
 bool Lookahead::wantsSlaves() const {
@@ -85,9 +90,8 @@ bool Lookahead::wantsSlaves() const {
     return stageOf(Tree.root()).loops == SPECC_NO_LOOPS || !Early.empty();
   constexpr double GoodSpeedup = 1.3;
   Seconds Running = now() - RootStartedAt;
-  Seconds InnerGain =
-      (Shared.ParallelWork - WorkAtRootStart) - (Shared.ParallelWall - WallAtRootStart);
-  return ranLongEnough() && Running + InnerGain < GoodSpeedup * Running + 1e-6 &&
+
+  return ranLongEnough() && Running + gainInsideRoot() < GoodSpeedup * Running + 1e-6 &&
          Shared.canAffordSharing(2 * (now() - Shared.StartedAt), false);
 }
 
@@ -431,6 +435,7 @@ unsigned Lookahead::runRoot() {
   Seconds Start = now();
   unsigned Next = Shared.runProgram(Block.native, Frame, Stage, State);
   Known[Stage].Duration = now() - Start;
+  Known[Stage].InsidePaid = gainInsideRoot() > 0.15 * Known[Stage].Duration;
   Counts[Stage].Wall += Outermost ? Known[Stage].Duration : 0;
   if (Block.stages[Stage].heavy != 0)
     LastHeavyDuration = Known[Stage].Duration;

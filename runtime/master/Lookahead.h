@@ -55,6 +55,7 @@ private:
   bool isOnMaster() const { return Tree[Tree.root()].Now == Futures::State::OnMaster; }
   bool wantsSlaves() const;
   bool ranLongEnough() const;
+  Seconds gainInsideRoot() const;
   uint64_t stagesNotWorthATask() const;
 
   void plan(std::vector<unsigned> &Free, long &Cores);

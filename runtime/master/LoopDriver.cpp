@@ -9,7 +9,7 @@
 
 #include "master/Drivers.h"
 #include "master/Lookahead.h"
-#include "trace/Outputs.h"
+#include "master/Outputs.h"
 #include <algorithm>
 #include <bit>
 #include <climits>
@@ -31,6 +31,7 @@ constexpr Seconds LongestSweep = 0.5;
 
 /// The part of the whole run that may go to a failed attempt.
 constexpr double TrialShare = 0.005;
+constexpr unsigned EntriesPerSample = 16;
 
 class LoopDriver {
 public:
@@ -280,11 +281,12 @@ void LoopDriver::trySlaves() {
 }
 
 /// The original loop may be much faster than its native task, so it gets back what is left once no
-/// attempt is due. A long nest is kept, since its iterations may change.
+/// attempt is due. A nest is kept unless a whole entry was short, since its iterations may change.
 bool LoopDriver::isBestLeftAlone() const {
   constexpr Seconds LongNest = 50e-3;
-  return !Shared.Sequential && Done != 0 && Trips != 0 &&
-         (Loop.innermost != 0 || expectedTime() < LongNest) &&
+  bool Short = Known.LastWhole != 0 && std::max(Known.LastWhole, expectedTime()) < LongNest &&
+               Trips <= 2 * Known.LastLength && Known.Entries % EntriesPerSample != 0;
+  return !Shared.Sequential && Done != 0 && Trips != 0 && (Loop.innermost != 0 || Short) &&
          !(wantsSlaves() &&
            std::max(Shared.GraceEnds, Known.OnSlaves.resumesAt()) < now() + expectedTime());
 }
@@ -301,7 +303,7 @@ void LoopDriver::setCountdown() const {
 }
 
 int LoopDriver::runWherePays() {
-  constexpr unsigned EntriesPerSample = 16;
+
   // Sweeps follow one another without a sequential chunk, but now and then one
   // keeps the comparison honest.
   bool Measured = Known.PerIteration != 0 && ++Known.Entries % EntriesPerSample != 0;
@@ -326,7 +328,9 @@ int LoopDriver::runWherePays() {
   }
   if (Shared.Sequential)
     Shared.Sequential->leave(Level);
-  Known.LastLength = Done;
+  Known.LastLength = Exit == SPECC_UNFINISHED ? Trips : Done;
+  if (Exit != SPECC_UNFINISHED)
+    Known.LastWhole = now() - StartedAt;
   setCountdown();
   if (Shared.Sequential && Record.Active.size() == 1)
     Shared.Sequential->skipEntries(Block, Trips);

@@ -11,13 +11,13 @@
 #include "inplace/Pool.h"
 #include "master/Chaos.h"
 #include "master/Cluster.h"
+#include "master/Profiler.h"
 #include "master/Statistics.h"
 #include "prediction/BranchPredictor.h"
 #include "scheduling/Payoff.h"
 #include "scheduling/Strategy.h"
 #include "support/Hints.h"
 #include "support/ProgramState.h"
-#include "trace/Profiler.h"
 #include "trace/Timeline.h"
 #include <climits>
 #include <clocale>
@@ -34,6 +34,8 @@ struct Profile {
   Seconds PerIteration = 0;
   /// The iterations of its last entry.
   uint64_t LastLength = 0;
+  /// The time of the last entry that was driven to its end.
+  Seconds LastWhole = 0;
   Payoff InPlace;
   Payoff OnSlaves;
   Strategy Learnt;
@@ -67,6 +69,8 @@ struct StageProfile {
   /// After a task that did not pay, it gets none until then.
   Seconds ResumesAt = 0;
   unsigned Failures = 0;
+  /// The last time, the blocks inside it made use of the slaves.
+  bool InsidePaid = false;
 };
 
 struct SequenceRecord {

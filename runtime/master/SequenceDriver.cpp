@@ -6,8 +6,8 @@
 #include "inplace/ForkJoin.h"
 #include "master/Drivers.h"
 #include "master/Lookahead.h"
+#include "master/Ticker.h"
 #include "support/Signals.h"
-#include "support/Ticker.h"
 
 #include <bit>
 #include <utility>

@@ -1,7 +1,7 @@
 #include "master/Speculation.h"
 
 #include "master/Arenas.h"
-#include "trace/Outputs.h"
+#include "master/Outputs.h"
 
 #include <algorithm>
 #include <bit>

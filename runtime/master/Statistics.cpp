@@ -55,8 +55,11 @@ std::vector<Entry> entriesOf(std::span<const BlockStatistics> Blocks) {
     BlockStatistics &Total = Entries[Place->second].Counts;
     for (auto [Name, Counter] : Counters)
       Total.*Counter += Counts.*Counter;
+    // A loop that is also a stage is timed as both.
+    Seconds Wall = std::max(Total.Wall, Counts.Wall);
     for (auto [Name, Time] : Times)
       Total.*Time += Counts.*Time;
+    Total.Wall = Wall;
     for (size_t By = 0; By < Total.Guesses.size(); ++By)
       for (size_t Right : {0, 1})
         Total.Guesses[By][Right] += Counts.Guesses[By][Right];

@@ -194,10 +194,4 @@ void Futures::advance(unsigned Next, std::optional<NodeId> RightGuess) {
   Rule.RootIsGuessed = false;
 }
 
-void Futures::cancelAll() {
-  for (auto &[Id, Each] : Nodes)
-    if (Each.Now != State::OnMaster)
-      redo(Id);
-}
-
 } // namespace specc

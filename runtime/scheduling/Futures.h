@@ -69,7 +69,6 @@ public:
   /// The root is committed, and `Next` follows it. If one of the root's guesses
   /// was right, what ran on that guess is kept.
   void advance(unsigned Next, std::optional<NodeId> RightGuess);
-  void cancelAll();
 
   std::vector<Scheduler::Action> takeActions() { return std::exchange(Actions, {}); }
 

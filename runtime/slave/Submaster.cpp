@@ -1,7 +1,7 @@
 #include "slave/Submaster.h"
 
-#include "library/Access.h"
 #include "prediction/Steps.h"
+#include "slave/Access.h"
 #include "slave/Task.h"
 
 #include <algorithm>

@@ -3,8 +3,8 @@
 //
 // It counts this thread's processor time, so it cuts no blocking call short. The
 // callback never runs inside the C library, and so may use all of it.
-#ifndef SPECC_RUNTIME_SUPPORT_TICKER_H
-#define SPECC_RUNTIME_SUPPORT_TICKER_H
+#ifndef SPECC_RUNTIME_MASTER_TICKER_H
+#define SPECC_RUNTIME_MASTER_TICKER_H
 
 #include "support/System.h"
 

@@ -1,7 +1,7 @@
 // Stand-ins are the C library's functions as tasks call them. Each tells the
 // tracker what it will touch, and then lets the real function do the work.
-#ifndef SPECC_RUNTIME_LIBRARY_ACCESS_H
-#define SPECC_RUNTIME_LIBRARY_ACCESS_H
+#ifndef SPECC_RUNTIME_SLAVE_ACCESS_H
+#define SPECC_RUNTIME_SLAVE_ACCESS_H
 
 #include "slave/Task.h"
 

@@ -1,4 +1,4 @@
-#include "support/Ticker.h"
+#include "master/Ticker.h"
 
 #include "memory/Layout.h"
 

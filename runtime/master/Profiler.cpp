@@ -1,4 +1,4 @@
-#include "trace/Profiler.h"
+#include "master/Profiler.h"
 
 #include "inplace/Sweep.h"
 #include "master/Runtime.h"

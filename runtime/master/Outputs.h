@@ -1,6 +1,6 @@
 // What the runtime tells the user: statistics, the trace, and progress.
-#ifndef SPECC_RUNTIME_TRACE_OUTPUTS_H
-#define SPECC_RUNTIME_TRACE_OUTPUTS_H
+#ifndef SPECC_RUNTIME_MASTER_OUTPUTS_H
+#define SPECC_RUNTIME_MASTER_OUTPUTS_H
 
 #include <cstdint>
 

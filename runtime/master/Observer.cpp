@@ -1,4 +1,4 @@
-#include "trace/Observer.h"
+#include "master/Observer.h"
 
 #include "master/Arenas.h"
 #include "master/Gate.h"

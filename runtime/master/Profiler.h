@@ -1,10 +1,10 @@
 // Records what the simulator needs of a sequential run: the tree of its blocks, and samples of
 // what its loops read and write.
-#ifndef SPECC_RUNTIME_TRACE_PROFILER_H
-#define SPECC_RUNTIME_TRACE_PROFILER_H
+#ifndef SPECC_RUNTIME_MASTER_PROFILER_H
+#define SPECC_RUNTIME_MASTER_PROFILER_H
 
+#include "master/Observer.h"
 #include "trace/CallTree.h"
-#include "trace/Observer.h"
 
 #include <optional>
 #include <sys/types.h>

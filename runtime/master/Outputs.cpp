@@ -1,4 +1,4 @@
-#include "trace/Outputs.h"
+#include "master/Outputs.h"
 
 #include "master/Runtime.h"
 #include "trace/Json.h"

@@ -3,8 +3,8 @@
 // An observer is a copy of the program's process, made between two iterations. It becomes a master
 // with one slave, runs the next iterations as tasks one after another, and reports what each read
 // from the ones before. It replays no effects and consumes no input.
-#ifndef SPECC_RUNTIME_TRACE_OBSERVER_H
-#define SPECC_RUNTIME_TRACE_OBSERVER_H
+#ifndef SPECC_RUNTIME_MASTER_OBSERVER_H
+#define SPECC_RUNTIME_MASTER_OBSERVER_H
 
 #include "support/ProgramState.h"
 #include "support/System.h"
