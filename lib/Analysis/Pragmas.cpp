@@ -47,8 +47,9 @@ std::optional<std::vector<Clause>> parseClauses(StringRef Text) {
         Added.Items.back() += Text[0];
     }
     for (std::string &Item : Added.Items)
-      if ((Item = StringRef(Item).trim()).empty())
-        return std::nullopt;
+      Item = StringRef(Item).trim().str();
+    if (llvm::is_contained(Added.Items, ""))
+      return std::nullopt;
   }
   return Clauses;
 }
@@ -234,9 +235,11 @@ unsigned codeAfter(StringRef Text, unsigned Offset) {
 } // namespace
 
 std::optional<StringRef> pragmaIn(StringRef Line) {
-  for (StringRef Word : {"#", "pragma", "specc"})
-    if (!(Line = Line.ltrim()).consume_front(Word))
+  for (StringRef Word : {"#", "pragma", "specc"}) {
+    Line = Line.ltrim();
+    if (!Line.consume_front(Word))
       return std::nullopt;
+  }
   return !Line.empty() && isWordLetter(Line.front()) ? std::nullopt : std::optional(Line);
 }
 

@@ -9,7 +9,8 @@
 namespace specc {
 
 Linear &Linear::add(unsigned Unknown, int64_t Factor) {
-  if ((Factors[Unknown] += Factor) == 0)
+  Factors[Unknown] += Factor;
+  if (Factors[Unknown] == 0)
     Factors.erase(Unknown);
   return *this;
 }

@@ -244,7 +244,8 @@ void RangeProof::visitRecursion(Path &Known, CallBase &Call) {
       if (!Unconstrained.contains(&Parameter) && !Known.proves(Needed))
         Changed |= Unconstrained.insert(&Parameter).second;
   }
-  for (auto [Base, Limits] : Ranges) {
+  // A copy, since checking an access drops bounds.
+  for (const auto &[Base, Limits] : decltype(Ranges)(Ranges)) {
     if (!Used.contains(Base))
       continue;
     Path Inside = Known;

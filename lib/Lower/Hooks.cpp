@@ -92,6 +92,7 @@ void discountHooks(Module &Code, const Program &Whole) {
 
 std::vector<Function *> passConstantInputs(Module &Code, const Block &Subject) {
   std::vector<Function *> Tasks;
+  Tasks.reserve(Subject.Stages.size());
   for (size_t Stage = 0; Stage < Subject.Stages.size(); ++Stage)
     Tasks.push_back(Code.getFunction(symbolOfStage(Subject.Id, Stage)));
   if (Tasks.empty())

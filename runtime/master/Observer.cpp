@@ -61,7 +61,7 @@ private:
 
   void report(const JsonList &Entry);
   TaskResult ask(TaskRequest Request);
-  TaskResult runVersion(specc_task *Code, uint64_t Count, Bytes Logged = {});
+  TaskResult runVersion(specc_task *Code, uint64_t Count, const Bytes &Logged = {});
   std::string needsOf(const TaskResult &Whole, const TaskResult *Head);
   void noteChanges(const TaskResult &Whole);
 
@@ -142,7 +142,7 @@ void Observer::measureCosts() {
              .set("deletion", std::max(RoundTrip(0, true) - Empty, 0.0)));
 }
 
-TaskResult Observer::runVersion(specc_task *Code, uint64_t Count, Bytes Logged) {
+TaskResult Observer::runVersion(specc_task *Code, uint64_t Count, const Bytes &Logged) {
   constexpr size_t LargestArena = 256 * MiB;
   for (unsigned Streams = 0;;) {
     if (Arena.size() < ArenaSize) {
@@ -224,7 +224,9 @@ bool Observer::runTask(uint64_t Count) {
   Forecast.clear();
   std::optional<TaskResult> Head;
   std::optional<TaskResult> Tail;
-  if (Loop.head && (Head = runVersion(Loop.head, Count))->How == Outcome::Done)
+  if (Loop.head)
+    Head = runVersion(Loop.head, Count);
+  if (Head && Head->How == Outcome::Done)
     Tail = runVersion(Loop.tail, Count, Head->Log);
   TaskResult Whole = runVersion(Loop.tracked, Count);
   if (!Judge.canCommit(Whole)) {

@@ -91,7 +91,8 @@ TEST(Futures, CommitsInOrderAndTerminatesWhateverHappens) {
     for (unsigned Stage = 0; Stage < Count; ++Stage) {
       auto Way = [&] { return std::min<unsigned>(Count, Stage + 1 + Dice() % 3); };
       Truth.push_back(Way());
-      uint64_t Needs = Dice() & Dice() & ((uint64_t(1) << Stage) - 1);
+      uint64_t Needs = Dice() & ((uint64_t(1) << Stage) - 1);
+      Needs &= Dice();
       Stages.push_back(heavy(uint64_t(1) << Truth.back() | uint64_t(1) << Way(), Needs));
     }
     Machine Run(Stages, 1 + Dice() % 8);

@@ -12,7 +12,7 @@ namespace {
 constexpr uint64_t Word = 4096;
 
 /// A loop of 4000 iterations of 1 ms. All read a word that every `Period`th one changes.
-Trace loopWith(uint64_t Period, Need Read = {Word, 1, false, true}) {
+Trace loopWith(uint64_t Period, const Need &Read = {Word, 1, false, true}) {
   Trace Run{.Length = 4, .Workers = 1, .Blocks = {Block{.Tracked = true}}};
   Run.Tree = Node{.Total = 4, .Children = {{.Total = 4, .Chunks = {{4000, 4}}}}};
   Sample &Seen = Run.Samples.emplace_back(Sample{.Native = {{4000, 4}}});
