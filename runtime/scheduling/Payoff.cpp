@@ -51,7 +51,8 @@ Seconds Payoff::resumesAt() const {
     return 0;
   // A first loss without conflicts is often another process's doing.
   double Factor = Failures == 0 && !WasFutile ? 0.2 : 1U << std::min(Failures, MostDoublings);
-  return SuspendedAt + loss() * Patience * Factor;
+  // A real dependence seldom goes away soon.
+  return SuspendedAt + loss() * Patience * Factor * (WasFutile ? 3 : 1);
 }
 
 void Payoff::resume() {

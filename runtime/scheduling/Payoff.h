@@ -28,6 +28,7 @@ public:
   void noteSequential(uint64_t Iterations, Seconds Wall);
   /// When the loop may next run in parallel.
   Seconds resumesAt() const;
+  bool wasFutile() const { return WasFutile; }
   void resume();
 
 private:
