@@ -285,7 +285,7 @@ void LoopDriver::trySlaves() {
 bool LoopDriver::isBestLeftAlone() const {
   constexpr Seconds LongNest = 50e-3;
   if (!Shared.Sequential && Trips != 0 && !Loop.in_place &&
-      Known.OnSlaves.resumesAt() > now() + expectedTime() / 2 && Known.OnSlaves.wasFutile())
+      Known.OnSlaves.resumesAt() > now() + expectedTime() / 2 && Known.OnSlaves.isSettled())
     return true;
   bool Short = Known.LastWhole != 0 && std::max(Known.LastWhole, expectedTime()) < LongNest &&
                Trips <= 2 * Known.LastLength && Known.Entries % EntriesPerSample != 0;
