@@ -284,9 +284,7 @@ void LoopDriver::trySlaves() {
 /// attempt is due. A nest is kept unless a whole entry was short, since its iterations may change.
 bool LoopDriver::isBestLeftAlone() const {
   constexpr Seconds LongNest = 50e-3;
-  if (!Shared.Sequential && Trips != 0 && !Loop.in_place &&
-      Known.OnSlaves.resumesAt() > now() + expectedTime() / 2 && Known.OnSlaves.isSettled())
-    return true;
+
   bool Short = Known.LastWhole != 0 && std::max(Known.LastWhole, expectedTime()) < LongNest &&
                Trips <= 2 * Known.LastLength && Known.Entries % EntriesPerSample != 0;
   return !Shared.Sequential && Done != 0 && Trips != 0 && (Loop.innermost != 0 || Short) &&

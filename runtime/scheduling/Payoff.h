@@ -28,8 +28,7 @@ public:
   void noteSequential(uint64_t Iterations, Seconds Wall);
   /// When the loop may next run in parallel.
   Seconds resumesAt() const;
-  /// Enough has run since the suspension to tell how much was lost.
-  bool isSettled() const { return SinceSuspension.Wall > 30e-3; }
+
   void resume();
 
 private:
