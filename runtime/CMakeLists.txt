@@ -2,6 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /loopback/Bind.cpp$)
 # The parts that need no running program. The simulator and the unit tests link them too.
 file(GLOB logic CONFIGURE_DEPENDS scheduling/*.cpp prediction/*.cpp inplace/Hull.cpp
+  inplace/Reach.cpp
   library/Conversion.cpp master/Arenas.cpp slave/TaskHeap.cpp support/Hints.cpp support/Settings.cpp
   support/System.cpp trace/CallTree.cpp trace/Timeline.cpp)
 add_library(specc-runtime-logic STATIC ${logic})

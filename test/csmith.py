@@ -48,8 +48,8 @@ def check(options, seed):
                 compare["require_same"](label, bench.run(program, [], forced | more)[0], wanted)
             return json.loads(statistics.read_text())["tasks_committed"]
         except (compare["Failure"], FileNotFoundError) as problem:
-            # Clang may delete an endless loop that has no effects.
-            if "no end" in str(problem) and not ends(bench, bench.build("O0", ["clang-19", "-O0"])):
+            # Clang may delete an endless loop that has no effects, and then any result is allowed.
+            if not ends(bench, bench.build("O0", ["clang-19", "-O0"])):
                 return ENDLESS
             print(f"seed {seed}: {problem}", flush=True)
             return str(problem)

@@ -22,6 +22,8 @@ constexpr double SmallestNestedWork = 20'000;
 constexpr double LightIteration = 32;
 /// Each level of a nest copies the text of those inside it.
 constexpr unsigned DeepestNest = 8;
+/// The optimizer's time grows steeply with the depth of each copy.
+constexpr unsigned DeepestCopy = 24;
 constexpr size_t LongestLoopText = 200'000;
 
 bool isFrameBound(StringRef Callee) {
@@ -60,6 +62,18 @@ std::optional<Refusal> findObstacle(const Syntax &Source, const Stmt *Loop) {
   });
   if (Whole.End - Whole.Begin > LongestLoopText)
     return Refusal{Reason::OverBudget, ""};
+  return Found;
+}
+
+/// Whether more than `Limit` loops lie inside one another in the statement.
+bool nestsDeeper(const Stmt *Root, unsigned Limit) {
+  bool Found = false;
+  walk(Root, [&](const Stmt *Node) {
+    if (Node == Root || !isa<ForStmt, WhileStmt, DoStmt>(Node))
+      return true;
+    Found = Found || Limit == 1 || nestsDeeper(Node, Limit - 1);
+    return false;
+  });
   return Found;
 }
 
@@ -265,7 +279,7 @@ std::optional<Refusal> FunctionScanner::outline(const Stmt *Node, const LoopPart
     return Inherited;
   if (Node == Hinted)
     return Refusal{Reason::CompilerHint, ""};
-  if (NestDepth >= DeepestNest)
+  if (NestDepth >= DeepestNest || nestsDeeper(Node, DeepestCopy))
     return Refusal{Reason::OverBudget, ""};
   if (double Least = NestDepth == 0 ? SmallestFixedWork : SmallestNestedWork;
       fixedWork(Source, Loop, Counters).value_or(Least) < Least)

@@ -15,6 +15,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
@@ -140,7 +141,9 @@ Expected<Translation> translate(const Linkage &Given, const Options &Command,
     if (Error Problem = expandPragmas(Source).moveInto(Units.emplace_back()))
       return Problem;
 
-  LLVMContext Context;
+  // Never freed, which would take long.
+  LLVMContext &Context = *new LLVMContext;
+  BuryPointer(&Context);
   Context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
   Translation Result;
 

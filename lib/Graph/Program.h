@@ -129,6 +129,8 @@ struct Block {
   std::vector<Slot> Frame;
   unsigned FrameSize = 0;
   bool ComparesTrips = false;
+  /// Somewhere it has lost its hook, since its trips are few there.
+  bool FewTrips = false;
 
   /// Why it has no hook of its own.
   std::optional<Refusal> Refused;

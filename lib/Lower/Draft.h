@@ -35,6 +35,8 @@ public:
   llvm::Instruction *copyOf(const llvm::Value *Original) const {
     return llvm::dyn_cast_or_null<llvm::Instruction>(Copies.lookup(Original));
   }
+  /// Takes it that the instruction reads nothing that the loop writes.
+  void forgetReadsOf(const llvm::Instruction *Step) { Touched.erase(Step); }
   /// Callees included.
   const Footprint &footprintOf(const llvm::Instruction *Step) const;
   /// The instructions that may touch memory, in order.

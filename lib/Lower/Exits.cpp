@@ -33,12 +33,6 @@ std::optional<std::string> reasonFrom(BasicBlock &Start) {
   return std::nullopt;
 }
 
-void require(IRBuilder<> &Builder, Value *Condition, StringRef Why) {
-  CallInst *Call = callRuntime(Builder, "specc_require", Builder.getVoidTy(),
-                               {Condition, Builder.CreateGlobalString(Why, "specc_why")});
-  Call->setOnlyAccessesInaccessibleMemory();
-}
-
 /// Makes the branch go only to the successors that are `Wanted`.
 void restrict(Instruction &Branch, const BlockSet &Wanted, bool Ends) {
   BasicBlock *From = Branch.getParent();
@@ -83,6 +77,12 @@ void restrictAll(Function &Task, const BlockSet &Wanted, bool Ends,
 }
 
 } // namespace
+
+void require(IRBuilderBase &Builder, Value *Condition, StringRef Why) {
+  CallInst *Call = callRuntime(Builder, "specc_require", Builder.getVoidTy(),
+                               {Condition, Builder.CreateGlobalString(Why, "specc_why")});
+  Call->setOnlyAccessesInaccessibleMemory();
+}
 
 BlockSet blocksBeforePause(Function &Task) { return blocksReaching(Task, isPause); }
 

@@ -10,6 +10,7 @@
 #include "Lower/Workshop.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/IRBuilder.h>
 
 namespace specc {
 
@@ -24,6 +25,7 @@ void requireReturn(llvm::Function &Task);
 /// For the loop's own exits, from those branches that `Chosen` accepts.
 void requirePause(llvm::Function &Task, llvm::function_ref<bool(const llvm::Instruction &)> Chosen);
 
+void require(llvm::IRBuilderBase &Builder, llvm::Value *Condition, llvm::StringRef Why);
 bool isRequirement(const llvm::Instruction &Step);
 
 /// Why the function ends its task, for the first place where it does.

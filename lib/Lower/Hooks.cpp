@@ -3,6 +3,7 @@
 #include "Effects/PointsTo.h"
 #include "Lower/Workshop.h"
 
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -15,6 +16,15 @@ std::pair<const Value *, int64_t> baseAndOffset(const Value *Pointer, const Data
   APInt Offset(64, 0);
   const Value *Base = Pointer->stripAndAccumulateConstantOffsets(Layout, Offset, true);
   return {Base, Offset.getSExtValue()};
+}
+
+/// The block whose countdown the instruction loads or stores.
+std::optional<unsigned> countdownBlockOf(const Instruction &Step) {
+  if (const Value *Pointer = getLoadStorePointerOperand(&Step))
+    if (auto [Base, Offset] = baseAndOffset(Pointer, Step.getDataLayout());
+        Base->getName() == "specc_countdown")
+      return Offset / sizeof(long);
+  return std::nullopt;
 }
 
 /// What the hook stored where its task will load, if that is a constant.
@@ -104,6 +114,33 @@ std::vector<Function *> passConstantInputs(Module &Code, const Block &Subject) {
   return Tasks;
 }
 
+std::vector<unsigned> removeHooksOfShortLoops(Function &Code, FunctionAnalysisManager &Analyses) {
+  constexpr int64_t FewTrips = 64;
+  std::vector<unsigned> Blocks;
+  for (BasicBlock &Part : Code) {
+    // Only SPECC_LONG compares its countdown with the trips that it passes on.
+    auto *Branch = dyn_cast<BranchInst>(Part.getTerminator());
+    auto *Test =
+        Branch && Branch->isConditional() ? dyn_cast<ICmpInst>(Branch->getCondition()) : nullptr;
+    for (unsigned Side = 0; Test && Side < 2; ++Side) {
+      auto *Countdown = dyn_cast<LoadInst>(Test->getOperand(Side));
+      Value *Trips = Test->getOperand(1 - Side);
+      std::optional<unsigned> Id = Countdown ? countdownBlockOf(*Countdown) : std::nullopt;
+      if (!Id ||
+          any_of(Countdown->users(), [](const User *Taker) { return !isa<ICmpInst>(Taker); }))
+        continue;
+      auto &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(Code);
+      if (Evolution.getSignedRangeMax(Evolution.getSCEV(Trips)).sgt(FewTrips))
+        continue;
+      auto Order = Side == 0 ? Test->getPredicate() : Test->getSwappedPredicate();
+      Branch->setCondition(ConstantInt::getBool(
+          Test->getType(), ICmpInst::compare(APInt(64, INT64_MAX), APInt(64, 0), Order)));
+      Blocks.push_back(*Id);
+    }
+  }
+  return Blocks;
+}
+
 void unhookRecursion(Module &Code) {
   auto Calls = [](const Function &Caller, const Function &Callee) {
     return any_of(Callee.users(), [&](const User *Taker) {
@@ -137,11 +174,8 @@ void unhookRecursion(Module &Code) {
 bool removeHooks(Function &Code, function_ref<bool(unsigned)> Chosen) {
   bool Changed = false;
   for (Instruction *Step : instructionsOf(Code)) {
-    std::optional<unsigned> Id = enteredBlock(*Step);
-    if (const Value *Pointer = getLoadStorePointerOperand(Step))
-      if (auto [Base, Offset] = baseAndOffset(Pointer, Code.getDataLayout());
-          Base->getName() == "specc_countdown")
-        Id = Offset / sizeof(long);
+    std::optional<unsigned> Id =
+        isa<CallInst>(Step) ? enteredBlock(*Step) : countdownBlockOf(*Step);
     if (!Id || !Chosen(*Id))
       continue;
     if (!isa<StoreInst>(Step))

@@ -5,6 +5,7 @@
 #include "Graph/Program.h"
 
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PassManager.h>
 
 namespace specc {
 
@@ -14,6 +15,11 @@ void discountHooks(llvm::Module &Code, const Program &Whole);
 /// Where all of a block's hooks pass one constant, puts it in the block's task,
 /// which then folds as the original loop does. Returns the tasks that changed.
 std::vector<llvm::Function *> passConstantInputs(llvm::Module &Code, const Block &Subject);
+
+/// Makes the hooks of light loops do nothing where their trips are known to be few, so that the
+/// loops can be unrolled. Returns the blocks of those hooks.
+std::vector<unsigned> removeHooksOfShortLoops(llvm::Function &Code,
+                                              llvm::FunctionAnalysisManager &Analyses);
 
 /// A function whose loop calls it again gets a copy without that hook, for its own
 /// recursive calls. Only the levels that the runtime drives then pay for the hook.

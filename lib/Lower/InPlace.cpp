@@ -1,6 +1,8 @@
 #include "Lower/InPlace.h"
 
+#include "Lower/Buffers.h"
 #include "Lower/Exits.h"
+#include "Lower/Sweeps.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -14,46 +16,6 @@ namespace {
 /// Of the task's time.
 constexpr double LargestShare = 0.25;
 constexpr size_t MostAccesses = 96;
-
-/// `Count` items of `Size` bytes, `Stride` apart, as known at `At`.
-struct Sweep {
-  const SCEV *First;
-  const SCEV *Size;
-  const SCEV *Stride;
-  const SCEV *Count;
-  Instruction *At;
-};
-
-/// Covers all iterations of the loop around the sweep, if it can.
-bool widen(Sweep &Range, const Loop &Around, ScalarEvolution &Evolution,
-           const SCEVExpander &Expander) {
-  auto IsFixed = [&](const SCEV *Term) { return Evolution.isLoopInvariant(Term, &Around); };
-  if (!Around.getLoopPreheader() || !IsFixed(Range.Size) || !IsFixed(Range.Stride) ||
-      !IsFixed(Range.Count))
-    return false;
-  Sweep Wider = Range;
-  Wider.At = Around.getLoopPreheader()->getTerminator();
-  if (!IsFixed(Range.First)) {
-    const auto *Moving = dyn_cast<SCEVAddRecExpr>(Range.First);
-    const SCEV *Repeats = Evolution.getSymbolicMaxBackedgeTakenCount(&Around);
-    if (!Moving || Moving->getLoop() != &Around || !Moving->isAffine() || !Range.Count->isOne() ||
-        isa<SCEVCouldNotCompute>(Repeats))
-      return false;
-    Type *Word = Range.Size->getType();
-    Wider.First = Moving->getStart();
-    Wider.Stride = Moving->getStepRecurrence(Evolution);
-    Wider.Count = Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Repeats, Word),
-                                       Evolution.getOne(Word));
-    if (Wider.Stride == Wider.Size)
-      Wider = {Wider.First, Evolution.getMulExpr(Wider.Size, Wider.Count), Evolution.getZero(Word),
-               Evolution.getOne(Word), Wider.At};
-  }
-  if (!all_of(ArrayRef({Wider.First, Wider.Size, Wider.Stride, Wider.Count}),
-              [&](const SCEV *Term) { return Expander.isSafeToExpandAt(Term, Wider.At); }))
-    return false;
-  Range = Wider;
-  return true;
-}
 
 class InspectorBuilder {
 public:
@@ -76,8 +38,14 @@ public:
   Slice Reports;
 
 private:
-  void report(Instruction &Step, const MemoryOperand &Operand);
+  struct Access {
+    Sweep Range;
+    bool Writes;
+  };
+  void collect(Instruction &Step, const MemoryOperand &Operand);
+  void report(const Access &Each);
 
+  std::vector<Access> Accesses;
   Draft &Steady;
   const Region &Subject;
   LoopInfo &Loops;
@@ -87,11 +55,13 @@ private:
   bool Collides = false;
 };
 
-void InspectorBuilder::report(Instruction &Step, const MemoryOperand &Operand) {
+void InspectorBuilder::collect(Instruction &Step, const MemoryOperand &Operand) {
   Type *Word = Type::getInt64Ty(Step.getContext());
-  Sweep Range{Evolution.getSCEV(Operand.Pointer),
-              Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word),
-              Evolution.getZero(Word), Evolution.getOne(Word), &Step};
+  const Sweep Single{Evolution.getSCEV(Operand.Pointer),
+                     Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word),
+                     Evolution.getZero(Word), Evolution.getOne(Word), &Step};
+  Sweep Range = Single;
+  assumeNoWrap(Range, Evolution);
   const Loop *Around = Loops.getLoopFor(Step.getParent());
   Collides |= Operand.Writes && !Around;
   for (; Around; Around = Around->getParentLoop()) {
@@ -101,18 +71,30 @@ void InspectorBuilder::report(Instruction &Step, const MemoryOperand &Operand) {
       break;
   }
 
+  if (Range.At == &Step)
+    Range = Single;
+  if (!all_of(ArrayRef({Range.First, Range.Size}),
+              [&](const SCEV *Term) { return Expander.isSafeToExpandAt(Term, Range.At); })) {
+    Range.First = Evolution.getUnknown(Operand.Pointer);
+    Range.Size = Evolution.getTruncateOrZeroExtend(Evolution.getUnknown(Operand.Size), Word);
+  }
+  if (none_of(Accesses, [&](Access &Earlier) {
+        return Earlier.Writes == Operand.Writes && absorb(Earlier.Range, Range, Evolution);
+      }))
+    Accesses.push_back({Range, Operand.Writes});
+}
+
+void InspectorBuilder::report(const Access &Each) {
+  const Sweep &Range = Each.Range;
   IRBuilder<> Builder(Range.At);
   SmallVector<Value *> Arguments{Builder.getInt32(Letters.size())};
-  if (Range.At == &Step)
-    Arguments.append({Operand.Pointer, Builder.CreateZExtOrTrunc(Operand.Size, Word),
-                      Builder.getInt64(0), Builder.getInt64(1)});
-  else
-    for (const SCEV *Term : {Range.First, Range.Size, Range.Stride, Range.Count})
-      Arguments.push_back(Expander.expandCodeFor(Term, nullptr, Range.At));
+  for (const SCEV *Term : {Range.First, Range.Size, Range.Stride, Range.Count})
+    Arguments.push_back(Expander.expandCodeFor(Term, nullptr, Range.At));
+  requireNoWrap(Range, Evolution, Expander);
   CallInst *Call = callRuntime(Builder, "specc_touch", Builder.getVoidTy(), Arguments);
   Call->setOnlyAccessesInaccessibleMemory();
   Reports.insert(Call);
-  Letters += Operand.Writes ? 'w' : 'r';
+  Letters += Each.Writes ? 'w' : 'r';
 }
 
 bool InspectorBuilder::reportAccesses() {
@@ -122,8 +104,10 @@ bool InspectorBuilder::reportAccesses() {
       return false;
     for (const MemoryOperand &Operand : memoryOperandsOf(*Step))
       if (isContended(Operand.Writes ? Touched.Writes : Touched.Reads))
-        report(*Step, Operand);
+        collect(*Step, Operand);
   }
+  for (const Access &Each : Accesses)
+    report(Each);
   Expander.clear();
   return !Collides && Letters.size() <= MostAccesses;
 }
@@ -143,10 +127,13 @@ bool hasOnlyMemoryEffects(ArrayRef<Function *> Functions) {
 }
 
 std::optional<std::string> cutToInspector(Draft &Steady, ArrayRef<specc_carried> Carried,
-                                          Costs &Prices) {
+                                          Costs &Prices, bool SeparatesBuffers) {
   Function &Code = Steady.code();
   if (!hasOnlyMemoryEffects(Steady.region().functions()))
     return std::nullopt;
+  if (SeparatesBuffers)
+    for (const Instruction *Load : requireSeparateBuffers(Steady))
+      Steady.forgetReadsOf(Load);
   InspectorBuilder Builder(Steady);
   if (!Builder.reportAccesses())
     return std::nullopt;

@@ -10,9 +10,10 @@
 namespace specc {
 
 /// Cuts a draft without exits down to an inspector, and returns a letter for each
-/// access that it reports. Nothing if the loop has no cheap inspector.
+/// access that it reports. Nothing if the loop has no cheap inspector. `SeparatesBuffers`: see
+/// Buffers.h.
 std::optional<std::string> cutToInspector(Draft &Steady, llvm::ArrayRef<specc_carried> Carried,
-                                          Costs &Prices);
+                                          Costs &Prices, bool SeparatesBuffers);
 
 /// Then bare threads can run it.
 bool hasOnlyMemoryEffects(llvm::ArrayRef<llvm::Function *> Functions);

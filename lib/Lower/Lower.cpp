@@ -9,7 +9,7 @@
 #include "Lower/Tail.h"
 #include "Lower/Tracking.h"
 
-#include "Lower/Calls.h"
+#include "Lower/Budget.h"
 #include "Lower/Sequences.h"
 #include "Lower/Step.h"
 #include <cmath>
@@ -30,10 +30,7 @@ namespace {
 /// In instructions.
 constexpr size_t LargestRegion = 40'000;
 constexpr size_t LargestDelegatingRegion = 4000;
-/// All copies together may be this large, beyond a multiple of the program's own size.
-constexpr double CopyAllowance = 9000;
-constexpr double CopiesPerInstruction = 1.2;
-/// The rest of that is kept for sequences and sub-masters.
+/// The rest of the budget is kept for sequences and sub-masters.
 constexpr double ShareOfLoops = 0.8;
 constexpr size_t LargestTiled = 150;
 constexpr size_t MostTiledNests = 3;
@@ -44,15 +41,6 @@ size_t sizeOf(ArrayRef<Function *> Functions) {
   size_t Size = 0;
   for (const Function *Code : Functions)
     Size += Code->getInstructionCount();
-  return Size;
-}
-
-double sizeOf(const Module &Code, bool WithTasks) {
-  double Size = 0;
-  for (const Function &Each : Code)
-    if (WithTasks || !Each.getName().starts_with("specc_"))
-      for (const BasicBlock &Part : Each)
-        Size += double(Part.size());
   return Size;
 }
 
@@ -90,12 +78,25 @@ void publish(Function &Made, Version Kind, unsigned BlockId, Plan &How) {
   How.Versions.insert(Kind);
 }
 
+/// Inlining may show that a loop is short, so this runs throughout the pipeline.
+struct UnhookShortLoops : PassInfoMixin<UnhookShortLoops> {
+  Program &Whole;
+  PreservedAnalyses run(Function &Code, FunctionAnalysisManager &Analyses) const {
+    std::vector<unsigned> Short = removeHooksOfShortLoops(Code, Analyses);
+    if (Short.empty())
+      return PreservedAnalyses::all();
+    for (Block *Each : Whole.hooked())
+      Each->FewTrips |= is_contained(Short, Each->Id);
+    return PreservedAnalyses::none();
+  }
+};
+
 class Lowering {
 public:
   Lowering(Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld, double Effort)
       : Code(Code), Whole(Whole), Tools(Tools), Pointers(Code, OpenWorld), Bare(Code, Tools),
-        Prices(Tools), Marker(Tools, Whole.Sites), SizeAtStart(sizeOf(Code, true)),
-        Budget(Effort * (CopyAllowance + CopiesPerInstruction * sizeOf(Code, false))) {}
+        Prices(Tools), Marker(Tools, Whole.Sites), Budget(Code, Effort),
+        Hottest(hottestFirst(Code, Whole, Tools)) {}
 
   void run();
 
@@ -104,6 +105,7 @@ private:
     return Code.getFunction(symbolOf(Version::Native, Loop.Id));
   }
   std::optional<Refusal> plan(Block &Loop, Function &Native, Function &Task);
+  bool planInspector(Region &Subject, Plan &How, bool SeparatesBuffers);
   void planInPlace(Region &Subject, Plan &How);
   std::optional<Refusal> planSpeculation(Region &Subject, Plan &How);
   std::optional<Refusal> planSequence(Block &Sequence, Function &Native, Function &Task);
@@ -111,13 +113,7 @@ private:
   void planSubmasters();
   void keepTracked(Region &Subject, Version Kind, Plan &How);
   std::set<unsigned> hooksReachedFrom(Function &Start) const;
-  void estimateHeat();
-  std::vector<Block *> hottestFirst();
-  bool isWithinBudget(double Share = 1) {
-    if (Spent <= Share * Budget)
-      Spent = sizeOf(Code, true) + Discarded - SizeAtStart;
-    return Spent <= Share * Budget;
-  }
+
   void finishMaster();
 
   Module &Code;
@@ -127,28 +123,34 @@ private:
   BareCopies Bare;
   Costs Prices;
   TrackingMarker Marker;
-  double SizeAtStart;
-  double Budget;
-  double Spent = 0;
-  /// Copies that came to nothing took time too.
-  double Discarded = 0;
+  CopyBudget Budget;
+  std::vector<Block *> Hottest;
   size_t TiledNests = 0;
-  /// A guess at the time that the program spends in each block.
-  DenseMap<const Block *, double> Heat;
+
   std::set<unsigned> Abandoned;
   /// The versions that run on slaves.
   std::vector<Function *> Speculative;
 };
 
-void Lowering::planInPlace(Region &Subject, Plan &How) {
+bool Lowering::planInspector(Region &Subject, Plan &How, bool SeparatesBuffers) {
   Draft Inspector(Subject, Tools, Prices);
   Inspector.assumeNoExit();
   How.Carried = findCarriedVariables(Inspector);
-  std::optional<std::string> Accesses = cutToInspector(Inspector, How.Carried, Prices);
+  std::optional<std::string> Accesses =
+      cutToInspector(Inspector, How.Carried, Prices, SeparatesBuffers);
   if (!Accesses)
-    return;
+    return false;
   How.InspectedAccesses = *Accesses;
   publish(Inspector.release(), Version::Inspector, Subject.loop().Id, How);
+  return true;
+}
+
+void Lowering::planInPlace(Region &Subject, Plan &How) {
+  // Ranges are tried first, since they also serve where a buffer is both read and written.
+  if (!planInspector(Subject, How, false) &&
+      (!hasOnlyMemoryEffects(Subject.functions()) || !planInspector(Subject, How, true)))
+    return;
+
   Draft Body(Subject, Tools, Prices);
   Body.assumeNoExit();
   cutToInPlace(Body);
@@ -319,9 +321,11 @@ void Lowering::planSubmasters() {
     if (!Each->Stages.empty() || (!Each->How.Innermost && !Each->How.Ordered))
       Nested.insert(Each->Id);
   BareCopies Nesting(Code, Tools, Nested);
-  for (Block *Each : hottestFirst()) {
+  for (Block *Each : Hottest) {
+    if (Each->Refused)
+      continue;
     Function &Native = *nativeOf(*Each);
-    if (!Each->How.Versions.contains(Version::Tracked) || !isWithinBudget() ||
+    if (!Each->How.Versions.contains(Version::Tracked) || !Budget.allows() ||
         set_intersection(hooksReachedFrom(Native), Nested).empty())
       continue;
     Function &Task = Nesting.flatten(Native);
@@ -339,48 +343,36 @@ void Lowering::finishMaster() {
     removePauses(*nativeOf(*Each));
     Tools.changed(*nativeOf(*Each));
   }
-  for (Function &Each : Code)
-    for (unsigned Id : Abandoned)
-      if (Each.getName() == symbolOf(Version::Native, Id) ||
-          Each.getName() == symbolOf(Version::Inspector, Id) ||
-          Each.getName().starts_with("specc_stage_" + std::to_string(Id) + "_"))
-        Each.setLinkage(GlobalValue::InternalLinkage);
+  for (const Block *Each : Hottest) {
+    if (!Each->Refused)
+      continue;
+    std::vector<std::string> Names{symbolOf(Version::Native, Each->Id),
+                                   symbolOf(Version::Inspector, Each->Id)};
+    for (unsigned Stage : seq<unsigned>(Each->Stages.size()))
+      Names.push_back(symbolOfStage(Each->Id, Stage));
+    for (const std::string &Name : Names)
+      if (Function *Unused = Code.getFunction(Name))
+        Unused->setLinkage(GlobalValue::InternalLinkage);
+  }
   for (Function &Each : Code)
     if (!Each.isDeclaration() && !(Each.hasLocalLinkage() && Each.use_empty()) &&
         removeHooks(Each, [&](unsigned Id) { return Abandoned.contains(Id); }))
       Tools.simplify(Each);
 }
 
-/// The order in which blocks have call on the budget. Loops come first, since what is done with a
-/// sequence depends on the loops inside it.
-std::vector<Block *> Lowering::hottestFirst() {
-  std::vector<Block *> Hooked = Whole.hooked();
-  std::ranges::stable_sort(Hooked, std::greater(), [&](const Block *Each) {
-    return std::pair(Each->Stages.empty(), Heat.lookup(Each));
-  });
-  return Hooked;
-}
-
-void Lowering::estimateHeat() {
-  CallFacts Facts(Code, Tools);
-  for (const Block *Each : Whole.hooked())
-    if (Function *Native = nativeOf(*Each))
-      Heat[Each] = Prices.ofCall(*Native) * std::pow(Costs::UsualTrips, Facts.depthOf(*Native));
-}
-
 void Lowering::run() {
-  estimateHeat();
-  for (Block *Each : hottestFirst()) {
+  for (Block *Each : Hottest) {
     Function *Native = nativeOf(*Each);
     if (!Native || hooksOf(Code, Each->Id).empty()) {
-      Each->Refused = {Reason::Unreachable, ""};
-    } else if (!isWithinBudget(Each->Stages.empty() ? ShareOfLoops : 1)) {
+      Each->Refused = {Each->FewTrips ? Reason::TooSmall : Reason::Unreachable, ""};
+    } else if (!Budget.allows(Each->Stages.empty() ? ShareOfLoops : 1)) {
       Each->Refused = {Reason::OverBudget, ""};
     } else {
       Function &Task = Bare.flatten(*Native);
       Each->Refused =
           Each->Stages.empty() ? plan(*Each, *Native, Task) : planSequence(*Each, *Native, Task);
-      Discarded += Each->Refused ? Task.getInstructionCount() : 0;
+      if (Each->Refused)
+        Budget.noteDiscarded(Task);
       Tools.discard(Task);
     }
     if (Each->Refused)
@@ -398,19 +390,24 @@ void Lowering::run() {
 } // namespace
 
 void addLoweringPasses(PassBuilder &Builder, Program &Whole, bool OpenWorld, double Effort) {
+  Builder.registerPeepholeEPCallback([&Whole](FunctionPassManager &Passes, OptimizationLevel) {
+    Passes.addPass(UnhookShortLoops{{}, Whole});
+  });
   Builder.registerPipelineEarlySimplificationEPCallback(
-      [&Builder, &Whole, OpenWorld](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(Step([&, OpenWorld](Module &Code, FunctionAnalysisManager &Analyses) {
-          Workshop Tools(Builder, Analyses);
-          unhookRecursion(Code);
-          for (const Block *Each : Whole.hooked())
-            passConstantInputs(Code, *Each);
+      [&Builder, &Whole, OpenWorld, Effort](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(
+            Step([&, OpenWorld, Effort](Module &Code, FunctionAnalysisManager &Analyses) {
+              Workshop Tools(Builder, Analyses);
+              abandonColdLoops(Code, Whole, Tools, OpenWorld, Effort);
+              unhookRecursion(Code);
+              for (const Block *Each : Whole.hooked())
+                passConstantInputs(Code, *Each);
 
-          addSequences(Code, Whole, Tools, OpenWorld);
-          discountHooks(Code, Whole);
-          if (verifyModule(Code, &errs()))
-            std::abort();
-        }));
+              addSequences(Code, Whole, Tools, OpenWorld);
+              discountHooks(Code, Whole);
+              if (verifyModule(Code, &errs()))
+                std::abort();
+            }));
       });
   Builder.registerOptimizerEarlyEPCallback([&Builder, &Whole, OpenWorld,
                                             Effort](ModulePassManager &Passes, OptimizationLevel) {

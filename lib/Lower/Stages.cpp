@@ -20,6 +20,7 @@ namespace {
 constexpr size_t MostStages = 24;
 constexpr size_t MostCuts = 64;
 constexpr size_t MostBlocks = 1500;
+constexpr size_t MostHeavy = 200;
 
 /// Up to the blocks at which it `Stops`, which go to `Ends`.
 SetVector<BasicBlock *> blocksFrom(BasicBlock *Start, function_ref<bool(const BasicBlock *)> Stops,
@@ -59,7 +60,9 @@ Instruction *leadInOf(Instruction &Step, function_ref<bool(const BasicBlock *)> 
 
 /// In `n + f(a) + f(b)`, the first sum would tie the second call to the first.
 void sinkUnrelatedWork(CallBase &Call) {
-  for (Instruction *Step = Call.getPrevNode(); Step && isQuiet(*Step);) {
+  constexpr unsigned Farthest = 32;
+  Instruction *Step = Call.getPrevNode();
+  for (unsigned Left = Farthest; Left != 0 && Step && isQuiet(*Step); --Left) {
     Instruction *Earlier = Step->getPrevNode();
     if (!Step->mayReadOrWriteMemory() && none_of(Step->users(), [&](const User *Taker) {
           const auto *Use = cast<Instruction>(Taker);
@@ -276,7 +279,7 @@ void Level::addSequences(std::vector<Sequence> &Found, ArrayRef<Loop *> HeavyLoo
     if (is_contained(Open, true))
       InTask.insert(&Step);
   }
-  if (Heavy < 2 || (Around && !Around->getLoopLatch()) ||
+  if (Heavy < 2 || Heavy > MostHeavy || (Around && !Around->getLoopLatch()) ||
       !all_of(Inner, [](const Loop *Each) { return Each->getLoopPreheader(); }))
     return;
 

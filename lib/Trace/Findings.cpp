@@ -75,8 +75,11 @@ std::vector<std::string> findLimits(const Trace &Run) {
     std::string Why = obstacleOf(Run, Block);
     std::string Name = fmt::format("The {} at {}", Block.Kind == "function" ? "call" : Block.Kind,
                                    shortName(Block.Location));
+    // Tasks that only follow one another use one core too.
+    Seconds InTurn =
+        std::clamp(2 * Block.ParallelWall - Block.ParallelWork, 0.0, Block.ParallelWall);
     Seconds Sequential =
-        std::min(Block.Wall - Block.ParallelWall - Simulated[Block.Location], Alone);
+        std::min(Block.Wall - Block.ParallelWall - Simulated[Block.Location], Alone) + InTurn;
     if (!Why.empty() && Sequential > Block.Wall / 2)
       Limits.emplace(Sequential, fmt::format("{} runs on one core for {:.0f}% of the time: {}.",
                                              Name, 100 * Sequential / Run.Length, Why));

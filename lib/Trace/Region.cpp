@@ -11,7 +11,6 @@ namespace specc::trace {
 namespace {
 
 constexpr double MessageBytes = 250;
-constexpr Seconds ShortestDelegatingIteration = 10e-3;
 
 std::vector<Patch> patchesOf(const std::vector<Need> &Needs) {
   std::vector<Patch> All;
@@ -214,10 +213,7 @@ void Region::dispatch() {
 }
 
 void Region::extend() {
-  size_t Usual = On.Remote ? 2 : 1;
-  Schedule.setDepth(Learnt.splits()             ? 1
-                    : On.Advice.QueueDepth >= 1 ? size_t(On.Advice.QueueDepth)
-                                                : Usual);
+  Schedule.setDepth(Learnt.queueDepth(On.Remote, On.Advice.QueueDepth));
   while (Cut < Given.Native.iterations() && Schedule.hasRoom()) {
     if (!Pieces.empty() && Learnt.forecasts() && Pieces.back().Forecasts &&
         !Pieces.back().HasForecast)

@@ -24,21 +24,22 @@ struct alignas(LineSize) Chunk {
   Seconds Duration = 0;
 };
 
-bool conflict(std::span<const Hull> Hulls, std::string_view Accesses, size_t Chunks) {
-  auto At = [&](size_t Part, size_t Access) -> const Hull & {
-    return Hulls[Part * Accesses.size() + Access];
+bool conflict(std::span<const Reach> Reaches, std::string_view Accesses, size_t Chunks) {
+  long Budget = 500'000;
+  auto At = [&](size_t Part, size_t Access) -> const Reach & {
+    return Reaches[Part * Accesses.size() + Access];
   };
   std::vector<Hull> Whole(Accesses.size());
   for (size_t Part = 0; Part < Chunks; ++Part)
     for (size_t Access = 0; Access < Accesses.size(); ++Access)
-      Whole[Access].cover(At(Part, Access));
+      Whole[Access].cover(At(Part, Access).hull());
 
   for (size_t Write = 0; Write < Accesses.size(); ++Write)
     for (size_t Other = 0; Accesses[Write] == 'w' && Other < Accesses.size(); ++Other)
       for (size_t One = 0; One < Chunks; ++One)
-        if (At(One, Write).overlaps(Whole[Other]))
+        if (At(One, Write).hull().overlaps(Whole[Other]))
           for (size_t Two = 0; Two < Chunks; ++Two)
-            if (One != Two && At(One, Write).overlaps(At(Two, Other)))
+            if (One != Two && At(One, Write).overlaps(At(Two, Other), Budget))
               return true;
   return false;
 }
@@ -92,10 +93,10 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char
   size_t Lines = alignUp(Loop.frame_size, LineSize) / LineSize;
   // They keep their memory, so that short sweeps allocate nothing.
   static std::vector<FrameLine> Frames;
-  static std::vector<Hull> Hulls;
+  static std::vector<Reach> Reaches;
   static std::vector<Chunk> Parts;
   Frames.resize((Chunks + 2) * Lines);
-  Hulls.assign(Chunks * Accesses.size(), {});
+  Reaches.resize(std::max(Reaches.size(), Chunks * Accesses.size()));
   Parts.assign(Chunks, {});
   char *Inspected = Frames[Chunks * Lines].Bytes.data();
   char *Final = Frames[(Chunks + 1) * Lines].Bytes.data();
@@ -108,18 +109,23 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char
     Part.Count = (Iterations - Result.Iterations) / (Chunks - Result.Chunks);
     Part.Frame = Frames[Result.Chunks * Lines].Bytes.data();
     std::memcpy(Part.Frame, Inspected, Loop.frame_size);
-    reportTo(Hulls.data() + Result.Chunks * Accesses.size());
+    std::span Own = std::span(Reaches).subspan(Result.Chunks * Accesses.size(), Accesses.size());
+    std::ranges::for_each(Own, &Reach::clear);
+    reportTo(Own.data());
     Result.NearsExit = Loop.inspector(Inspected, Part.Count) != SPECC_UNFINISHED;
     if (Result.NearsExit)
       break;
+    std::ranges::for_each(Own, &Reach::close);
     Result.Iterations += Part.Count;
-    ++Result.Chunks;
+    // Most loops that depend on themselves show it at once.
+    if (++Result.Chunks == 2 && Chunks > 4 && conflict(Reaches, Accesses, 2))
+      break;
   }
   std::memcpy(Final, Result.NearsExit ? Parts[Result.Chunks].Frame : Inspected, Loop.frame_size);
   ProgramState::useRuntimeModes();
   if (Result.Chunks < 2)
     return {.NearsExit = true};
-  if (conflict(Hulls, Accesses, Result.Chunks) ||
+  if (conflict(Reaches, Accesses, Result.Chunks) ||
       std::ranges::any_of(Carried, [&](const auto &Each) { return startsOddly(Each, Frame); }))
     return {.Refuted = true};
 

@@ -27,11 +27,14 @@ size_t takePrecision(const Conversion &Part, va_list Arguments) {
   return Precision;
 }
 
-void trackArguments(std::string_view Format, va_list Arguments) {
+/// False if the format makes `printf` follow no pointer.
+bool trackArguments(std::string_view Format, va_list Arguments) {
+  bool Follows = false;
   while (std::optional<Conversion> Part = nextConversion(Format, false)) {
     if (Part->hasOption('$'))
       leaveToMaster("prints with numbered arguments");
     size_t Precision = takePrecision(*Part, Arguments);
+    Follows |= Part->isOneOf("sn");
     if (Part->isInteger() || Part->isOneOf("cp")) {
       va_arg(Arguments, long);
     } else if (Part->isFloating()) {
@@ -47,16 +50,25 @@ void trackArguments(std::string_view Format, va_list Arguments) {
       readString(Text, Precision);
     }
   }
+  return Follows;
 }
 
 /// Valid until the next call.
 std::string_view format(const char *Format, va_list Arguments) {
   constexpr size_t LongestText = 16 * MiB;
   static char *const Buffer = reserve(LongestText);
-  va_list Copy;
-  va_copy(Copy, Arguments);
-  trackArguments({Format, readString(Format)}, Copy);
-  va_end(Copy);
+  // Constant formats that were found to touch nothing, by a hash of their addresses.
+  static std::array<const char *, 61> Harmless;
+  if (const char *&Known = Harmless[addressOf(Format) % Harmless.size()];
+      Known != Format || !Format) {
+    va_list Copy;
+    va_copy(Copy, Arguments);
+    size_t Length = readString(Format);
+    if (!trackArguments({Format, Length}, Copy) &&
+        layout::constants().contains(addressOf(Format), Length + 1))
+      Known = Format;
+    va_end(Copy);
+  }
   int Length = std::vsnprintf(Buffer, LongestText, Format, Arguments);
   if (Length < 0 || size_t(Length) >= LongestText)
     leaveToMaster("prints more than 16 MiB at once");

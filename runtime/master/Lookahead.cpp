@@ -21,8 +21,14 @@ constexpr size_t LargestArena = 256 * MiB;
 /// Larger results are not forwarded. What needs them runs again after their commit.
 constexpr size_t MostForwardedLines = 4 * MiB / LineSize;
 
-const Hint &adviceFor(const Runtime &Shared, const specc_stage &Stage) {
-  return Shared.Advice.find(KindNames.at(Stage.kind), Stage.location);
+std::map<unsigned, double> prioritiesOf(const specc_block &Block, const Hints &Advice) {
+  std::map<unsigned, double> Priorities;
+  for (unsigned Number = 0; const specc_stage &Stage : std::span(Block.stages, Block.stage_count)) {
+    if (double Priority = Advice.find(KindNames.at(Stage.kind), Stage.location).Priority)
+      Priorities[Number] = Priority;
+    ++Number;
+  }
+  return Priorities;
 }
 
 std::vector<StageProfile> &profilesOf(SequenceRecord &Record, const specc_block &Block) {
@@ -41,9 +47,9 @@ Lookahead::Lookahead(Runtime &Shared, unsigned Id, char *Frame, SequenceRecord &
       Tree({Block.stages, Block.stage_count}, Record.Branches, 0), ArenaSize(FirstArena) {
   Tree.Rule.Speculates = Shared.Config.Mode != Policy::NoSpeculation;
   Tree.Rule.PredictsBranches = Shared.Config.Enabled.Branch;
-  for (unsigned Stage = 0; Stage < Block.stage_count; ++Stage)
-    if (double Priority = adviceFor(Shared, Block.stages[Stage]).Priority; Priority != 0)
-      Tree.Rule.Priorities[Stage] = Priority;
+  if (!Record.Priorities)
+    Record.Priorities = prioritiesOf(Block, Shared.Advice);
+  Tree.Rule.Priorities = *Record.Priorities;
   Shared.Open.push_back(this);
 }
 

@@ -128,10 +128,13 @@ bool LoopDriver::wantsSlaves() const {
   // Tracking costs an innermost loop more than this.
   constexpr Seconds ShortestIteration = 15e-9;
   bool Promising = Known.Paid.value_or(Loop.doubtful == 0 && Loop.innermost == 0);
+  // A loop that has failed before is likely to lose a few iterations again.
+  Seconds AtRisk = Known.Paid.has_value() ? 3 * Known.PerIteration : 0;
   return canSpeculate() && expectedIterations() >= 2 && Known.PerIteration > ShortestIteration &&
          expectedTime() > (Shared.Slaves.isRemote() ? ShortestRemoteRegion : ShortestLocalRegion) &&
          Shared.canAffordSharing(expectedRunTime(), !Promising) &&
-         (Promising || (now() > Shared.TimingUntil && Shared.canAffordTrial(expectedRunTime()))) &&
+         (Promising ||
+          (now() > Shared.TimingUntil && Shared.canAffordTrial(expectedRunTime(), AtRisk))) &&
          !innerLoopsSuffice();
 }
 
@@ -191,10 +194,7 @@ bool LoopDriver::runInPlace(uint64_t Count, uint64_t Chunks) {
   // Workers that wait for memory are busy, too, so their time is only a bound.
   Seconds Work = std::min(Swept.Work, double(Swept.Iterations) * Known.PerIteration);
   Known.InPlace.noteParallel(Swept.Iterations, Work, Wall);
-  Shared.noteParallel(Shared.Counts[Block], Wall, Work);
-  Shared.Events.note(Timeline::Master, {Activity::InPlace, Block, 0, Start, Start + Wall});
-  Shared.Events.spend(Activity::Committed, Swept.Work);
-  Shared.Events.spend(Activity::Imbalance, std::max(Wall * Shared.Config.Slaves - Swept.Work, 0.0));
+  Shared.noteInPlace(Block, Shared.Counts[Block], Start, Wall, Work, Swept.Work);
   Known.SweepPaid = Work > Wall;
   Shared.LostInPlace += std::max(Wall - Work, 0.0);
   if (Swept.Refuted || Known.InPlace.isLosing(LongestChunk))
@@ -221,9 +221,11 @@ bool LoopDriver::tryInPlace() {
         Workers);
   if (usesTiles())
     return runInPlace(Count, 3 * uint64_t(Workers));
-  // Where iterations are short, the inspector may take far longer than they do.
-  if (!Known.SweepPaid && Known.PerIteration < ChunkTime)
-    Count = std::min(Count, uint64_t(LongestChunk / 2 / Known.PerIteration));
+  // The inspector's time is lost if it refutes the sweep, and may be far longer than short
+  // iterations.
+  if (Seconds Trial = Known.PerIteration < ChunkTime ? LongestChunk / 2 : 30 * LongestChunk;
+      !Known.SweepPaid)
+    Count = std::min(Count, std::max(uint64_t(Trial / Known.PerIteration), 16 * uint64_t(Workers)));
   double Each = double(Count) * Known.PerIteration / Workers / ChunkTime;
   return runInPlace(Count, Workers * uint64_t(std::clamp(Each, 1.0, MostChunksEach)));
 }

@@ -77,6 +77,8 @@ struct SequenceRecord {
   /// By depth, then by stage.
   std::map<unsigned, std::vector<StageProfile>> Stages;
   BranchPredictor Branches;
+  /// By stage, from the hints.
+  std::optional<std::map<unsigned, double>> Priorities;
   /// The entries that are being driven.
   unsigned Depth = 0;
   /// If forced, all so far. Otherwise those that the hook was last told to pass over.
@@ -107,8 +109,9 @@ struct Runtime {
   }
 
   /// All loops together may lose only a small part of the run in attempts that fail.
-  bool canAffordTrial(Seconds RunTime) const {
-    return LostInTrials < 10e-3 + 0.01 * RunTime + 0.1 * std::max(ParallelWork - ParallelWall, 0.0);
+  bool canAffordTrial(Seconds RunTime, Seconds AtRisk) const {
+    return LostInTrials + AtRisk <
+           10e-3 + 0.01 * RunTime + 0.1 * std::max(ParallelWork - ParallelWall, 0.0);
   }
 
   /// Runs a native task, with the program's own state in force.
@@ -127,6 +130,15 @@ struct Runtime {
     ParallelWork += Work;
     Block.ParallelWall += Wall;
     Block.ParallelWork += Work;
+  }
+
+  /// The same for the workers, who were busy for `BusyTime` and did `Work` in it.
+  void noteInPlace(unsigned Id, BlockStatistics &Block, Seconds Start, Seconds Wall, Seconds Work,
+                   Seconds BusyTime) {
+    noteParallel(Block, Wall, Work);
+    Events.note(Timeline::Master, {Activity::InPlace, Id, 0, Start, Start + Wall});
+    Events.spend(Activity::Committed, BusyTime);
+    Events.spend(Activity::Imbalance, std::max(Wall * Config.Slaves - BusyTime, 0.0));
   }
 
   Settings Config;

@@ -43,11 +43,8 @@ int runInPlace(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State
     Shared.Counts[Block].Stages[0].Forks += Forked.Calls;
     Seconds Wall = now() - Start;
     Shared.Counts[Block].Stages[0].Wall += Wall;
-    Shared.noteParallel(Shared.Counts[Block].Stages[0], Wall, Forked.Work);
-    Shared.Events.note(Timeline::Master, {Activity::InPlace, Block, 0, Start, Start + Wall});
-    Shared.Events.spend(Activity::Committed, Forked.Work);
-    Shared.Events.spend(Activity::Imbalance,
-                        std::max(Wall * Shared.Config.Slaves - Forked.Work, 0.0));
+    Shared.noteInPlace(Block, Shared.Counts[Block].Stages[0], Start, Wall, Forked.Work,
+                       Forked.Work);
   }
   return Forked.Exit;
 }

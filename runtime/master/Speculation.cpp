@@ -98,11 +98,7 @@ uint64_t Speculation::nextCount() const {
 }
 
 void Speculation::extend() {
-  // A tail needs a slave at once, so none may be holding a second task.
-  size_t Usual = Shared.Slaves.isRemote() ? 2 : 1;
-  Schedule.setDepth(Learnt.splits()                ? 1
-                    : Known.Advice.QueueDepth >= 1 ? size_t(Known.Advice.QueueDepth)
-                                                   : Usual);
+  Schedule.setDepth(Learnt.queueDepth(Shared.Slaves.isRemote(), Known.Advice.QueueDepth));
   while (!Draining && Endings.empty() && Schedule.hasRoom()) {
 
     uint64_t Count = nextCount();
@@ -128,12 +124,12 @@ void Speculation::dispatch() {
 /// Hooks cost a task some speed, so it has them only if slaves are about to run
 /// out of iterations.
 bool Speculation::wantsSubmaster() const {
-  constexpr Seconds ShortestIteration = 10e-3;
+
   if (!Loop.delegating || Shared.Config.Submasters == 0U)
     return false;
   if (Shared.Config.forced())
     return Shared.Config.Submasters.has_value();
-  return Learnt.Sizer.expectedTime(1) > ShortestIteration && Asked.Remaining &&
+  return Learnt.Sizer.expectedTime(1) > ShortestDelegatingIteration && Asked.Remaining &&
          *Asked.Remaining - Done.Iterations - PendingIterations < Schedule.slaveCount();
 }
 
@@ -382,22 +378,36 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
 
   // Tasks in flight have yet to be credited.
   Seconds Pending = Pieces.empty() ? 0 : Learnt.Sizer.expectedTime(Pieces.front().Count);
-  if (!Draining && (Learnt.waits() || Known.OnSlaves.isLosing(Asked.Allowance + 3 * Pending))) {
+  // The allowance is for slaves that start cold.
+  constexpr Seconds WarmUp = 25e-3;
+  Commits += Iterations != 0 ? 1 : 0;
+  bool Warm = Iterations != 0 && Commits > 8 * Schedule.slaveCount() && Now - StartedAt > WarmUp &&
+              !Shared.Slaves.isRemote();
+  if (!Draining &&
+      (Learnt.waits() || Known.OnSlaves.isLosing(Warm ? Pending : Asked.Allowance + 3 * Pending))) {
     Done.Lost = true;
     Done.Futile = Learnt.waits();
     Draining = true;
     DrainBy = Now + (Done.Iterations == 0 ? 0 : 2 * Pending);
   }
   Over |= Done.Lost && Now > DrainBy;
-  Draining |= Now - StartedAt > Asked.Term;
+  // A poor gain may be none, if the sequential loop was timed on fresh memory.
+  constexpr double PoorSpeedup = 1.3;
+  bool Poor = Warm && SlaveTime / Overhead + Pending < PoorSpeedup * (Now - StartedAt);
+  Draining |= Now - StartedAt > Asked.Term / (Poor ? 25 : 1);
 }
 
 /// Memory now holds what the oldest piece should have started from.
 void Speculation::scoreGuesses(bool ForecastWasRight) {
   const Piece &Oldest = Pieces.front();
-  for (auto [Where, Made] : Oldest.Guesses)
-    Counts.noteGuess(Made.By, *pointerTo<uint32_t>(Where) == Made.Value);
-  if (Oldest.Speculative && Learnt.forecasts())
+  bool ValuesWereRight = true;
+  for (auto [Where, Made] : Oldest.Guesses) {
+    bool Right = *pointerTo<uint32_t>(Where) == Made.Value;
+    Counts.noteGuess(Made.By, Right);
+    ValuesWereRight &= Right;
+  }
+  // A wrong value explains the conflict, and says nothing of the forecast.
+  if (Oldest.Speculative && Learnt.forecasts() && (ValuesWereRight || ForecastWasRight))
     Counts.noteGuess(Predictor::Forecast, ForecastWasRight);
 }
 

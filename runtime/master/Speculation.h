@@ -114,6 +114,7 @@ private:
   Seconds NextCheck = 0;
   Seconds DrainBy = 0;
   Seconds SlaveTime = 0;
+  size_t Commits = 0;
   size_t IdleSlaves = 0;
   /// How much slower tasks are than the sequential loop, at best so far.
   double Overhead = 1e9;

@@ -12,6 +12,9 @@
 
 namespace specc {
 
+/// Only a task whose iterations are this long is worth the hooks of a sub-master.
+constexpr Seconds ShortestDelegatingIteration = 10e-3;
+
 class Strategy {
 public:
   bool forecasts() const { return Forecasts; }
@@ -19,6 +22,12 @@ public:
   /// A dependence keeps failing, so each task waits for the one before it.
   bool waits() const { return ConflictsInARow >= HopelessAfter; }
   bool conflictsAreCommon() const { return Recent != 0; }
+  /// How many tasks a slave holds at once. A tail needs a slave at once, so then it is one.
+  size_t queueDepth(bool Remote, double Hinted) const {
+    if (Splits)
+      return 1;
+    return Hinted >= 1 ? size_t(Hinted) : Remote ? 2 : 1;
+  }
 
   /// True if tasks must now be made in another way.
   bool noteConflict(const specc_block &Loop, std::span<const Patch> Stale);

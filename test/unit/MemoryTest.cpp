@@ -1,7 +1,8 @@
-#include "inplace/Hull.h"
+#include "inplace/Reach.h"
 #include "master/Arenas.h"
 #include "slave/TaskHeap.h"
 
+#include <algorithm>
 #include <gtest/gtest.h>
 #include <malloc.h>
 #include <random>
@@ -53,6 +54,31 @@ TEST(Hull, NeverMissesAnOverlap) {
       ASSERT_FALSE(Bytes[1].contains(Byte)) << "trial " << Trial;
   }
   EXPECT_GT(Apart, 1000);
+}
+
+TEST(Reach, NeverMissesAnOverlapAndSeesMoreThanItsHull) {
+  std::mt19937 Dice(1);
+  int ApartByPieces = 0;
+  for (int Trial = 0; Trial < 20'000; ++Trial) {
+    std::array<Reach, 2> Reaches;
+    std::array<std::set<Address>, 2> Bytes;
+    for (unsigned Sweep = 0; Sweep < 10; ++Sweep) {
+      Address First = MiB + 4 * (Dice() % 12) + 120 * (Dice() % 4);
+      uint64_t Size = 4 + 4 * (Dice() % 4 / 3);
+      int64_t Stride = std::array{120, 120, -120, 56}[Dice() % 4];
+      uint64_t Count = 1 + Dice() % 4 / 3;
+      Reaches[Sweep % 2].add(First, Size, Stride, Count);
+      for (uint64_t Byte = 0; Byte < Size * Count; ++Byte)
+        Bytes[Sweep % 2].insert(First + Byte / Size * Stride + Byte % Size);
+    }
+    std::ranges::for_each(Reaches, &Reach::close);
+    if (long Budget = 1000; Reaches[0].overlaps(Reaches[1], Budget))
+      continue;
+    ApartByPieces += Reaches[0].hull().overlaps(Reaches[1].hull()) ? 1 : 0;
+    for (Address Byte : Bytes[0])
+      ASSERT_FALSE(Bytes[1].contains(Byte)) << "trial " << Trial;
+  }
+  EXPECT_GT(ApartByPieces, 100);
 }
 
 TEST(TaskHeap, ReusesBlocksAndRefusesWhatDoesNotFit) {

@@ -1,0 +1,37 @@
+// Keeps the compiler's time in proportion to the program's size, by spending it on the blocks in
+// which the program is likely to spend its own.
+#ifndef SPECC_LOWER_BUDGET_H
+#define SPECC_LOWER_BUDGET_H
+
+#include "Graph/Program.h"
+#include "Lower/Workshop.h"
+
+namespace specc {
+
+/// The hooked blocks by a guess at their time. Loops come first, since what is done with a sequence
+/// depends on the loops inside it.
+std::vector<Block *> hottestFirst(llvm::Module &Code, Program &Whole, Workshop &Tools);
+
+/// Refuses the loops that are never reached, and the coldest of very many, before their tasks have
+/// cost any time. `OpenWorld` and `Effort` are as in Lower.h.
+void abandonColdLoops(llvm::Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld,
+                      double Effort);
+
+/// How much code may be added to the module. Functions that it has counted must stay.
+class CopyBudget {
+public:
+  CopyBudget(const llvm::Module &Code, double Effort);
+  /// Whether no more than that share is spent.
+  bool allows(double Share = 1);
+  /// A copy that came to nothing took time too.
+  void noteDiscarded(const llvm::Function &Copy) { Spent += Copy.getInstructionCount(); }
+
+private:
+  const llvm::Function *LastCounted;
+  double Total = 0;
+  double Spent = 0;
+};
+
+} // namespace specc
+
+#endif
