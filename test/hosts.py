@@ -90,6 +90,12 @@ def check(specc, folder):
     got, said, counts = run([master, *arguments], folder, cluster)
     assert (got, said, counts["slaves"]) == (wanted, "", 16) and counts["tasks_committed"] > 16, (said, counts["slaves"])
 
+    print("no room in /dev/shm", flush=True)
+    shell("mount -t tmpfs -o size=4k none /dev/shm")
+    got, said, counts = run([master, *arguments], folder, FORCED)
+    assert (got, said) == (wanted, "") and counts["tasks_committed"] > 16
+    shell("umount /dev/shm")
+
     print("under mpirun", flush=True)
     got, _, counts = run(["mpirun", "--allow-run-as-root", "--mca", "btl", "self,tcp", "--bind-to", "none",
                           "-n", "1", "--host", "head", master, *arguments, ":",

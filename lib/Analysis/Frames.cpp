@@ -65,6 +65,8 @@ std::string FrameBuilder::spell(QualType Type, Capture *Owner, unsigned Depth) {
     }
     return fmt::format("__typeof__({}[{}])", spell(Array->getElementType(), Owner, Depth + 1),
                        Length);
+  } else if (Bare->isNullPtrType()) {
+    Plain = "__typeof__(nullptr)";
   } else if (Bare->isPointerType()) {
     Plain = spell(Bare->getPointeeType(), Owner, Depth + 1) + " *";
   } else if (Tag && !Tag->getIdentifier() && Tag->getParentFunctionOrMethod()) {

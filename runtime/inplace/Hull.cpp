@@ -53,10 +53,14 @@ void Hull::cover(const Hull &Other) {
 bool Hull::overlaps(const Hull &Other) const {
   if (Bounds.Begin >= Other.Bounds.End || Other.Bounds.Begin >= Bounds.End)
     return false;
-  if (Period == 0 || Period != Other.Period)
+  if (Period < Other.Period)
+    return Other.overlaps(*this);
+  // A plain interval is a band of any period.
+  Extent Theirs = Period == Other.Period ? Other.Band : Other.Bounds;
+  if (Theirs.size() >= Period)
     return true;
-  uint64_t Ahead = phase(Band.Begin, Other.Band.Begin, Period);
-  return Ahead < Band.size() || Period - Ahead < Other.Band.size();
+  uint64_t Ahead = phase(Band.Begin, Theirs.Begin, Period);
+  return Ahead < Band.size() || Period - Ahead < Theirs.size();
 }
 
 } // namespace specc

@@ -24,7 +24,8 @@ struct alignas(LineSize) Chunk {
   Seconds Duration = 0;
 };
 
-bool conflict(std::span<const Reach> Reaches, std::string_view Accesses, size_t Chunks) {
+/// How many of the first chunks are independent of each other.
+size_t independentChunks(std::span<const Reach> Reaches, std::string_view Accesses, size_t Chunks) {
   long Budget = 500'000;
   auto At = [&](size_t Part, size_t Access) -> const Reach & {
     return Reaches[Part * Accesses.size() + Access];
@@ -38,10 +39,10 @@ bool conflict(std::span<const Reach> Reaches, std::string_view Accesses, size_t 
     for (size_t Other = 0; Accesses[Write] == 'w' && Other < Accesses.size(); ++Other)
       for (size_t One = 0; One < Chunks; ++One)
         if (At(One, Write).hull().overlaps(Whole[Other]))
-          for (size_t Two = 0; Two < Chunks; ++Two)
+          for (size_t Two = 0; std::max(One, Two) < Chunks; ++Two)
             if (One != Two && At(One, Write).overlaps(At(Two, Other), Budget))
-              return true;
-  return false;
+              Chunks = std::max(One, Two);
+  return Chunks;
 }
 
 template <typename T> T valueAt(const char *Where) {
@@ -118,16 +119,21 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char
     std::ranges::for_each(Own, &Reach::close);
     Result.Iterations += Part.Count;
     // Most loops that depend on themselves show it at once.
-    if (++Result.Chunks == 2 && Chunks > 4 && conflict(Reaches, Accesses, 2))
+    if (++Result.Chunks == 2 && Chunks > 4 && independentChunks(Reaches, Accesses, 2) < 2)
       break;
   }
-  std::memcpy(Final, Result.NearsExit ? Parts[Result.Chunks].Frame : Inspected, Loop.frame_size);
+
   ProgramState::useRuntimeModes();
   if (Result.Chunks < 2)
     return {.NearsExit = true};
-  if (conflict(Reaches, Accesses, Result.Chunks) ||
+  auto Independent = unsigned(independentChunks(Reaches, Accesses, Result.Chunks));
+  if (Independent < 2 ||
       std::ranges::any_of(Carried, [&](const auto &Each) { return startsOddly(Each, Frame); }))
-    return {.Refuted = true};
+    return {.Refuted = Parts.front().Count};
+  for (; Result.Chunks > Independent; Result.NearsExit = false)
+    Result.Iterations -= Parts[--Result.Chunks].Count;
+  std::memcpy(Final, Result.Chunks < Chunks ? Parts[Result.Chunks].Frame : Inspected,
+              Loop.frame_size);
 
   Workers.run(Result.Chunks, [&](unsigned Index) {
     Chunk &Part = Parts[Index];

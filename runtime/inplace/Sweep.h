@@ -16,8 +16,8 @@ struct SweepResult {
   unsigned Chunks = 0;
   /// The workers' time together.
   Seconds Work = 0;
-  /// Nothing ran, because the chunks may depend on each other.
-  bool Refuted = false;
+  /// Not 0: nothing ran, because what follows this many iterations may depend on them.
+  uint64_t Refuted = 0;
   /// The loop ends within the iterations that were left out.
   bool NearsExit = false;
 };

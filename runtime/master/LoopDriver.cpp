@@ -176,11 +176,14 @@ void LoopDriver::runNatively(uint64_t Count) {
 }
 
 bool LoopDriver::runInPlace(uint64_t Count, uint64_t Chunks) {
-  BlockedSignals Deferred = BlockedSignals::handled(QuietTime);
   Shared.Workers.grow(Shared.Config.Slaves);
   Seconds Start = now();
-  SweepResult Swept = sweep(Shared.Workers, Loop, usesTiles() ? Loop.tiled : Loop.in_place, Frame,
-                            Count, std::min<uint64_t>({Chunks, Count, Pool::MostChunks}), State);
+  SweepResult Swept;
+  {
+    BlockedSignals Deferred = BlockedSignals::handled(QuietTime);
+    Swept = sweep(Shared.Workers, Loop, usesTiles() ? Loop.tiled : Loop.in_place, Frame, Count,
+                  std::min<uint64_t>({Chunks, Count, Pool::MostChunks}), State);
+  }
   Seconds Wall = now() - Start;
   Done += Swept.Iterations;
   NearsExit = Swept.NearsExit;
@@ -193,12 +196,22 @@ bool LoopDriver::runInPlace(uint64_t Count, uint64_t Chunks) {
   }
   // Workers that wait for memory are busy, too, so their time is only a bound.
   Seconds Work = std::min(Swept.Work, double(Swept.Iterations) * Known.PerIteration);
-  Known.InPlace.noteParallel(Swept.Iterations, Work, Wall);
+  // One slow sweep after a good one is likely to be another process's doing.
+  Known.InPlace.noteParallel(Swept.Iterations, Work, Known.SweepPaid ? std::min(Wall, Work) : Wall);
   Shared.noteInPlace(Block, Shared.Counts[Block], Start, Wall, Work, Swept.Work);
-  Known.SweepPaid = Work > Wall;
+  Known.SweepPaid = Swept.Refuted != 0 ? Known.SweepPaid : Work > Wall;
   Shared.LostInPlace += std::max(Wall - Work, 0.0);
-  if (Swept.Refuted || Known.InPlace.isLosing(LongestChunk))
-    Known.InPlace.suspend(now(), Swept.Refuted);
+  // A single iteration may be in the way, such as that of the pivot's row.
+  constexpr unsigned MostRefutations = 4;
+  Known.Refutations = Swept.Refuted != 0      ? Known.Refutations + 1
+                      : Swept.Iterations != 0 ? 0
+                                              : Known.Refutations;
+  if (Swept.Refuted != 0 && Known.Refutations <= MostRefutations && !Shared.Config.forced()) {
+    runNatively(Swept.Refuted);
+    return true;
+  }
+  if (Swept.Refuted != 0 || Known.InPlace.isLosing(LongestChunk))
+    Known.InPlace.suspend(now(), Swept.Refuted != 0);
   if (Swept.Iterations != 0)
     Known.PerIteration = Swept.Work / double(Swept.Iterations);
   return Swept.Iterations != 0;

@@ -45,6 +45,8 @@ struct Profile {
   /// Whether its last stretch on slaves paid.
   std::optional<bool> Paid;
   bool SweepPaid = false;
+  /// Of sweeps, in a row.
+  unsigned Refutations = 0;
   Hint Advice;
   /// `PerIteration` is only a hint's.
   bool Guessed = false;
