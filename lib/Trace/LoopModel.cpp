@@ -27,6 +27,11 @@ Seconds Durations::upTo(uint64_t Iteration) const {
                            double(After->Count - Before.Count);
 }
 
+uint64_t Durations::firstAfter(Seconds Time) const {
+  auto After = std::ranges::upper_bound(Ends, Time, {}, &Chunk::Time);
+  return After == Ends.end() ? iterations() : After->Count;
+}
+
 Pattern::Pattern(const Sample &Seen) : Source(&Seen) {
   struct Totals {
     double Tasks = 0, Count = 0, Native = 0, Tracked = 0, Forecast = 0, Head = 0, Tail = 0,
@@ -78,7 +83,7 @@ Pattern::Pattern(const Sample &Seen) : Source(&Seen) {
   Tail = Split(&Totals::Tail, &Totals::Native, Ignored);
   Reads = Split(&Totals::Reads, &Totals::Count, FixedReads);
   Writes = Split(&Totals::Writes, &Totals::Count, FixedWrites);
-  Cost = Best.Tracked / Best.Native;
+  Timed = true;
   Log = Best.Log / Best.Count;
   Effects = Best.Effects / Best.Count;
 }
@@ -105,11 +110,13 @@ std::vector<Pattern> patternsOf(const Trace &Run, uint64_t Block) {
   if (std::ranges::any_of(Found, [](const Pattern &Each) { return !Each.Cycle.empty(); }))
     std::erase_if(Found, [](const Pattern &Each) { return Each.Cycle.empty(); });
   // Whatever disturbs an observer slows it, so the least cost is nearest the truth.
-  auto Cheapest =
-      std::ranges::min_element(Found, {}, [](const Pattern &Each) { return Each.Cost; });
-  for (Pattern &Each : Found)
-    std::tie(Each.Tracked, Each.Head, Each.Fixed) =
-        std::tuple(Cheapest->Tracked, Cheapest->Head, Cheapest->Fixed);
+  for (double Pattern::*Cost : {&Pattern::Tracked, &Pattern::Head, &Pattern::Fixed}) {
+    double Least = 1e9;
+    for (const Pattern &Each : Found)
+      Least = Each.Timed ? std::min(Least, Each.*Cost) : Least;
+    for (Pattern &Each : Found)
+      Each.*Cost = Least < 1e9 ? Least : Each.*Cost;
+  }
   return Found;
 }
 

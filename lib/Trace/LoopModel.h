@@ -13,6 +13,8 @@ public:
 
   uint64_t iterations() const { return Ends.back().Count; }
   Seconds upTo(uint64_t Iteration) const;
+  /// The first chunk's end after that time, or else their number.
+  uint64_t firstAfter(Seconds Time) const;
   Seconds of(uint64_t First, uint64_t Count) const { return upTo(First + Count) - upTo(First); }
 
 private:
@@ -29,8 +31,8 @@ struct Pattern {
   uint64_t Unit = 1;
   /// The time of each version, relative to the original loop's.
   double Tracked = 1, Forecast = 0, Head = 1, Tail = 0;
-  /// The same for whole tracked tasks, if the sample shows it.
-  double Cost = 1e9;
+  /// The sample shows those times.
+  bool Timed = false;
   /// What a task costs whatever its length, and the lines that it then touches.
   Seconds Fixed = 0;
   double FixedReads = 0, FixedWrites = 0;

@@ -1,5 +1,6 @@
 #include "Trace/Region.h"
 
+#include "scheduling/Payoff.h"
 #include "scheduling/Scheduler.h"
 #include "scheduling/Strategy.h"
 
@@ -69,12 +70,16 @@ private:
   void settle();
   void settleConflict(const std::vector<Need> &Stale);
   void commitOldest();
+  void dropAll();
+  void suspend();
 
   const RegionInput &Given;
   const Machine &On;
   specc_block Versions{};
   Scheduler Schedule;
   Strategy Learnt;
+  Payoff Account;
+  Seconds ResumedAt = 0;
   std::deque<Piece> Pieces;
   std::priority_queue<Event> Events;
   std::vector<Slave> Slaves;
@@ -273,12 +278,30 @@ std::vector<Need> Region::staleReads(const Piece &Subject) const {
   return Stale;
 }
 
+void Region::dropAll() {
+  Result.Squashed += std::ranges::count_if(Pieces, &Piece::Attempted);
+  Cut = Pieces.front().First;
+  Pieces.clear();
+  Schedule.dropFrom(Schedule.oldest());
+}
+
+/// The master runs the loop by itself until the next attempt is due.
+void Region::suspend() {
+  dropAll();
+  Account.noteParallel(0, 0, std::min(Clock - ResumedAt, 10e-3));
+  Account.suspend(Clock, true);
+  // Attempts that cost nothing would never end.
+  Seconds Pause = std::max(Account.resumesAt() - Clock, Clock / 4);
+  uint64_t Next = Given.Native.firstAfter(Given.Native.upTo(Cut) + Pause);
+  ResumedAt = Clock += Given.Native.of(Cut, Next - Cut);
+  Cut = Next;
+  Account.resume();
+  Learnt.tryAgain();
+}
+
 void Region::settleConflict(const std::vector<Need> &Stale) {
   if (Learnt.noteConflict(Versions, patchesOf(Stale))) {
-    Result.Squashed += std::ranges::count_if(Pieces, &Piece::Attempted);
-    Cut = Pieces.front().First;
-    Pieces.clear();
-    Schedule.dropFrom(Schedule.oldest());
+    dropAll();
     return;
   }
   // Whatever else has read the same stale word falls with it.
@@ -322,8 +345,8 @@ RegionOutcome Region::run() {
     Events.pop();
     receive(Next);
     settle();
-    if (Learnt.waits())
-      return Result;
+    if (Learnt.waits() && !Pieces.empty())
+      suspend();
     dispatch();
   }
   // On one host, the master takes its time from the slaves' cores.

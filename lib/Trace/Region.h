@@ -25,8 +25,7 @@ struct RegionInput {
 };
 
 struct RegionOutcome {
-  /// Nothing if the runtime would give the loop up.
-  std::optional<Seconds> Time;
+  Seconds Time = 0;
   Seconds MasterBusy = 0;
   uint64_t Committed = 0, Squashed = 0;
   bool Forecasts = false, Splits = false;

@@ -138,19 +138,18 @@ Estimate Simulator::onSlaves(const Node &Subject, const Durations &Native, unsig
   auto Entries = double(Subject.Entries);
   double Before = Native.upTo(First) * Entries / totalOf(Subject);
   Estimate Made;
-  if (!Region.Time || (Before * Inner.Time + Entries * *Region.Time) * LeastSpeedup > Inner.Time) {
+  if ((Before * Inner.Time + Entries * Region.Time) * LeastSpeedup > Inner.Time) {
     Made = Inner;
     if (Inner.Time * LeastSpeedup > totalOf(Subject) && !OnSlave)
       Made.Loops[Subject.Block] = {.Squashed = Region.Squashed, .Lost = totalOf(Subject)};
     return Made;
   }
   Made.add(Inner, Before);
-  Made.Time += Entries * *Region.Time;
+  Made.Time += Entries * Region.Time;
   Seconds Sequential = (1 - Before) * totalOf(Subject);
-  Made.noteSlaves(Subject.Start / On.Speed + Native.upTo(First), Sequential,
-                  Entries * *Region.Time);
+  Made.noteSlaves(Subject.Start / On.Speed + Native.upTo(First), Sequential, Entries * Region.Time);
   Made.Loops[Subject.Block] = {Sequential,
-                               Entries * *Region.Time,
+                               Entries * Region.Time,
                                Entries * Region.MasterBusy,
                                Subject.Entries * Region.Committed,
                                Subject.Entries * Region.Squashed,

@@ -288,7 +288,10 @@ void LoopDriver::trySlaves() {
   InputCount = std::min<size_t>(InputCount, Inputs[0] == addressOf(stdin) ? 1 : 0);
   Seconds Loss = (now() - Start) - (NativeWall - NativeBefore) - (Shared.ParallelWork - WorkBefore);
   Shared.LostInTrials += std::max(Loss, 0.0);
-  Known.Paid = Loss < 0;
+  // One bad stretch does not undo many good ones.
+  Known.RecentGain = Known.RecentGain / 2 - Loss;
+  if (!Result.Poor || Result.Lost)
+    Known.Paid = Known.RecentGain > 0;
   Term *= Result.GivenBack == 0 ? 2 : 1;
   if (Result.Lost || Known.OnSlaves.isLosing(allowance()))
     Known.OnSlaves.suspend(now(), Result.Futile || Result.GivenBack != 0);

@@ -221,6 +221,9 @@ void Observer::noteChanges(const TaskResult &Whole) {
 
 bool Observer::runTask(uint64_t Count) {
   ++Tasks;
+  // Its time should not include the first touch of the slave's pages.
+  if (Tasks % TasksPerLongOne == 0)
+    ask({.Code = Loop.tracked, .Count = Count, .Arena = Arena});
   Forecast.clear();
   std::optional<TaskResult> Head;
   std::optional<TaskResult> Tail;

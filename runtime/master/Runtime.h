@@ -42,8 +42,9 @@ struct Profile {
   uint64_t Entries = 0;
   /// Whether the tiled version beat the sequential loop.
   std::optional<bool> TilesPay;
-  /// Whether its last stretch on slaves paid.
+  /// Whether its last stretches on slaves paid, and by how much.
   std::optional<bool> Paid;
+  Seconds RecentGain = 0;
   bool SweepPaid = false;
   /// Of sweeps, in a row.
   unsigned Refutations = 0;

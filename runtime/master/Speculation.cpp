@@ -378,13 +378,7 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
 
   // Tasks in flight have yet to be credited.
   Seconds Pending = Pieces.empty() ? 0 : Learnt.Sizer.expectedTime(Pieces.front().Count);
-  // The allowance is for slaves that start cold.
-  constexpr Seconds WarmUp = 25e-3;
-  Commits += Iterations != 0 ? 1 : 0;
-  bool Warm = Iterations != 0 && Commits > 8 * Schedule.slaveCount() && Now - StartedAt > WarmUp &&
-              !Shared.Slaves.isRemote();
-  if (!Draining &&
-      (Learnt.waits() || Known.OnSlaves.isLosing(Warm ? Pending : Asked.Allowance + 3 * Pending))) {
+  if (!Draining && (Learnt.waits() || Known.OnSlaves.isLosing(Asked.Allowance + 3 * Pending))) {
     Done.Lost = true;
     Done.Futile = Learnt.waits();
     Draining = true;
@@ -393,8 +387,11 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
   Over |= Done.Lost && Now > DrainBy;
   // A poor gain may be none, if the sequential loop was timed on fresh memory.
   constexpr double PoorSpeedup = 1.3;
-  bool Poor = Warm && SlaveTime / Overhead + Pending < PoorSpeedup * (Now - StartedAt);
-  Draining |= Now - StartedAt > Asked.Term / (Poor ? 25 : 1);
+  Commits += Iterations != 0 ? 1 : 0;
+  Done.Poor |= !Draining && Commits > 8 * Schedule.slaveCount() && !Shared.Slaves.isRemote() &&
+               Now - StartedAt > Asked.Term / 25 &&
+               SlaveTime / Overhead + Pending < PoorSpeedup * (Now - StartedAt);
+  Draining |= Done.Poor || Now - StartedAt > Asked.Term;
 }
 
 /// Memory now holds what the oldest piece should have started from.

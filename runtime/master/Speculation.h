@@ -42,6 +42,8 @@ struct RegionResult {
   bool Lost = false;
   /// The cause was conflicts.
   bool Futile = false;
+  /// It paused early, since it seemed to gain little.
+  bool Poor = false;
 };
 
 class Speculation {
