@@ -53,8 +53,10 @@ private:
   Seconds expectedTime() const { return double(expectedIterations()) * Known.PerIteration; }
   Seconds expectedRunTime() const { return now() - Shared.StartedAt + expectedTime(); }
 
-  /// Slaves start cold, and must first fault in the pages that they use.
-  Seconds allowance() const { return 10e-3 + TrialShare * expectedRunTime(); }
+  /// Slaves start cold, and must first fault in or fetch the pages that they use.
+  Seconds allowance() const {
+    return (Shared.Slaves.isRemote() ? 100e-3 : 10e-3) + TrialShare * expectedRunTime();
+  }
 
   bool usesTiles() const { return Loop.tiled && Known.TilesPay.value_or(true); }
   bool canSweep() const;

@@ -65,7 +65,7 @@ public:
     for (Seconds Start = now();;) {
       if (std::optional<Message> Next = poll())
         return std::move(*Next);
-      waitFor({}, pollInterval(now() - Start));
+      Master->wait(now() - Start);
     }
   }
 

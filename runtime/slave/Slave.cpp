@@ -186,8 +186,10 @@ void Slave::onMessageSignal(Address Interrupted) {
   if (Delegates)
     offerOpenSequences();
   // A stage that is too young to share may be old enough next time.
-  if (!Master->signalsArrival() || (Delegates && Idle != 0))
+  if (Delegates && Idle != 0)
     setTimer(PollMicroseconds);
+  else if (!Master->signalsArrival())
+    setTimer(4 * PollMicroseconds);
 }
 
 void Slave::obeyMaster() {

@@ -46,8 +46,7 @@ void relay(Channel &Master, Mpi &Slaves, int MemoryFile, unsigned FirstRank, uns
       LastTraffic = now();
     }
     Master.flush();
-    pollfd Interest = Master.interest();
-    waitFor({&Interest, 1}, pollInterval(now() - LastTraffic));
+    Slaves.wait(now() - LastTraffic, Master.interest());
   }
 
   for (unsigned Slave = 0; Slave < Count; ++Slave)

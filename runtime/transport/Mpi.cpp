@@ -1,4 +1,5 @@
 #include "transport/Mpi.h"
+#include "transport/Channel.h"
 
 #define OMPI_SKIP_MPICXX
 #include <mpi.h>
@@ -8,6 +9,7 @@
 #include <dlfcn.h>
 #include <list>
 #include <map>
+#include <sys/socket.h>
 
 namespace specc {
 namespace {
@@ -15,6 +17,13 @@ namespace {
 /// MPI counts are `int`, so long messages travel in parts.
 constexpr size_t LongestPart = size_t(256) << 20;
 constexpr int MorePartsTag = 1000;
+
+bool isTcpConnection(int Descriptor) {
+  sockaddr_storage Peer{};
+  socklen_t Size = sizeof Peer;
+  return getpeername(Descriptor, reinterpret_cast<sockaddr *>(&Peer), &Size) == 0 &&
+         Peer.ss_family != AF_UNIX;
+}
 
 } // namespace
 
@@ -40,6 +49,9 @@ struct Mpi::State {
     std::vector<MPI_Request> Requests;
   };
   std::list<Transfer> Sending;
+  /// MPI's, as last seen.
+  std::vector<pollfd> Connections;
+  Seconds NextScan = 0;
   /// By rank. Receiving without waiting keeps one dead peer from blocking all.
   struct Arrival : Transfer {
     bool LastPart = false;
@@ -72,9 +84,13 @@ struct Mpi::State {
   bool spawn(const std::string &Path, const char *Argument, unsigned Count) {
     auto *Alone = handle<MPI_Comm>("ompi_mpi_comm_self");
     returnErrors(Alone);
+    // A spawn ignores the default, and would put the first slave of every run on the same core.
+    MPI_Info Placement = nullptr;
+    SPECC_MPI(MPI_Info_create)(&Placement);
+    if (const char *Binding = std::getenv("OMPI_MCA_hwloc_base_binding_policy"))
+      SPECC_MPI(MPI_Info_set)(Placement, "bind_to", Binding);
     char *Arguments[] = {const_cast<char *>(Argument), nullptr};
-    if (SPECC_MPI(MPI_Comm_spawn)(Path.c_str(), Arguments, int(Count),
-                                  handle<MPI_Info>("ompi_mpi_info_null"), 0, Alone, &Peers,
+    if (SPECC_MPI(MPI_Comm_spawn)(Path.c_str(), Arguments, int(Count), Placement, 0, Alone, &Peers,
                                   MPI_ERRCODES_IGNORE) != MPI_SUCCESS)
       return false;
     returnErrors(Peers);
@@ -150,6 +166,29 @@ std::optional<Message> Mpi::receive() {
     return Arrived;
   }
   return std::nullopt;
+}
+
+void Mpi::wait(Seconds SinceTraffic, pollfd Also) {
+  constexpr Seconds ScanInterval = 0.1;
+  constexpr int MostDescriptors = 64;
+  std::vector<pollfd> &Interests = Self->Connections;
+  // MPI cannot sleep until a message comes, but a TCP socket of its own tells when one does.
+  if (now() > Self->NextScan) {
+    Self->NextScan = now() + ScanInterval;
+    Interests.clear();
+    for (int Descriptor = 0; Descriptor < MostDescriptors; ++Descriptor)
+      if (isTcpConnection(Descriptor))
+        Interests.push_back({Descriptor, POLLIN, 0});
+  }
+  // A socket that MPI leaves unread must not make this spin.
+  bool WasReady = std::ranges::any_of(Interests, &pollfd::revents) && SinceTraffic > 1e-3;
+  for (pollfd &Each : Interests)
+    Each.revents = 0;
+  if (WasReady || !Self->Sending.empty() || !Self->Receiving.empty())
+    return waitFor({&Also, 1}, pollInterval(SinceTraffic));
+  Interests.push_back(Also);
+  waitFor(Interests, pollInterval(8 * SinceTraffic + 4e-3));
+  Interests.pop_back();
 }
 
 Seconds pollInterval(Seconds SinceTraffic) { return std::clamp(SinceTraffic / 16, 20e-6, 2e-3); }

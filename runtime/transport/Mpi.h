@@ -11,6 +11,7 @@
 
 #include <memory>
 #include <optional>
+#include <poll.h>
 
 namespace specc {
 
@@ -28,6 +29,8 @@ public:
   void send(Message Outgoing);
   std::optional<Message> receive();
   bool flushed();
+  /// Sleeps until a message may have come, `Also` is ready, or it is time to poll all the same.
+  void wait(Seconds SinceTraffic, pollfd Also = {-1, 0, 0});
 
 private:
   struct State;
