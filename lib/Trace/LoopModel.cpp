@@ -79,8 +79,8 @@ Pattern::Pattern(const Sample &Seen) : Source(&Seen) {
   double Ignored = 0;
   Tracked = std::max(Split(&Totals::Tracked, &Totals::Native, Fixed), 1.0);
   Forecast = Split(&Totals::Forecast, &Totals::Native, Ignored);
-  Head = std::max(Split(&Totals::Head, &Totals::Native, Ignored), 0.5);
   Tail = Split(&Totals::Tail, &Totals::Native, Ignored);
+  Head = std::max({Split(&Totals::Head, &Totals::Native, Ignored), 1 - Tail, 0.5});
   Reads = Split(&Totals::Reads, &Totals::Count, FixedReads);
   Writes = Split(&Totals::Writes, &Totals::Count, FixedWrites);
   Timed = true;

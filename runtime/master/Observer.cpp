@@ -21,7 +21,19 @@ constexpr size_t WordSize = sizeof(uint32_t);
 /// Short tasks show the dependences, and a long one now and then shows the cost of tracking.
 constexpr Seconds ShortTask = 0.4e-3;
 constexpr Seconds LongTask = 10e-3;
-constexpr unsigned TasksPerLongOne = 12;
+/// Only several iterations tell scratch memory from results. They may take this long.
+constexpr uint64_t SeveralIterations = 4;
+constexpr Seconds LongestTask = 0.1;
+
+bool isLong(unsigned Task) { return Task % 12 == 4; }
+
+uint64_t iterationsOf(unsigned Task, Seconds PerIteration) {
+  auto Within = [&](Seconds Length) {
+    return std::max<uint64_t>(uint64_t(Length / PerIteration), 1);
+  };
+  return isLong(Task) ? std::max(Within(LongTask), std::min(SeveralIterations, Within(LongestTask)))
+                      : Within(ShortTask);
+}
 
 template <typename Visitor> void forEachWord(Address Line, ByteMask Mask, Visitor Visit) {
   for (size_t At = 0; At < LineSize; At += WordSize)
@@ -222,7 +234,7 @@ void Observer::noteChanges(const TaskResult &Whole) {
 bool Observer::runTask(uint64_t Count) {
   ++Tasks;
   // Its time should not include the first touch of the slave's pages.
-  if (Tasks % TasksPerLongOne == 0)
+  if (isLong(Tasks))
     ask({.Code = Loop.tracked, .Count = Count, .Arena = Arena});
   Forecast.clear();
   std::optional<TaskResult> Head;
@@ -286,8 +298,7 @@ void observe(Runtime &Shared, unsigned Block, char *Frame, Seconds PerIteration,
   Watcher.measureCosts();
   Seconds End = now() + Term;
   for (unsigned Task = 1; Task <= FewestTasks || now() < End; ++Task)
-    if (Seconds Length = Task % TasksPerLongOne == 0 ? LongTask : ShortTask;
-        !Watcher.runTask(std::max<uint64_t>(uint64_t(Length / PerIteration), 1)))
+    if (!Watcher.runTask(iterationsOf(Task, PerIteration)))
       break;
   _exit(0);
 }

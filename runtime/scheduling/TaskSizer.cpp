@@ -12,6 +12,8 @@ constexpr Seconds UsualLongest = 20e-3;
 /// The master must see to every slave within one task's time.
 constexpr Seconds LongestPerSlave = 2e-3;
 constexpr Seconds TimePerLine = 25e-6;
+/// For the master to receive and commit a remote task's line.
+constexpr Seconds MasterTimePerLine = 0.25e-6;
 constexpr size_t LargestScratch = 32'000;
 constexpr double Growth = 1.25;
 constexpr double Shrinkage = 0.5;
@@ -21,6 +23,7 @@ constexpr double Shrinkage = 0.5;
 void TaskSizer::begin(Seconds Measured, bool Remote, size_t Slaves) {
   PerIteration = std::max(Measured, 1e-10);
   Shortest = Remote ? ShortestRemote : ShortestLocal;
+  IsRemote = Remote;
   Longest = std::max(UsualLongest, LongestPerSlave * double(Slaves));
   Target = std::max(Target, 2 * Shortest);
 }
@@ -28,7 +31,8 @@ void TaskSizer::begin(Seconds Measured, bool Remote, size_t Slaves) {
 uint64_t TaskSizer::next(std::optional<uint64_t> Remaining, size_t Slaves) const {
   Seconds Wanted = Target;
   if (Remaining)
-    Wanted = std::clamp(expectedTime(*Remaining) / double(2 * Slaves), Shortest, Target);
+    Wanted = std::clamp(expectedTime(*Remaining) / double(2 * Slaves),
+                        std::clamp(MasterTime * double(Slaves), Shortest, Target), Target);
   auto Count = uint64_t(
       std::clamp(Wanted / PerIteration, 1.0, double(std::min(MostIterations, MostLogged))));
   return std::min(Count, Remaining.value_or(Count));
@@ -42,6 +46,8 @@ void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSi
   PerIteration = std::max(Measured, (PerIteration + Measured) / 2);
   // Each task pays anew for the first touch of its scratch memory.
   Seconds Amortized = Lines < LargestScratch ? double(Lines) * TimePerLine : 0;
+  // A taper to tasks that the master cannot keep up with would gain nothing.
+  MasterTime = IsRemote && Lines < LargestScratch ? double(Lines) * MasterTimePerLine : 0;
   Seconds Limit = Hinted != 0 ? std::max(Hinted, Shortest)
                               : std::max(Longest, std::min(Amortized, 5 * UsualLongest));
   Target = std::min(Target * Growth, Limit);

@@ -37,6 +37,8 @@ private:
   Seconds Shortest = 0;
   Seconds Longest = 0;
   Seconds Target = 0;
+  Seconds MasterTime = 0;
+  bool IsRemote = false;
   uint64_t MostLogged = UINT64_MAX;
   uint64_t MostIterations = uint64_t(1) << 40;
 };
