@@ -106,9 +106,12 @@ Expected<Pair> linkParallel(const Options &Command, const ScratchFolder &Scratch
   return Made;
 }
 
+/// With the maths library, as a parallel program has it, so that a configure probe's answer holds
+/// for both.
 Expected<Pair> linkSequential(const Options &Command, const ScratchFolder &Scratch) {
   std::string Linked = Scratch.path("linked");
-  if (Error Problem = run(ClangPath, concatenate(Command.LinkLine, Words{"-w", "-o", Linked})))
+  if (Error Problem =
+          run(ClangPath, concatenate(Command.LinkLine, Words{"-w", "-lm", "-o", Linked})))
     return Problem;
   Expected<std::string> Master = readFile(Linked);
   if (!Master)

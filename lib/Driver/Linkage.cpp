@@ -63,10 +63,10 @@ Error addMembers(const object::Archive &Library, const std::set<std::string> &Wa
 /// Only the linker knows which libraries and members a program takes, so it links once to tell.
 Error addLibraries(const Options &Command, const ScratchFolder &Scratch, Linkage &Result) {
   std::string Log = Scratch.path("log");
-  if (Error Problem =
-          run(ClangPath,
-              concatenate(Command.LinkLine, Words{"-w", "-Wl,-t,-t", "-o", Scratch.path("trial")}),
-              Log, true))
+  if (Error Problem = run(ClangPath,
+                          concatenate(Command.LinkLine,
+                                      Words{"-w", "-lm", "-Wl,-t,-t", "-o", Scratch.path("trial")}),
+                          Log, true))
     return Problem;
   Expected<std::string> Said = readFile(Log);
   if (!Said)
