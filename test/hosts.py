@@ -61,7 +61,8 @@ def build_network(stack, folder, delay):
               f"ip address add {address}/24 dev eth0; ip link set eth0 up", host)
     (folder / "agent").write_text(AGENT.format(folder=folder))
     (folder / "agent").chmod(0o755)
-    os.environ.update(OMPI_MCA_plm_rsh_agent=str(folder / "agent"), OMPI_MCA_plm_rsh_no_tree_spawn="1")
+    os.environ.update(OMPI_MCA_plm_rsh_agent=str(folder / "agent"), OMPI_MCA_plm_rsh_no_tree_spawn="1",
+                      TMPDIR=str(folder))
 
 
 def host_file(folder, hosts, slots):

@@ -78,7 +78,8 @@ void replaceLibraryVariable(Instruction &Access) {
   if (!Variable || !Variable->isDeclaration() || !isa<LoadInst>(Access) ||
       !Access.getType()->isPointerTy())
     return;
-  for (auto [Number, Name] : enumerate(ArrayRef({"stdin", "stdout", "stderr"})))
+  constexpr std::array Streams{"stdin", "stdout", "stderr"};
+  for (auto [Number, Name] : enumerate(Streams))
     if (Variable->getName() == Name) {
       CallInst *Stream =
           callRuntime(Builder, "specc_stream", Access.getType(), Builder.getInt32(Number));

@@ -54,7 +54,7 @@ public:
 
 private:
   /// A value that is replaced does not pass its facts on.
-  struct KeepKeys : llvm::ValueMapConfig<const llvm::Instruction *> {
+  struct KeepKeys : llvm::ValueMapConfig<const llvm::Value *> {
     enum { FollowRAUW = 0 }; // NOLINT(performance-enum-size)
   };
 
@@ -63,7 +63,7 @@ private:
   Costs &Prices;
   llvm::ValueToValueMapTy Copies;
   llvm::Function *Code;
-  llvm::ValueMap<const llvm::Instruction *, Footprint, KeepKeys> Touched;
+  llvm::ValueMap<const llvm::Value *, Footprint, KeepKeys> Touched;
   llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<llvm::Instruction *, 2>> Controllers;
   llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<llvm::BasicBlock *, 2>> Controlled;
   llvm::DenseMap<const llvm::Instruction *, double> CostOf;

@@ -29,6 +29,8 @@ bool configureMpi(const char *Folder, const char *HostFile) {
   auto Default = [](const char *Name, const char *Value) { setenv(Name, Value, 0); };
   Default("OMPI_ALLOW_RUN_AS_ROOT", "1");
   Default("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
+  Default("PRTE_ALLOW_RUN_AS_ROOT", "1");
+  Default("PRTE_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
   Default("OMPI_MCA_pml", "ob1");
   Default("OMPI_MCA_btl", "self,tcp");
   Default("OMPI_MCA_rmaps_base_oversubscribe", "1");

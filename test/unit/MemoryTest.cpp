@@ -94,6 +94,8 @@ TEST(TaskHeap, ReusesBlocksAndRefusesWhatDoesNotFit) {
 }
 
 TEST(Arenas, SurvivorsBecomeOrdinaryBlocksAndNothingLeaks) {
+  if (__has_feature(address_sanitizer))
+    GTEST_SKIP() << "it needs glibc's own malloc";
   size_t InUse = mallinfo2().uordblks;
   for (int Round = 0; Round < 20'000; ++Round) {
     Extent Arena = allocateArena(64 * KiB);
