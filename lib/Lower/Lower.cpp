@@ -12,7 +12,6 @@
 #include "Lower/Budget.h"
 #include "Lower/Sequences.h"
 #include "Lower/Step.h"
-#include <cmath>
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/LoopInfo.h>

@@ -131,7 +131,6 @@ DenseMap<Function *, Function *> TrackingMarker::mark(Region &Subject) {
     if (!Copy) {
       Copy = Made.emplace_back(&Tools.copy(*Code, Code->getName() + ".tracked"));
       setMarks(*Copy, Decisions[Code]);
-      CopiedInstructions += Copy->getInstructionCount();
     }
     Marked[Code] = Copy;
   }

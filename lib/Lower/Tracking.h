@@ -35,7 +35,6 @@ public:
 
   /// All those copies.
   llvm::ArrayRef<llvm::Function *> callees() const { return Made; }
-  size_t copiedInstructions() const { return CopiedInstructions; }
 
 private:
   std::vector<Tracking> decide(Region &Subject, llvm::Function &Code);
@@ -47,7 +46,6 @@ private:
   /// By original, and a digest of the decisions for all that it reaches.
   std::map<std::pair<llvm::Function *, std::string>, llvm::Function *> Copies;
   std::vector<llvm::Function *> Made;
-  size_t CopiedInstructions = 0;
 };
 
 void redirectCalls(llvm::Function &Code,
