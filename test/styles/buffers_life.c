@@ -14,7 +14,7 @@ static int neighbours(const char *cells, int n, int y, int x) {
 }
 
 static void step(const char *from, char *to, int n) {
-  for (int y = 0; y < n; y++) /* under test */
+  for (int y = 0; y < n; y++)
     for (int x = 0; x < n; x++) {
       int count = neighbours(from, n, y, x);
       to[y * n + x] = count == 3 || (count == 2 && from[y * n + x]);
@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
   char *now = malloc(n * n), *next = malloc(n * n);
   for (int i = 0; i < n * n; i++)
     now[i] = rand() % 3 == 0;
-  for (int t = 0; t < steps; t++) {
+  for (int t = 0; t < steps; t++) { /* under test */
     /* The last step reads what it writes, so it must not run in place. */
     step(now, t + 1 < steps ? next : now, n);
     char *old = now;

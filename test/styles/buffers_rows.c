@@ -14,8 +14,8 @@ int main(int argc, char **argv) {
     for (int j = 0; j < n; j++)
       now[i][j] = next[i][j] = (i * 7 + j * 13) % 100;
   }
-  for (int t = 0; t < steps; t++) {
-    for (int i = 1; i < n - 1; i++) /* under test */
+  for (int t = 0; t < steps; t++) { /* under test */
+    for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
         next[i][j] = (now[i - 1][j] + now[i + 1][j] + now[i][j - 1] + now[i][j + 1]) / 4;
     double **old = now;

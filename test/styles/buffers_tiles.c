@@ -12,8 +12,8 @@ int main(int argc, char **argv) {
   float *image = malloc(sizeof *image * n * n);
   for (int i = 0; i < n * n; i++)
     image[i] = i % 251;
-  for (int pass = 0; pass < passes; pass++)
-    for (int tile = 0; tile < across * (across - 1); tile++) { /* under test */
+  for (int pass = 0; pass < passes; pass++) /* under test */
+    for (int tile = 0; tile < across * (across - 1); tile++) {
       unsigned top = TILE * (1 + tile / across), left = TILE * (tile % across);
       for (int i = 0; i < TILE; i++)
         for (int j = 0; j < TILE; j++) {
