@@ -257,8 +257,10 @@ void Speculation::settleConflict(const std::vector<Patch> &Stale) {
   scoreGuesses(!Guessed);
   bool Changed = Learnt.noteConflict(Loop, Stale);
   // Where a single iteration is all that may be lost, there is no time to learn.
-  if (!Changed && !Shared.Config.forced() && Known.PerIteration > Asked.Allowance &&
-      Known.OnSlaves.isLosing(Asked.Allowance))
+  // A conflict on a few words, such as the best so far, may still be a rare one.
+  constexpr size_t FewLines = 2;
+  if (!Changed && Stale.size() > FewLines && !Shared.Config.forced() &&
+      Known.PerIteration > Asked.Allowance && Known.OnSlaves.isLosing(Asked.Allowance))
     Over = Done.Lost = Done.Futile = true;
   if (Changed || Guessed || Learnt.waits())
     return dropFrom(Schedule.oldest());
@@ -377,7 +379,7 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
     return;
 
   // Tasks in flight have yet to be credited.
-  Seconds Pending = Pieces.empty() ? 0 : Learnt.Sizer.expectedTime(Pieces.front().Count);
+  Seconds Pending = Learnt.Sizer.expectedTime(Pieces.empty() ? 1 : Pieces.front().Count);
   if (!Draining && (Learnt.waits() || Known.OnSlaves.isLosing(Asked.Allowance + 3 * Pending))) {
     Done.Lost = true;
     Done.Futile = Learnt.waits();
