@@ -53,12 +53,13 @@ bool parseSetting(std::string_view Name, std::string_view Value, Hint &Into) {
 
 std::variant<Hints, std::string> Hints::parse(std::string_view Text) {
   Text.remove_prefix(Text.starts_with("\xef\xbb\xbf") ? 3 : 0);
-  if (std::string_view First = takeUntil(Text, "\n"); First != Signature)
+  std::string_view LineEnd = Text.find('\n') == std::string_view::npos ? "\r" : "\n";
+  if (std::string_view First = takeUntil(Text, LineEnd); First != Signature)
     return First.starts_with("specc hints ") ? "it is from a newer version of specc"
                                              : "it is not a hints file";
   Hints Result;
   for (unsigned Number = 2; !Text.empty(); ++Number) {
-    std::string_view Line = takeUntil(Text, "\n");
+    std::string_view Line = takeUntil(Text, LineEnd);
     if (Line == "end")
       return Result;
     if (Line.empty() || Line.starts_with('#') || Text.empty())
