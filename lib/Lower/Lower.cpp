@@ -1,17 +1,17 @@
 #include "Lower/Lower.h"
 
 #include "Lower/Bare.h"
+#include "Lower/Budget.h"
 #include "Lower/Exits.h"
 #include "Lower/Forecast.h"
 #include "Lower/Hooks.h"
 #include "Lower/InPlace.h"
 #include "Lower/Instrument.h"
+#include "Lower/Sequences.h"
+#include "Lower/Step.h"
 #include "Lower/Tail.h"
 #include "Lower/Tracking.h"
 
-#include "Lower/Budget.h"
-#include "Lower/Sequences.h"
-#include "Lower/Step.h"
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -112,7 +112,6 @@ private:
   void planSubmasters();
   void keepTracked(Region &Subject, Version Kind, Plan &How);
   std::set<unsigned> hooksReachedFrom(Function &Start) const;
-
   void finishMaster();
 
   Module &Code;
@@ -125,7 +124,6 @@ private:
   CopyBudget Budget;
   std::vector<Block *> Hottest;
   size_t TiledNests = 0;
-
   std::set<unsigned> Abandoned;
   /// The versions that run on slaves.
   std::vector<Function *> Speculative;
