@@ -15,9 +15,16 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 # libstdc++ 12 calls a function that it deprecates itself, in every stable sort.
 add_compile_options(-Wno-deprecated-declarations)
 
+# Nothing is taken because it comes first on PATH or is the system's default alternative.
+set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(fmt REQUIRED)
+set(MPI_EXECUTABLE_SUFFIX .openmpi)
 find_package(MPI REQUIRED COMPONENTS C)
+set(CMAKE_AR ${LLVM_TOOLS_BINARY_DIR}/llvm-ar)
+set(CMAKE_RANLIB ${LLVM_TOOLS_BINARY_DIR}/llvm-ranlib)
+find_program(GNU_LINKER ld.bfd REQUIRED)
+add_link_options(--ld-path=${GNU_LINKER})
 
 # The compiler finds these files from its own path.
 set(SPECC_SHIPPED ${PROJECT_BINARY_DIR}/lib/specc)

@@ -32,16 +32,17 @@ target_compile_options(specc-runtime-parts PRIVATE
   -fno-c++-static-destructors -Wglobal-constructors)
 
 # One object that holds its C++ library and shows only the ABI's names, so that
-# a C program links it with a C compiler and none of its names can clash.
+# a C program links it with a C compiler and none of its names can clash. Only GNU ld can
+# dissolve section groups, which would otherwise be merged with a C++ object's own.
 set(merged ${CMAKE_CURRENT_BINARY_DIR}/merged.o)
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
   OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgcc_eh.a
   OUTPUT_VARIABLE unwinder OUTPUT_STRIP_TRAILING_WHITESPACE)
 add_custom_command(OUTPUT ${SPECC_SHIPPED}/runtime.o
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${merged}
+  COMMAND ${GNU_LINKER} -r --force-group-allocation -o ${merged}
     $<TARGET_OBJECTS:specc-runtime-parts> ${cxx_library} ${unwinder}
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=specc_*
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy --wildcard --keep-global-symbol=specc_*
     --keep-global-symbol=__wrap_* ${merged} ${SPECC_SHIPPED}/runtime.o
   DEPENDS $<TARGET_OBJECTS:specc-runtime-parts>
   COMMAND_EXPAND_LISTS VERBATIM)
