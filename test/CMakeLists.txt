@@ -17,7 +17,7 @@ function(add_sample name sample)
     $<TARGET_FILE:specc> ${sample} ${ARGN})
 endfunction()
 
-file(GLOB samples CONFIGURE_DEPENDS hazards/* styles/*.c ${PROJECT_SOURCE_DIR}/examples/*.c)
+file(GLOB samples CONFIGURE_DEPENDS hazards/* faults/* outlining/* library/* styles/*.c ${PROJECT_SOURCE_DIR}/examples/*.c)
 # Its output may differ by design. runtime/tolerance.test covers it.
 list(FILTER samples EXCLUDE REGEX huffman)
 foreach(sample ${samples})

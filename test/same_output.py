@@ -2,7 +2,8 @@
 """Run one sample as specc and as clang build it, and require the same behaviour.
 
 Sequential execution would pass that, so slaves must also have committed tasks of the loop under
-test: the one marked "under test" in the source, or the one that `loops_under_test.txt` names.
+test: the one marked "under test" or "hot" in the source, or the one that `loops_under_test.txt`
+names. A sample whose loop must stay on the master says why, in a line " * sequential: REASON".
 """
 
 import argparse
@@ -23,8 +24,10 @@ def loop_under_test(case):
     """Returns "file:line", or None for a sample that no slave can help with."""
     for source in case.sources:
         for number, line in enumerate(source.read_text().splitlines(), 1):
-            if "/* under test */" in line:
+            if "/* under test */" in line or "/* hot */" in line:
                 return f"{source.name}:{number}"
+        if re.search(r"^ \* sequential: \S", source.read_text(), re.MULTILINE):
+            return None
     table = (HERE / "loops_under_test.txt").read_text()
     location = re.search(rf"^{case.name} +(\S+)", table, re.MULTILINE).group(1)
     return None if location == "-" else location

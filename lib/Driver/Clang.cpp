@@ -7,6 +7,7 @@
 #include <clang/CodeGen/BackendUtil.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -75,21 +76,34 @@ llvm::Error firstOf(const std::vector<CompileError> &Errors) {
   return llvm::createStringError(Errors.empty() ? "Clang failed" : Errors.front().Message);
 }
 
-struct InspectAction : ASTFrontendAction {
-  struct Consumer : ASTConsumer {
-    std::function<void(ASTContext &)> Inspect;
+struct Inspector : ASTConsumer {
+  std::function<void(ASTContext &)> Inspect;
 
-    void HandleTranslationUnit(ASTContext &Context) override {
-      if (!Context.getDiagnostics().hasErrorOccurred())
-        Inspect(Context);
-    }
-  };
+  explicit Inspector(decltype(Inspect) Inspect) : Inspect(std::move(Inspect)) {}
+  void HandleTranslationUnit(ASTContext &Context) override {
+    if (Inspect && !Context.getDiagnostics().hasErrorOccurred())
+      Inspect(Context);
+  }
+};
+
+struct InspectAction : ASTFrontendAction {
   std::function<void(ASTContext &)> Inspect;
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
-    auto Made = std::make_unique<Consumer>();
-    Made->Inspect = Inspect;
-    return Made;
+    return std::make_unique<Inspector>(Inspect);
+  }
+};
+
+struct InspectAndEmitAction : EmitLLVMOnlyAction {
+  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+  std::function<void(ASTContext &)> Inspect;
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef File) override {
+    std::vector<std::unique_ptr<ASTConsumer>> Both;
+    Both.push_back(std::make_unique<Inspector>(Inspect));
+    Both.push_back(EmitLLVMOnlyAction::CreateASTConsumer(Compiler, File));
+    return std::make_unique<MultiplexConsumer>(std::move(Both));
   }
 };
 
@@ -122,7 +136,8 @@ llvm::Expected<FileOutline> outline(const Unit &Source, Program &Whole) {
 
 std::unique_ptr<llvm::Module> compileToIR(ArrayRef<SourceFile> Files, const Words &Flags,
                                           llvm::LLVMContext &Context,
-                                          std::vector<CompileError> &Errors) {
+                                          std::vector<CompileError> &Errors,
+                                          std::function<void(ASTContext &)> Visit) {
   initializeTarget();
   auto Compiler = configure(Files, Flags, Errors);
   if (!Compiler)
@@ -131,7 +146,8 @@ std::unique_ptr<llvm::Module> compileToIR(ArrayRef<SourceFile> Files, const Word
   Generation.DisableLLVMPasses = true;
   if (Generation.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
     Generation.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
-  EmitLLVMOnlyAction Action(&Context);
+  InspectAndEmitAction Action(&Context);
+  Action.Inspect = std::move(Visit);
   return Compiler->ExecuteAction(Action) ? Action.takeModule() : nullptr;
 }
 

@@ -39,10 +39,11 @@ std::vector<CompileError> inspect(const Unit &Source,
 llvm::Expected<FileOutline> outline(const Unit &Source, Program &Whole);
 
 /// Unoptimized, with line tables. The first file may include the others. Null if
-/// there are errors.
+/// there are errors. `Visit` is as for `inspect`.
 std::unique_ptr<llvm::Module> compileToIR(llvm::ArrayRef<SourceFile> Files, const Words &Flags,
                                           llvm::LLVMContext &Context,
-                                          std::vector<CompileError> &Errors);
+                                          std::vector<CompileError> &Errors,
+                                          std::function<void(clang::ASTContext &)> Visit = {});
 
 /// Optimizes as Clang would, with the passes that `Extend` adds.
 llvm::Expected<std::string> emitObject(llvm::Module &Code, const Words &Flags,

@@ -20,6 +20,7 @@ sequentially. Run MASTER as you would run the program.
 
   --emit-source=DIR      keep the generated C
   --emit-graph=FILE      write the block graph as .dot, .svg or .json
+  --verify               build a slow pair that checks specc's proofs as it runs
   -Rpass=specc           say which blocks can run in parallel, and how
   -Rpass-missed=specc    say why the others cannot
   --function=NAME        limit remarks and the graph to one function
@@ -74,6 +75,8 @@ llvm::Expected<std::vector<const char *>> takeOwnOptions(llvm::ArrayRef<const ch
     } else if (Word.consume_front("--effort=")) {
       if (Word.getAsInteger(10, Result.Effort) || Result.Effort == 0)
         return fail("--effort must be a number from 1 up, not '" + Word + "'");
+    } else if (Word == "--verify") {
+      Result.Verifies = true;
     } else if (Word == "-Rpass=specc") {
       Result.RemarkPassed = true;
     } else if (Word == "-Rpass-missed=specc") {

@@ -43,6 +43,8 @@ struct Options {
   std::string Function;
   /// Scales the compiler's budget for copies of code.
   unsigned Effort = 1;
+  /// Build a pair that checks each proof as it runs.
+  bool Verifies = false;
   bool RemarkPassed = false;
   bool RemarkMissed = false;
 

@@ -57,6 +57,10 @@ struct LibraryFunction {
   bool allocates() const { return Returns == Result::NewBlock || Returns == Result::FilledBlock; }
 };
 
+/// An attribute of a declaration that has a name of the C library, but that the linker binds to
+/// other code.
+constexpr const char *ReplacedMark = "specc-replaced";
+
 /// Null for an unknown function.
 const LibraryFunction *findLibraryFunction(std::string_view Name);
 

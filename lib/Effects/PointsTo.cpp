@@ -74,7 +74,8 @@ bool keepsPointers(const Instruction &Step) {
 
 const LibraryFunction *libraryCalleeOf(const CallBase &Call) {
   const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
-  return Callee && Callee->isDeclarationForLinker() && !Callee->isIntrinsic()
+  return Callee && Callee->isDeclarationForLinker() && !Callee->isIntrinsic() &&
+                 !Callee->hasFnAttribute(ReplacedMark)
              ? findLibraryFunction(Callee->getName())
              : nullptr;
 }

@@ -159,6 +159,10 @@ struct Program {
   /// Stretches of code whose calls, branches and loops can run out of order.
   std::deque<Block> Sequences;
   unsigned HookCount = 0;
+  /// Each proof that skips the gate is checked as the program runs.
+  bool Verifies = false;
+  /// For tests of the compiler: the module is verified after each transformation.
+  bool ChecksEachStep = false;
   std::vector<Site> Sites{{"unknown", "unknown"}};
 
   /// The sequences and the loops that have hooks.

@@ -133,6 +133,8 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
     return "uses a thread-local variable";
   if (Callee->getName() == "specc_mark_sequential")
     return "meets #pragma specc sequential";
+  if (Callee->hasFnAttribute(MasterOnlyMark))
+    return Callee->getFnAttribute(MasterOnlyMark).getValueAsString().str();
   if (Callee->getName() == "__errno_location")
     return Call->use_empty() ? std::nullopt : std::optional("takes the address of errno");
 

@@ -11,6 +11,9 @@
 
 namespace specc {
 
+/// An attribute of a function whose copies might compute something else. Its value says why.
+constexpr const char *MasterOnlyMark = "specc-master-only";
+
 class BareCopies {
 public:
   /// Must precede any change to the module's functions.
