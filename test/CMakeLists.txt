@@ -44,3 +44,7 @@ add_script(csmith csmith.py 0 20)
 add_script(faults faults.py 0 14)
 add_script(endings endings.py)
 add_script(hosts hosts.py)
+
+# A fault of the compiler fails a test, where a user would get a sequential program.
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT SPECC_SELF_CHECK=1)

@@ -72,7 +72,7 @@ Expected<Translation> translateContained(const Linkage &Given, const Options &Co
 Expected<Pair> linkParallel(const Options &Command, const ScratchFolder &Scratch,
                             Translation &Result) {
   if (!Command.Incompatible.empty())
-    return createStringError("the runtime does not work with " + Command.Incompatible);
+    return make_error<Limitation>("the runtime does not work with " + Command.Incompatible);
   Expected<Linkage> Given = gatherLinkage(Command, Scratch);
   if (!Given)
     return Given.takeError();
@@ -132,10 +132,13 @@ Error link(const Options &Command, const ScratchFolder &Scratch) {
   Translation Result;
   Pair Made;
   if (Error Obstacle = linkParallel(Command, Scratch, Result).moveInto(Made)) {
+    bool IsFault = !Obstacle.isA<Limitation>();
     std::string Why = toString(std::move(Obstacle));
     // If the fault is the program's, Clang now says so in its own words.
     if (Error Problem = linkSequential(Command, Scratch).moveInto(Made))
       return Problem;
+    if (IsFault && Command.ChecksItself)
+      return createStringError("self-check failed: " + Why);
     WithColor::warning(errs(), "specc") << "the program is built sequentially: " << Why << "\n";
     Result = {};
   }

@@ -125,7 +125,7 @@ Expected<Linkage> gatherLinkage(const Options &Command, const ScratchFolder &Scr
   if (Error Problem = HasLibraries ? addLibraries(Command, Scratch, Result) : Error::success())
     return Problem;
   if (Result.Units.empty())
-    return createStringError("none of its files is C source or an object from specc -c");
+    return make_error<Limitation>("none of its files is C source or an object from specc -c");
   return Result;
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 
 #include <filesystem>
 
@@ -185,6 +186,7 @@ llvm::Error chooseOutputs(Options &Result) {
 
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> Arguments) {
   Options Result;
+  Result.ChecksItself = llvm::sys::Process::GetEnv("SPECC_SELF_CHECK") == "1";
   llvm::Expected<std::vector<const char *>> ForClang = takeOwnOptions(Arguments, Result);
   if (!ForClang)
     return ForClang.takeError();

@@ -45,6 +45,8 @@ struct Options {
   unsigned Effort = 1;
   /// Build a pair that checks each proof as it runs.
   bool Verifies = false;
+  /// A fault of specc's own is an error, and not a reason to build sequentially.
+  bool ChecksItself = false;
   bool RemarkPassed = false;
   bool RemarkMissed = false;
 

@@ -107,6 +107,7 @@ Expected<Translation> translate(const Linkage &Given, const Options &Command,
   Context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
   Translation Result;
   Result.Whole.Verifies = Command.Verifies;
+  Result.Whole.ChecksEachStep = Command.ChecksItself;
 
   ModuleOrError Code = compileAndMerge(Units, Command, [&](const Unit &Source) {
     return compileWithTasks(Source, Context, Result);

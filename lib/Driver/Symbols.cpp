@@ -14,7 +14,7 @@ namespace specc {
 namespace {
 
 Error clash(StringRef Name) {
-  return createStringError("it replaces the C library's '" + Name + "'");
+  return make_error<Limitation>("it replaces the C library's '" + Name + "'");
 }
 
 } // namespace
@@ -60,7 +60,7 @@ Error separateSymbols(Module &Code, const Linkage &Given, bool OpenWorld) {
   // They would take the heap, or a child process, out of the runtime's sight.
   for (StringRef Name : {"brk", "sbrk", "mallopt", "malloc_trim", "clone", "_Fork"})
     if (const Function *Callee = Code.getFunction(Name); Callee && Callee->isDeclaration())
-      return createStringError("it calls '" + Name + "'");
+      return make_error<Limitation>("it calls '" + Name + "'");
 
   for (GlobalValue &Each : Code.global_values()) {
     if (Each.isDeclarationForLinker() || Each.hasLocalLinkage() || Each.getName() == "main" ||

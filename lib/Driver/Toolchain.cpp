@@ -11,6 +11,7 @@ using namespace llvm;
 namespace specc {
 
 char AlreadyReported::ID;
+char Limitation::ID;
 const char *const ClangPath = SPECC_LLVM_TOOLS "/clang";
 const char *const ObjcopyPath = SPECC_LLVM_TOOLS "/llvm-objcopy";
 

@@ -17,6 +17,14 @@ struct AlreadyReported : llvm::ErrorInfo<AlreadyReported> {
   std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
 };
 
+/// A known reason to build a program sequentially. Any other error on the way to a parallel
+/// program is specc's own fault.
+struct Limitation : llvm::ErrorInfo<Limitation, llvm::StringError> {
+  static char ID; // NOLINT(readability-identifier-naming)
+
+  explicit Limitation(const llvm::Twine &Why) : ErrorInfo(Why, llvm::inconvertibleErrorCode()) {}
+};
+
 extern const char *const ClangPath;
 extern const char *const ObjcopyPath;
 
