@@ -1,205 +1,146 @@
 #!/usr/bin/env python3
-"""Generate programs whose loops alias, carry values, exit, allocate and print at random.
+"""Hold specc against Clang on seeded programs, each with one loop under test.
 
-Each is compared with its sequential build, and slaves must commit some of its tasks.
+Declarations, attributes, pragmas, dependences and library state are combined at random around and
+inside that loop. Every program must behave like its sequential build, and in most the loop must
+run in parallel.
 """
 
 import argparse
-import json
-import random
-import runpy
-import subprocess
+import re
+import shlex
 import sys
 import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-compare = runpy.run_path(str(Path(__file__).resolve().parent.parent / "tools" / "compare"))
-LOOPS = 10
-PRELUDE = """\
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-typedef unsigned U;
-struct node { U key; double weight; struct node *next, *kids[2]; };
-struct state { U count, slots[8]; double sum; U *cursor; struct node *list; };
-static U a[2048], b[2048], scratch[64], g, histogram[16], kept[4096], kept_count;
-static double reals[2048], total;
-static U mix(U x) { for (int k = 0; k < 40; k++) x = (x ^ x >> 11) * 2654435761u + k; return x; }
-static U draw(U *seed) { return (*seed = *seed * 69069 + 1) >> 8; }
-static void bump(U *p, U by) { *p += by; }
-static U depth(struct node *n, int d) { return n && d ? n->key + depth(n->kids[d & 1], d - 1) : 0; }
-static void show(struct state *s, U *heap) {
-  U h = g + s->count + kept_count + (s->cursor - kept);
-  for (int k = 0; k < 2048; k++) h = h * 31 + a[k] + 3 * b[k] + 5 * heap[k] + kept[k];
-  for (int k = 0; k < 64; k++) h = h * 31 + scratch[k] + histogram[k % 16] + s->slots[k % 8];
-  for (struct node *n = s->list; n; n = n->next) h = h * 31 + n->key;
-  printf("%u %a %a %a\\n", h, total, s->sum, reals[h % 200]);
-}
-"""
-MAIN = """\
-int main(void) {
-  U *heap = calloc(2048, sizeof *heap);
-  struct state s = {0};
-  for (int k = 0; k < 2048; k++) a[k] = k * k, b[k] = k ^ 77, reals[k] = 1.0 / (k + 1);
-%s  return 0;
-}
-"""
-ARRAYS = ("a", "b", "p", "q", "heap")
-INDICES = ("i", "i", "i", "i + 1", "i + 9", "2 * i", "300 - i", "x % 400", "i / 4", "7")
-SCALARS = ("g", "u", "v", "s->count", "*q", "local[1]")
-STATEMENTS = (
-    "{cell} = {value};",
-    "{cell} = {value};",
-    "{cell} += {value};",
-    "{scalar} += {value};",
-    "{scalar} = {scalar} * 3 + 1;",
-    "x = mix(x + {value});",
-    "x += {value};",
-    "last = {value};",
-    "bump(&histogram[x % 16], {value});",
-    "s->slots[x % 8] -= {value};",
-    "if (x > {scalar}) {scalar} = x, last = i;",
-    "if (x > v) v = x;",
-    "real += 1.0 / (x % 97 + 1);",
-    "if (reals[i] * x > real) real = reals[i] * x;",
-    "total = total * 0.5 + reals[i] * (x % 13);",
-    "s->sum += x * 1e-3; reals[i] += {value};",
-    "x += draw(&{seed});",
-    "x += rand() % 5;",
-    "kept[kept_count++ % 4096] = {value};",
-    "*s->cursor++ = {value};",
-    'printf("%d %u\\n", i, {value});',
-    'sprintf(text, "%u", {value}); x += strlen(text) + atoi(text + 1);',
-    "for (int j = 0; j < {width}; j++) scratch[j] = x + j; x += scratch[x % {width}];",
-    "for (int j = 1; j < {width}; j++) {array}[{row} + j] = {array}[{row} + j - 1] + x;",
-    "for (int j = {width}; j > 0; j--) {array}[{row} + j] += {array}[{row} + j + 1];",
-    "for (int j = 0; j < {width}; j++) x += {array}[{row} + j];",
-    "for (int j = 0; j < {width}; j++) {array}[j * 30 + i] ^= j + x;",
-    "memmove(&{cell}, &{cell}, 4 * (x % 5));",
-    "{{ U held = a[3]; a[3] = x; x += mix(a[x % 5]); a[3] = held; }}",
-    "{{ U *t = calloc(x % 9 + 1, 4); t[x % 9] = {value}; x += *t; free(t); }}",
-    "{{ struct node *n = calloc(1, sizeof *n); n->key = x; n->next = n->kids[x & 1] = s->list;"
-    " s->list = n; }}",
-    "if (s->list) {{ struct node *n = s->list; n->key ^= x; x += depth(n, 3); }}",
-)
-EXITS = ("continue;", "continue;", "break;", "goto out;", "return x + u;")
+from generator import FEATURES
+from generator.feature import compose
+from generator.trial import run_trial
+
+# For each kind of tracking, features that go wrong without it.
+NEED_TRACKING = {"read": ["aliasing"], "write": ["aliasing"], "add_4": ["integer_sum"]}
 
 
-class Generator:
-    def __init__(self, seed):
-        self.dice = random.Random(seed)
-
-    def __getitem__(self, hole):
-        """Fills a hole of a template. Holes of one name are filled alike within a statement."""
-        pick = self.dice.choice
-        if hole == "cell":
-            return f"{pick(ARRAYS)}[{pick(INDICES)}]"
-        if hole == "value":
-            return pick(("x", "x", "(U)i", self["cell"], self["cell"], pick(SCALARS)))
-        choices = {
-            "scalar": SCALARS,
-            "seed": ("g", "s->count", "local[0]"),
-            "array": ARRAYS,
-            "row": ("0", "i", "6 * i"),
-            "width": ("5", "n / 8", "50"),
-        }
-        return self.fixed.setdefault(hole, pick(choices[hole]))
-
-    def statement(self):
-        self.fixed = {}
-        roll = self.dice.random()
-        if roll < 0.1:
-            test = self.dice.choice(("x % 151 == 0", "u % 211 == 5", "i == 90"))
-            return f"if ({test}) {self.dice.choice(EXITS)}"
-        text = self.dice.choice(STATEMENTS).format_map(self)
-        return f"if (x % {self.dice.choice((2, 7, 60))} == 0) {{ {text} }}" if roll < 0.4 else text
-
-    def loop(self, number):
-        pick = self.dice.choice
-        start = pick(("mix(i)", "mix(i)", "i * 2654435761u >> 7"))
-        body = "\n    ".join(self.statement() for _ in range(self.dice.randint(1, 5)))
-        opening, closing = pick((
-            ("for (i = 0; i < n; i++) {", "}"),
-            ("for (i = n; i >= 0; i -= 2) {", "}"),
-            ("i = 0; while (++i < n) {", "}"),
-            ("i = 0; do {", "} while (++i != n);"),
-        ))
-        return f"""\
-__attribute__((noinline)) static U loop{number}(int n, U *p, U *q, U *heap, struct state *s) {{
-  U u = 1, v = 2, last = 3, local[2] = {{4, 5}};
-  double real = 0.5;
-  char text[16] = "";
-  int i;
-  {opening}
-    U x = {start};
-    {body}
-  {closing}
-  u++;
-out:
-  printf("%d %u %u %u %u %a %s\\n", i, u, v, last, local[0] + local[1], real, text);
-  return 0;
-}}
-"""
-
-    def program(self):
-        pointers = ("a", "b", "a + 1", "b + 200", "heap", "heap + 3")
-        calls = "".join(
-            f'  s.cursor = kept; printf("%u\\n", loop{number}({self.dice.randint(100, 200)}, '
-            f"{self.dice.choice(pointers)}, {self.dice.choice(pointers)}, heap, &s));"
-            " show(&s, heap);\n"
-            for number in range(LOOPS)
-        )
-        return PRELUDE + "".join(map(self.loop, range(LOOPS))) + MAIN % calls
+def feature_names(text):
+    names = text.split(",")
+    if unknown := [name for name in names if name not in FEATURES]:
+        raise argparse.ArgumentTypeError(f"no feature is called '{unknown[0]}'; see --list")
+    return names
 
 
-def sabotage(folder, kind):
-    """Link options with which tasks no longer tell the tracker of that kind of access."""
-    if not kind:
-        return []
-    stub = f"__attribute__((preserve_most)) void __wrap_specc_{kind}(void) {{}}"
-    subprocess.run(["clang-19", "-c", "-x", "c", "-", "-o", folder / "stub.o"], input=stub.encode(), check=True)
-    return [folder / "stub.o", f"-Wl,--wrap=specc_{kind}"]
+def parse_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("specc", nargs="?",
+                        help="the compiler, or 'print' to show the first program")
+    parser.add_argument("first", nargs="?", type=int, default=0, help="seed")
+    parser.add_argument("count", nargs="?", type=int, default=1)
+    parser.add_argument("--list", action="store_true", help="name the features, and stop")
+    parser.add_argument("--only", type=feature_names, default=[], metavar="A,B",
+                        help="draw from these features alone")
+    parser.add_argument("--exclude", type=feature_names, default=[], metavar="A,B",
+                        help="take these features out of the programs that were drawn")
+    parser.add_argument("--reduce", action="store_true",
+                        help="exclude from a failing program each feature that it fails without")
+    parser.add_argument("--keep-going", action="store_true", help="do not stop at a failure")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--flags", default="", help="for both compilers")
+    parser.add_argument("--specc-flags", default="")
+    parser.add_argument("--timeout", type=float, default=20, help="seconds for each run")
+    parser.add_argument("--without", choices=NEED_TRACKING,
+                        help="turn this tracking off, and succeed only if a result is then wrong")
+    options = parser.parse_args()
+    if not options.specc and not options.list:
+        parser.error("name the compiler")
+    if options.count < 1 or options.jobs < 1:
+        parser.error("the count and --jobs must be at least 1")
+    options.only = options.only or NEED_TRACKING.get(options.without, [])
+    return options
 
 
-def check(seed, folder, options):
-    source = folder / "random.c"
-    source.write_text(Generator(seed).program())
-    bench = compare["Workbench"](compare["Case"]("random", [source], {}), folder, options)
-    wanted, _ = bench.run(bench.build("clang", ["clang-19"]), [], {})
-    program = bench.build("specc", [options.specc, *sabotage(folder, options.without)], pair=True)
-    statistics = folder / "statistics.json"
-    forced = {**compare["FORCED"], "SPECC_STATS": str(statistics)}
-    for label, more in (("eager", {"SPECC_POLICY": "eager"}), ("forced", {}),
-                        ("chaos", {"SPECC_CHAOS": str(seed)})):
-        compare["require_same"](label, bench.run(program, [], forced | more)[0], wanted)
-    if json.loads(statistics.read_text())["tasks_committed"] == 0:
-        raise compare["Failure"]("slaves committed nothing")
+def list_features():
+    families = {}
+    for feature in FEATURES.values():
+        families.setdefault(feature.add_to.__module__.rpartition(".")[2], []).append(feature.name)
+    for family, names in families.items():
+        print(f"{family}: {' '.join(names)}")
+
+
+def generate(seed, options, excluded):
+    return compose(seed, [FEATURES[name] for name in options.only or FEATURES], excluded)
+
+
+def attempt(seed, options, excluded):
+    with tempfile.TemporaryDirectory() as folder:
+        return run_trial(seed, generate(seed, options, excluded), Path(folder), options)
+
+
+def examine(seed, options):
+    """Returns the outcome, and the features that were excluded for it."""
+    excluded = options.exclude
+    outcome = attempt(seed, options, excluded)
+    if outcome.failure and options.reduce:
+        for name in dict.fromkeys(generate(seed, options, excluded).features):
+            smaller = attempt(seed, options, [*excluded, name])
+            if smaller.failure:
+                outcome, excluded = smaller, [*excluded, name]
+    return outcome, excluded
+
+
+def report_failure(seed, failure, options, excluded):
+    program = generate(seed, options, excluded)
+    with tempfile.NamedTemporaryFile("w", prefix=f"random-loops-{seed}-", suffix=".c",
+                                     delete=False) as kept:
+        kept.write(program.source())
+    given = {"only": ",".join(options.only), "exclude": ",".join(excluded), "flags": options.flags,
+             "specc-flags": options.specc_flags, "timeout": f"{options.timeout:g}"}
+    command = [sys.argv[0], options.specc, str(seed), "1",
+               *(f"--{name}={value}" for name, value in given.items() if value)]
+    print(f"seed {seed}: {failure}\n  features: {' '.join(program.features)}\n"
+          f"  program: {kept.name}\n  repeat: {shlex.join(command)}", flush=True)
+
+
+def run_seeds(options):
+    """Returns the outcomes in the order of their seeds."""
+    seeds, outcomes = range(options.first, options.first + options.count), []
+    pool = ThreadPoolExecutor(options.jobs)
+    try:
+        for seed, (outcome, excluded) in zip(seeds, pool.map(lambda s: examine(s, options), seeds)):
+            outcomes.append(outcome)
+            if outcome.failure and not options.without:
+                report_failure(seed, outcome.failure, options, excluded)
+                if not options.keep_going:
+                    break
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return outcomes
+
+
+def summarize(outcomes):
+    """Returns whether all were identical, and most of them parallel."""
+    identical = [outcome for outcome in outcomes if not outcome.failure]
+    reasons = Counter(outcome.why_sequential for outcome in identical if outcome.why_sequential)
+    parallel = len(identical) - reasons.total()
+    print(f"{len(outcomes)} programs, {len(identical)} identical, {parallel} of them parallel")
+    for reason, count in reasons.most_common():
+        print(f"{count:6} {reason}")
+    return len(identical) == len(outcomes) and 2 * parallel > len(outcomes)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("specc", help="the compiler, or 'print' to show the first program")
-    parser.add_argument("first", type=int, help="seed")
-    parser.add_argument("count", type=int)
-    parser.add_argument("--flags", default="")
-    parser.add_argument("--timeout", type=float, default=60)
-    parser.add_argument("--without", choices=("read", "write", "add_4"),
-                        help="turn this tracking off, and succeed only if a result is then wrong")
-    options = parser.parse_args()
-    if options.specc == "print":
-        print(Generator(options.first).program())
+    options = parse_options()
+    if options.list:
+        list_features()
         return 0
-    failed = wrong = 0
-    for seed in range(options.first, options.first + options.count):
-        try:
-            with tempfile.TemporaryDirectory() as folder:
-                check(seed, Path(folder), options)
-        except (compare["Failure"], FileNotFoundError) as problem:
-            print(f"seed {seed}: {problem}", flush=True)
-            failed += 1
-            wrong += "wrong stdout" in str(problem)
-    print(f"{options.count - failed} of {options.count} programs identical")
-    return int(not wrong if options.without else failed > 0)
+    if options.specc == "print":
+        print(generate(options.first, options, options.exclude).source(), end="")
+        return 0
+    outcomes = run_seeds(options)
+    passed = summarize(outcomes)
+    if options.without:
+        passed = any(re.search("wrong .*stdout", outcome.failure or "") for outcome in outcomes)
+    return int(not passed)
 
 
 if __name__ == "__main__":
