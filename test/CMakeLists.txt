@@ -45,6 +45,17 @@ add_script(faults faults.py 0 14)
 add_script(endings endings.py)
 add_script(hosts hosts.py)
 
+file(GLOB driver_groups CONFIGURE_DEPENDS driver/*.sh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${driver_groups})
+foreach(group ${driver_groups})
+  file(STRINGS ${group} cases REGEX "^case_")
+  string(REGEX MATCHALL "case_[a-z_]+" cases "${cases}")
+  list(TRANSFORM cases REPLACE "^case_" "")
+  foreach(case ${cases})
+    add_test(NAME driver.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/driver/run $<TARGET_FILE:specc> ${case})
+  endforeach()
+endforeach()
+
 # A fault of the compiler fails a test, where a user would get a sequential program.
 get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT SPECC_SELF_CHECK=1)

@@ -14,7 +14,7 @@ static Error runCommandLine(SmallVector<const char *> Arguments) {
           cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine).expandResponseFiles(Arguments))
     return Problem;
   Expected<specc::Options> Command = specc::parseOptions(Arguments);
-  return Command ? specc::execute(*Command) : Command.takeError();
+  return Command ? specc::execute(std::move(*Command)) : Command.takeError();
 }
 
 int main(int Count, char **Arguments) {
@@ -22,7 +22,7 @@ int main(int Count, char **Arguments) {
   Error Problem = runCommandLine({Arguments + 1, Arguments + Count});
   int Status = Problem ? 1 : 0;
   handleAllErrors(
-      std::move(Problem), [](const specc::AlreadyReported &) {},
+      std::move(Problem), [&](const specc::AlreadyReported &Failure) { Status = Failure.Status; },
       [](const ErrorInfoBase &Other) {
         WithColor::error(errs(), "specc") << Other.message() << "\n";
       });

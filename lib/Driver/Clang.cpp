@@ -42,6 +42,23 @@ private:
   std::vector<CompileError> &Errors;
 };
 
+/// A unit's text is preprocessed, and its side outputs are written, whichever way the options for
+/// those came in. CMake gives a precompiled header through `-Xclang`.
+void forgetFirstCompilation(CompilerInvocation &Invocation) {
+  PreprocessorOptions &Preprocessing = Invocation.getPreprocessorOpts();
+  Preprocessing.Macros.clear();
+  Preprocessing.Includes.clear();
+  Preprocessing.MacroIncludes.clear();
+  Preprocessing.ImplicitPCHInclude.clear();
+  Invocation.getDependencyOutputOpts() = {};
+  Invocation.getDiagnosticOpts().DiagnosticSerializationFile.clear();
+  Invocation.getFrontendOpts().StatsFile.clear();
+  CodeGenOptions &Generation = Invocation.getCodeGenOpts();
+  Generation.OptRecordFile.clear();
+  Generation.StackUsageOutput.clear();
+  Generation.TimePasses = false;
+}
+
 /// The files exist only in memory. Null on failure.
 std::unique_ptr<CompilerInstance> configure(ArrayRef<SourceFile> Files, const Words &Flags,
                                             std::vector<CompileError> &Errors) {
@@ -52,16 +69,13 @@ std::unique_ptr<CompilerInstance> configure(ArrayRef<SourceFile> Files, const Wo
                   Words{"-c", "-undef", "-nostdinc", "-isystem", shippedPath("include"),
                         "-Wno-everything", "-ferror-limit=0", "-fno-caret-diagnostics", "-fno-pic",
                         "-fno-discard-value-names", "-x", "c", PathOf(Files.front())});
-  std::vector<const char *> Arguments;
-  for (const std::string &Word : Command)
-    Arguments.push_back(Word.c_str());
-
   auto Compiler = std::make_unique<CompilerInstance>();
   Compiler->createDiagnostics(new ErrorCollector(Errors));
   std::shared_ptr<CompilerInvocation> Invocation =
-      createInvocation(Arguments, {&Compiler->getDiagnostics()});
+      createInvocation(pointersTo(Command), {&Compiler->getDiagnostics()});
   if (!Invocation)
     return nullptr;
+  forgetFirstCompilation(*Invocation);
   Invocation->getFrontendOpts().DisableFree = false;
   Invocation->getCodeGenOpts().DisableFree = false;
   for (const SourceFile &File : Files)
@@ -114,6 +128,14 @@ void initializeTarget() {
 }
 
 } // namespace
+
+llvm::Expected<std::shared_ptr<CompilerInvocation>> invocationOf(const Words &Flags) {
+  std::vector<CompileError> Errors;
+  auto Compiler = configure(SourceFile{"unit.c", ""}, Flags, Errors);
+  if (!Compiler)
+    return firstOf(Errors);
+  return Compiler->getInvocationPtr();
+}
 
 std::vector<CompileError> inspect(const Unit &Source, std::function<void(ASTContext &)> Visit) {
   std::vector<CompileError> Errors;

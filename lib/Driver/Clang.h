@@ -11,6 +11,7 @@
 
 namespace clang {
 class ASTContext;
+class CompilerInvocation;
 } // namespace clang
 
 namespace llvm {
@@ -31,6 +32,9 @@ struct CompileError {
   unsigned Offset = 0;
   std::string Message;
 };
+
+/// What Clang makes of a unit's flags.
+llvm::Expected<std::shared_ptr<clang::CompilerInvocation>> invocationOf(const Words &Flags);
 
 /// Calls `Visit` on the syntax tree, unless there are errors.
 std::vector<CompileError> inspect(const Unit &Source,

@@ -1,10 +1,13 @@
 #include "Driver/Driver.h"
 
+#include "Driver/Database.h"
+#include "Driver/Jobs.h"
+#include "Driver/Pair.h"
+#include "Driver/Preprocess.h"
 #include "Driver/Reports.h"
 
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/WithColor.h>
 
 using namespace llvm;
@@ -15,47 +18,16 @@ namespace {
 /// For deeply nested source.
 constexpr unsigned CompilerStackSize = 512 << 20;
 
-struct Pair {
-  std::string Master;
-  std::string Slave;
-};
-
-Error forward(const Options &Command) {
-  return run(ClangPath, Command.Master.empty()
-                            ? Command.LinkLine
-                            : concatenate(Command.LinkLine, Words{"-o", Command.Master}));
-}
-
-Error compile(const Options &Command, const ScratchFolder &Scratch) {
-  if (Error Problem = forward(Command))
-    return Problem;
-  for (const Input &Source : Command.Inputs) {
-    std::string Object =
-        Command.Master.empty() ? sys::path::stem(Source.Path).str() + ".o" : Command.Master;
-    if (Source.What == Input::Kind::Other || !Command.Incompatible.empty() ||
-        !sys::fs::is_regular_file(Object))
-      continue;
-    Expected<Unit> Carried = preprocess(Source, Command, Scratch);
-    if (Error Problem = Carried ? embed(*Carried, Object, Scratch) : Carried.takeError())
-      return Problem;
-  }
+/// A fault in specc itself must not cost the user a working program, but must fail a test.
+Error settleFor(StringRef Outcome, Error Obstacle, const Options &Command) {
+  bool IsFault = !Obstacle.isA<Limitation>();
+  std::string Why = toString(std::move(Obstacle));
+  if (IsFault && Command.ChecksItself)
+    return createStringError("self-check failed: " + Why);
+  WithColor::warning(errs(), "specc") << Outcome << ": " << Why << "\n";
   return Error::success();
 }
 
-/// The user gets Clang's own diagnostics, tied to the original files.
-Error diagnose(const Options &Command) {
-  Words Sources;
-  for (const Input &Each : Command.Inputs)
-    if (Each.What != Input::Kind::Other)
-      append_range(Sources,
-                   Words{"-x", Each.What == Input::Kind::Source ? "c" : "cpp-output", Each.Path});
-  if (Sources.empty())
-    return Error::success();
-  return run(ClangPath,
-             concatenate(Command.Flags, Words{"-fsyntax-only", "-Qunused-arguments"}, Sources));
-}
-
-/// A fault in specc itself must not cost the user a working program.
 Expected<Translation> translateContained(const Linkage &Given, const Options &Command,
                                          const ScratchFolder &Scratch) {
   std::optional<Expected<Translation>> Result;
@@ -68,110 +40,135 @@ Expected<Translation> translateContained(const Linkage &Given, const Options &Co
   return std::move(*Result);
 }
 
-/// Master and slave are one executable, so every address is the same in both.
-Expected<Pair> linkParallel(const Options &Command, const ScratchFolder &Scratch,
+Error addUnits(const Jobs &Done, const Options &Command, const ScratchFolder &Scratch) {
+  for (const SourceJob &Source : Done.sources()) {
+    if (!Done.succeeded(Source) || Source.Object == "-" || !sys::fs::is_regular_file(Source.Object))
+      continue;
+    Expected<Unit> Carried = preprocess(Source, Done, Scratch);
+    if (Error Obstacle = Carried ? embed(*Carried, Source.Object, Scratch) : Carried.takeError())
+      if (Error Problem = settleFor("a file's loops stay sequential", std::move(Obstacle), Command))
+        return Problem;
+  }
+  return Error::success();
+}
+
+Expected<Pair> linkParallel(const Jobs &Done, const Options &Command, const ScratchFolder &Scratch,
                             Translation &Result) {
-  if (!Command.Incompatible.empty())
-    return make_error<Limitation>("the runtime does not work with " + Command.Incompatible);
-  Expected<Linkage> Given = gatherLinkage(Command, Scratch);
+  if (std::optional<std::string> Option = Done.incompatibleOption())
+    return make_error<Limitation>("the runtime does not work with " + *Option);
+  Expected<Linkage> Given = gatherLinkage(*Done.link(), Scratch);
   if (!Given)
     return Given.takeError();
   if (Error Problem = translateContained(*Given, Command, Scratch).moveInto(Result))
     return Problem;
+  Expected<std::string> Executable = linkWithRuntime(*Given, Result.Objects, Scratch);
+  return Executable ? Pair::parallel(std::move(*Executable)) : Executable.takeError();
+}
 
-  std::string Linked = Scratch.path("linked");
-  Words Runtime{"-x",
-                "none",
-                shippedPath("runtime.o"),
-                "-lm",
-                "-no-pie",
-                "-Qunused-arguments",
-                "-T",
-                shippedPath("program.ld"),
-                "-Wl,--wrap=__libc_start_main,-z,now",
-                "-o",
-                Linked};
-  if (Error Problem =
-          run(ClangPath, concatenate(Result.Objects, Given->Rest, Runtime), Scratch.path("log")))
-    return Problem;
-  errs() << expectedToOptional(readFile(Scratch.path("log"))).value_or("");
+Error parallelize(const Jobs &Done, std::string Sequential, const Options &Command,
+                  const ScratchFolder &Scratch) {
+  Translation Result;
   Pair Made;
-  if (Error Problem = readFile(Linked).moveInto(Made.Master))
+  if (Error Obstacle = linkParallel(Done, Command, Scratch, Result).moveInto(Made)) {
+    if (Error Problem =
+            settleFor("the program is built sequentially", std::move(Obstacle), Command))
+      return Problem;
+    Made = Pair::sequential(std::move(Sequential));
+    Result = {};
+  }
+  if (Error Problem = writeReports(Result, Command, Scratch))
     return Problem;
-  Made.Slave = Made.Master;
-  size_t Role = Made.Slave.rfind(SPECC_ROLE_PREFIX "M");
-  if (Role == std::string::npos)
-    return createStringError("the linker dropped the runtime");
-  Made.Slave[Role + StringRef(SPECC_ROLE_PREFIX).size()] = 'S';
-  return Made;
+  return isDevice(Command.Master) ? Error::success() : Made.write(Command);
 }
 
-/// With the maths library, as a parallel program has it, so that a configure probe's answer holds
-/// for both.
-Expected<Pair> linkSequential(const Options &Command, const ScratchFolder &Scratch) {
-  std::string Linked = Scratch.path("linked");
-  if (Error Problem =
-          run(ClangPath, concatenate(Command.LinkLine, Words{"-w", "-lm", "-o", Linked})))
-    return Problem;
-  Expected<std::string> Master = readFile(Linked);
-  if (!Master)
-    return Master.takeError();
-  return Pair{std::move(*Master), "#!/bin/sh\n# The master was built sequentially.\n"};
+Error chooseOutputs(const Jobs &Planned, Options &Command) {
+  if (Planned.link())
+    Command.Master = Planned.link()->Output;
+  else if (!Command.Slave.empty())
+    return createStringError("'" + Command.Slave +
+                             "' would name a slave, but no program is linked");
+  for (const std::string &Output : {Command.Master, Command.GraphFile})
+    for (const std::string &Input : Command.Inputs)
+      if (Input != "-" && sys::fs::is_regular_file(Output) && isSameFile(Output, Input))
+        return createStringError("the output '" + Output + "' is also an input");
+  return Planned.link() && !isDevice(Command.Master) ? nameSlave(Command) : Error::success();
 }
 
-Error study(const Options &Command, const ScratchFolder &Scratch) {
+sys::TimePoint<> lastChangeOf(const std::string &Path) {
+  sys::fs::file_status Status;
+  return sys::fs::status(Path, Status) ? sys::TimePoint<>() : Status.getLastModificationTime();
+}
+
+/// Leaves no file that make would take for the finished program, should specc be stopped.
+Expected<std::string> takeAway(const std::string &Path) {
+  if (isDevice(Path))
+    return "";
+  Expected<std::string> Contents = readFile(Path);
+  std::ignore = sys::fs::remove(Path);
+  return Contents;
+}
+
+Error build(Options &Command) {
+  Jobs Planned(Command.ForClang);
+  if (Planned.hasErrors())
+    return Planned.run();
+  if (Error Problem = chooseOutputs(Planned, Command))
+    return Problem;
+  if (Planned.onlyPrints() || Planned.linksOtherwise() ||
+      (!Planned.link() && Planned.sources().empty()))
+    return Planned.run();
+
+  ScratchFolder Scratch;
+  if (Error Problem = Scratch.create())
+    return Problem;
+  if (Error Problem = Planned.keepPipedSources(Scratch))
+    return Problem;
+  auto AddUnits = [&] {
+    return Planned.incompatibleOption() ? Error::success() : addUnits(Planned, Command, Scratch);
+  };
+  if (!Planned.link()) { // One file's errors do not stop the others.
+    Error Failure = Planned.run();
+    return joinErrors(std::move(Failure), AddUnits());
+  }
+
+  sys::TimePoint<> Before = lastChangeOf(Command.Master);
+  if (Error Failure = Planned.run())
+    return Failure;
+  // With `-Wl,--version`, the linker writes nothing.
+  if (isDevice(Command.Master) ? !asksForReports(Command) : lastChangeOf(Command.Master) == Before)
+    return Error::success();
+  Expected<std::string> Sequential = takeAway(Command.Master);
+  if (Error Problem = Sequential ? AddUnits() : Sequential.takeError())
+    return Problem;
+  return parallelize(Planned, std::move(*Sequential), Command, Scratch);
+}
+
+Error study(const Options &Command) {
+  ScratchFolder Scratch;
+  if (Error Problem = Scratch.create())
+    return Problem;
   Expected<Linkage> Given = gatherDatabase(Command, Scratch);
   Expected<Translation> Result =
       Given ? translateContained(*Given, Command, Scratch) : Given.takeError();
   return Result ? writeReports(*Result, Command, Scratch) : Result.takeError();
 }
 
-Error link(const Options &Command, const ScratchFolder &Scratch) {
-  if (Error Problem = diagnose(Command))
-    return Problem;
-  Translation Result;
-  Pair Made;
-  if (Error Obstacle = linkParallel(Command, Scratch, Result).moveInto(Made)) {
-    bool IsFault = !Obstacle.isA<Limitation>();
-    std::string Why = toString(std::move(Obstacle));
-    // If the fault is the program's, Clang now says so in its own words.
-    if (Error Problem = linkSequential(Command, Scratch).moveInto(Made))
-      return Problem;
-    if (IsFault && Command.ChecksItself)
-      return createStringError("self-check failed: " + Why);
-    WithColor::warning(errs(), "specc") << "the program is built sequentially: " << Why << "\n";
-    Result = {};
-  }
-  if (Error Problem = writeReports(Result, Command, Scratch))
-    return Problem;
-  if (!Command.Slave.empty())
-    if (Error Problem = writeFile(Command.Slave, Made.Slave, true))
-      return Problem;
-  Error Problem = writeFile(Command.Master, Made.Master, true);
-  if (Problem && !Command.Slave.empty())
-    std::ignore = sys::fs::remove(Command.Slave);
-  return Problem;
-}
-
 } // namespace
 
-Error execute(const Options &Command) {
-  if (Command.Wanted == Action::Help) {
+Error execute(Options Command) {
+  switch (Command.Wanted) {
+  case Action::Help:
     outs() << Usage;
     return Error::success();
-  }
-  if (Command.Wanted == Action::Version) {
+  case Action::Version:
     outs() << "specc " SPECC_VERSION ", built on\n";
-    outs().flush();
+    return Jobs(Command.ForClang).run();
+  case Action::Build:
+    return build(Command);
+  case Action::Study:
+    return study(Command);
   }
-  if (Command.Wanted == Action::Forward || Command.Wanted == Action::Version)
-    return forward(Command);
-  ScratchFolder Scratch;
-  if (Error Problem = Scratch.create())
-    return Problem;
-  if (Command.Wanted == Action::Study)
-    return study(Command, Scratch);
-  return Command.Wanted == Action::Compile ? compile(Command, Scratch) : link(Command, Scratch);
+  llvm_unreachable("unknown action");
 }
 
 } // namespace specc

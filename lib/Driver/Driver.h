@@ -1,3 +1,5 @@
+// specc first does all that Clang would. Then it adds each C file's unit to its object, and if a
+// program was linked, replaces that with a parallel pair.
 #ifndef SPECC_DRIVER_DRIVER_H
 #define SPECC_DRIVER_DRIVER_H
 
@@ -6,7 +8,7 @@
 namespace specc {
 
 /// Does what the command line asks.
-llvm::Error execute(const Options &Command);
+llvm::Error execute(Options Command);
 
 } // namespace specc
 

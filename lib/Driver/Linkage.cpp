@@ -1,170 +1,214 @@
 #include "Driver/Linkage.h"
 
-#include "Driver/Symbols.h"
+#include "Driver/Bindings.h"
+#include "Driver/LinkInputs.h"
+#include "Driver/Merging.h"
+#include "Effects/Library.h"
 
-#include <clang/Tooling/JSONCompilationDatabase.h>
-#include <llvm/ADT/ScopeExit.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Object/Archive.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-
-#include <filesystem>
-#include <llvm/Object/ObjectFile.h>
-#include <map>
-#include <set>
 
 using namespace llvm;
 
 namespace specc {
 namespace {
 
-/// The start-up files and libraries that every program gets.
-bool isToolchainFile(StringRef Path) {
-  StringRef Stem = sys::path::filename(Path).take_until(
-      [](char Letter) { return Letter == '.' || Letter == '-'; });
-  return (Path.starts_with("/usr/") || Path.starts_with("/lib")) &&
-         (Stem.contains("crt") ||
-          is_contained({"libc", "libc_nonshared", "libm", "libmvec", "libdl", "librt", "libpthread",
-                        "libgcc", "libgcc_s", "ld"},
-                       Stem));
-}
+using Kind = LinkInput::Kind;
 
-void addForeign(const object::Binary &File, Linkage &Result) {
-  for (StringSet<> Used = globalSymbolsOf(File, false); StringRef Name : Used.keys())
-    Result.ForeignNames.insert(Name);
-  for (StringSet<> Defined = globalSymbolsOf(File, true); StringRef Name : Defined.keys()) {
-    Result.ForeignNames.insert(Name);
-    if (cast<object::ObjectFile>(File).isRelocatableObject())
-      Result.ForeignDefinitions.insert(Name);
-  }
-}
+/// The names of a link, by where they come from.
+struct Names {
+  /// The functions of the C library's shared objects.
+  StringSet<> CLibrary;
+  /// What any input defines.
+  StringSet<> Defined;
+  /// What the user's objects define, and what they use.
+  StringSet<> Own;
+  StringSet<> Used;
 
-/// Once the member's code is in the program's object, the linker no longer wants the member.
-Error addMembers(const object::Archive &Library, const std::set<std::string> &Wanted,
-                 Linkage &Result) {
-  Error Problem = Error::success();
-  std::multimap<std::string, std::unique_ptr<object::Binary>> Members;
-  for (const object::Archive::Child &Each : Library.children(Problem))
-    if (std::string Name = expectedToOptional(Each.getName()).value_or("").str();
-        Wanted.contains(Name))
-      Members.emplace(Name, expectedToOptional(Each.getAsBinary()).value_or(nullptr));
-  for (const auto &[Name, Member] : Members) {
-    // The linker does not say which of two members with one name it took.
-    if (std::optional<Unit> Carried =
-            Member && Members.count(Name) == 1 ? findEmbeddedUnit(*Member) : std::nullopt)
-      Result.Units.push_back(std::move(*Carried));
-    else if (Member)
-      addForeign(*Member, Result);
-  }
-  return Problem;
-}
-
-/// Only the linker knows which libraries and members a program takes, so it links once to tell.
-Error addLibraries(const Options &Command, const ScratchFolder &Scratch, Linkage &Result) {
-  std::string Log = Scratch.path("log");
-  if (Error Problem = run(ClangPath,
-                          concatenate(Command.LinkLine,
-                                      Words{"-w", "-lm", "-Wl,-t,-t", "-o", Scratch.path("trial")}),
-                          Log, true))
-    return Problem;
-  Expected<std::string> Said = readFile(Log);
-  if (!Said)
-    return Said.takeError();
-
-  // GNU ld writes "(library)member", and other linkers "library(member)".
-  std::map<std::string, std::set<std::string>> Taken;
-  for (StringRef Line : split(*Said, '\n')) {
-    auto [Path, Member] = Line.consume_front("(")  ? Line.rsplit(')')
-                          : Line.consume_back(")") ? Line.rsplit('(')
-                                                   : std::pair(Line, StringRef());
-    if (!isToolchainFile(Path))
-      Taken[Path.str()].insert(Member.str());
-  }
-  for (const auto &[Path, Members] : Taken) {
-    auto File = expectedToOptional(object::createBinary(Path));
-    const auto *Object = File ? dyn_cast<object::ObjectFile>(File->getBinary()) : nullptr;
-    if (const auto *Library = File ? dyn_cast<object::Archive>(File->getBinary()) : nullptr) {
-      Result.Opaque |= Library->isThin(); // The linker names its members as plain files.
-      if (Error Problem = addMembers(*Library, Members, Result))
-        return Problem;
-    } else if (Object && !Object->isRelocatableObject()) {
-      Result.UsesSharedLibraries = true;
-      addForeign(*Object, Result);
-    } else if (Object &&
-               none_of(Command.Inputs, [&](const Input &Each) { return Each.Path == Path; })) {
-      addForeign(*Object, Result);
+  explicit Names(ArrayRef<LinkInput> Inputs) {
+    for (const LinkInput &Each : Inputs) {
+      addAll(Defined, Each.Symbols.Defined);
+      if (Each.IsSystem && Each.What == Kind::SharedLibrary)
+        addAll(CLibrary, Each.Symbols.Functions);
+      if (!Each.IsSystem && Each.What == Kind::Object) {
+        addAll(Own, Each.Symbols.Defined);
+        addAll(Used, Each.Symbols.Undefined);
+      }
     }
   }
+};
+
+/// Asks about the names that the program, the runtime or a derived version may use.
+Expected<Bindings> findBindings(const LinkCommand &Link, const Names &All,
+                                const StringSet<> &RuntimeImports, const ScratchFolder &Scratch) {
+  StringSet<> Functions;
+  for (StringRef Name : All.CLibrary.keys())
+    if (!All.Own.contains(Name) &&
+        (All.Used.contains(Name) || RuntimeImports.contains(Name) || findLibraryFunction(Name)))
+      Functions.insert(Name);
+  StringSet<> Wrappable;
+  for (const StringSet<> *Each : {&std::as_const(Functions), &All.Own, &All.Used, &RuntimeImports})
+    for (StringRef Name : Each->keys())
+      if (!All.Defined.contains(("__real_" + Name).str()) && !Name.contains('@'))
+        Wrappable.insert(Name);
+  return askLinker(Link, Wrappable, Functions, Scratch);
+}
+
+/// The NAME of each `--defsym NAME=VALUE`, which overrides a file's definition without a trace.
+StringSet<> assignedNames(const Words &Arguments) {
+  StringSet<> Assigned;
+  StringRef Before;
+  for (StringRef Word : Arguments) {
+    StringRef Option = Word.ltrim('-');
+    if (Option.consume_front("defsym=") || Before.ltrim('-') == "defsym")
+      Assigned.insert(Option.split('=').first.trim());
+    Before = Word;
+  }
+  return Assigned;
+}
+
+/// Whether the linker may lead to the program's code or data by a way that no object shows. A name
+/// that no input defines is the linker's own, and one on its command line may be an entry point.
+bool isSteered(const LinkCommand &Link, const Names &All, const Bindings &Bound) {
+  StringRef Before;
+  return !Bound.Wrapped.empty() || !Bound.Diverted.empty() ||
+         any_of(All.Used.keys(),
+                [&](StringRef Name) {
+                  return !All.Defined.contains(Name) && Name != "_GLOBAL_OFFSET_TABLE_";
+                }) ||
+         any_of(Link.Arguments, [&](StringRef Word) {
+           bool MayBeName = !is_contained({"-o", "-z", "-rpath"}, std::exchange(Before, Word));
+           return MayBeName && All.Own.contains(Word.substr(Word.rfind('=') + 1));
+         });
+}
+
+/// Fails if the runtime would get the other code too. It can evade only a wrapper.
+Error noteReplacements(ArrayRef<LinkInput> Inputs, const Names &All, const Bindings &Bound,
+                       Linkage &Result) {
+  StringSet<> Redefined;
+  for (StringRef Name : Bound.Diverted.keys())
+    if (!Bound.Wrapped.contains(Name))
+      Redefined.insert(Name);
+  for (const LinkInput &Each : Inputs)
+    if (!Each.IsSystem && !Each.Carried)
+      for (StringRef Name : Each.Symbols.Defined.keys())
+        if (Each.What == Kind::Object || All.CLibrary.contains(Name))
+          Redefined.insert(Name);
+  for (StringRef Name : Result.RuntimeImports.keys()) {
+    if (Redefined.contains(Name))
+      return make_error<Limitation>("it replaces the C library's '" + Name + "'");
+    if (Bound.Wrapped.contains(Name))
+      Result.WrappedImports.push_back(Name.str());
+  }
+  for (const StringSet<> *Each : {&std::as_const(Redefined), &Bound.Wrapped})
+    for (StringRef Name : Each->keys())
+      if (All.CLibrary.contains(Name) || findLibraryFunction(Name))
+        Result.Replaced.insert(Name);
   return Error::success();
+}
+
+bool isNamedBy(StringRef Word, const LinkInput &Input) {
+  StringRef File = sys::path::filename(Input.Origin);
+  return Word == Input.Origin || (Word.consume_front("-l") &&
+                                  (Word.consume_front(":") ? File == sys::path::filename(Word)
+                                                           : File == ("lib" + Word + ".a").str()));
+}
+
+/// Names each object and member that stays, in the order of the plain link. Archives then have
+/// nothing left to give, and must no longer give their units whole.
+void arrangeLine(ArrayRef<LinkInput> Inputs, Linkage &Result) {
+  Words &Line = Result.Rest.Arguments;
+  auto Moved =
+      make_filter_range(Inputs, [](const LinkInput &Each) { return !Each.Movable.empty(); });
+  auto First = find_if(Line, [&](StringRef Word) { return isNamedBy(Word, *Moved.begin()); });
+  if (First == Line.end()) // A script or an unusual option names its archive.
+    First = find_if(Line, [](StringRef Word) { return Word.starts_with("-l"); });
+  Words Arranged(Line.begin(), First);
+  StringSet<> Dropped{"--whole-archive", "-whole-archive"};
+  erase_if(Arranged, [&](StringRef Word) { return Dropped.contains(Word); });
+  for (const LinkInput &Each : Moved) {
+    Dropped.insert(Each.Movable);
+    if (!Each.Carried)
+      Arranged.push_back(Each.Movable);
+    else if (Result.Place == 0)
+      Result.Place = Arranged.size();
+  }
+  std::copy_if(First, Line.end(), std::back_inserter(Arranged),
+               [&](StringRef Word) { return !Dropped.contains(Word); });
+  Line = std::move(Arranged);
 }
 
 } // namespace
 
-Expected<Linkage> gatherLinkage(const Options &Command, const ScratchFolder &Scratch) {
-  Linkage Result{.Rest = Command.LinkLine};
-  bool HasLibraries = Command.LinksLibraries;
-  for (const Input &Each : Command.Inputs) {
-    auto File = expectedToOptional(object::createBinary(Each.Path));
-    const auto *Object = File ? dyn_cast<object::ObjectFile>(File->getBinary()) : nullptr;
-    if (Each.What != Input::Kind::Other) {
-      if (Error Problem = preprocess(Each, Command, Scratch).moveInto(Result.Units.emplace_back()))
-        return Problem;
-    } else if (std::optional<Unit> Carried = Object ? findEmbeddedUnit(*Object) : std::nullopt) {
-      Result.Units.push_back(std::move(*Carried));
-    } else {
-      if (Object && Object->isRelocatableObject())
-        addForeign(*Object, Result);
-      else
-        (File ? HasLibraries : Result.Opaque) = true;
-      continue;
-    }
-    Result.Rest[Each.Position].clear();
-  }
-  std::erase(Result.Rest, "");
-  if (Error Problem = HasLibraries ? addLibraries(Command, Scratch, Result) : Error::success())
+Expected<Linkage> gatherLinkage(LinkCommand Link, const ScratchFolder &Scratch) {
+  if (SmallString<128> Real; !sys::fs::real_path(Link.Linker, Real) && Real.ends_with("gold"))
+    return make_error<Limitation>("the runtime does not work with gold");
+  if (Error Problem = Link.expandResponseFiles())
     return Problem;
-  if (Result.Units.empty())
+  Expected<TracedLink> Traced = traceLink(Link, Scratch);
+  Expected<SymbolTable> Runtime =
+      Traced ? SymbolTable::read(shippedPath("runtime.o")) : Traced.takeError();
+  if (!Runtime)
+    return Runtime.takeError();
+  std::vector<LinkInput> &Inputs = Traced->Inputs;
+  auto HasUnits = [&] {
+    return any_of(Inputs, [](const LinkInput &Each) { return Each.Carried.has_value(); });
+  };
+  if (!HasUnits())
     return make_error<Limitation>("none of its files is C source or an object from specc -c");
+  Names All(Inputs);
+  if (!All.CLibrary.contains("__libc_start_main"))
+    return make_error<Limitation>("the runtime needs the system's shared C library");
+
+  Expected<Bindings> Bound = findBindings(Link, All, Runtime->Undefined, Scratch);
+  if (!Bound)
+    return Bound.takeError();
+  StringSet<> Rebound = assignedNames(Link.Arguments);
+  addAll(Rebound, Bound->Wrapped);
+  if (Error Problem = dropUnmergeableUnits(Inputs, Rebound))
+    return Problem;
+  if (!HasUnits())
+    return make_error<Limitation>("the linker's options or scripts tie down each of its C files");
+
+  Linkage Result{.Rest = Link,
+                 .Exported = std::move(Traced->Exported),
+                 .RuntimeImports = std::move(Runtime->Undefined),
+                 .Opaque = isSteered(Link, All, *Bound)};
+  if (Error Problem = noteReplacements(Inputs, All, *Bound, Result))
+    return Problem;
+  arrangeLine(Inputs, Result);
+  for (LinkInput &Each : Inputs) {
+    if (Each.Carried) {
+      Result.Units.push_back(std::move(*Each.Carried));
+    } else if (!Each.IsSystem) {
+      addAll(Result.ForeignNames, Each.Symbols.Defined);
+      addAll(Result.ForeignNames, Each.Symbols.Undefined);
+      Result.Opaque |= Each.What == Kind::Bitcode;
+      Result.UsesSharedLibraries |= Each.What == Kind::SharedLibrary;
+    }
+  }
   return Result;
 }
 
-Expected<Linkage> gatherDatabase(const Options &Command, const ScratchFolder &Scratch) {
-  namespace tooling = clang::tooling;
-  std::string Why;
-  auto Database = tooling::JSONCompilationDatabase::loadFromFile(
-      Command.Database, Why, tooling::JSONCommandLineSyntax::Gnu);
-  if (!Database)
-    return createStringError(Command.Database + ": " + Why);
-  std::filesystem::path Home = std::filesystem::current_path();
-  auto GoBack = make_scope_exit([&] { std::ignore = sys::fs::set_current_path(Home.string()); });
-
-  Linkage Result;
-  std::set<std::filesystem::path> Seen;
-  for (const tooling::CompileCommand &Entry : Database->getAllCompileCommands()) {
-    std::filesystem::path File = (Home / Entry.Directory / Entry.Filename).lexically_normal();
-    auto IsNamed = [&](const Input &Each) {
-      return sys::fs::equivalent((Home / Each.Path).string(), File.string());
-    };
-    if (File.extension() != ".c" || !(Command.Inputs.empty() || any_of(Command.Inputs, IsNamed)) ||
-        !Seen.insert(File).second)
-      continue;
-    if (std::error_code Problem = sys::fs::set_current_path((Home / Entry.Directory).string()))
-      return createFileError(Entry.Directory, Problem);
-    std::vector<const char *> Arguments;
-    for (const std::string &Word : drop_begin(Entry.CommandLine))
-      Arguments.push_back(Word.c_str());
-    Expected<Options> Theirs = parseOptions(Arguments);
-    if (Error Problem = Theirs ? preprocess({File, Input::Kind::Source}, *Theirs, Scratch)
-                                     .moveInto(Result.Units.emplace_back())
-                               : Theirs.takeError())
+Expected<std::string> linkWithRuntime(const Linkage &Given, const Words &Objects,
+                                      const ScratchFolder &Scratch) {
+  std::string Runtime = shippedPath("runtime.o");
+  if (!Given.WrappedImports.empty()) { // The program's wrappers must see the program's calls alone.
+    Words Arguments{std::exchange(Runtime, Scratch.path("runtime.o")), Runtime};
+    for (const std::string &Name : Given.WrappedImports)
+      Arguments.push_back(("--redefine-sym=" + Twine(Name) + "=__real_" + Name).str());
+    if (Error Problem = run(ObjcopyPath, Arguments, Scratch).takeError())
       return Problem;
   }
-  if (Result.Units.empty())
-    return createStringError(Command.Database + (Command.Inputs.empty()
-                                                     ? " has no C file"
-                                                     : " has none of those files"));
-  return Result;
+  LinkCommand Link = Given.Rest;
+  Link.Arguments.insert(Link.Arguments.begin() + Given.Place, Objects.begin(), Objects.end());
+  Link.addBeforeSystemLibraries({Runtime});
+  std::string Output = Scratch.path("linked");
+  Words Further{"-no-pie", "-T", shippedPath("program.ld"), "--wrap=__libc_start_main",
+                "-z",      "now"};
+  if (Error Problem = Link.linkTo(Output, Further, Scratch).takeError())
+    return Problem;
+  return readFile(Output);
 }
 
 } // namespace specc

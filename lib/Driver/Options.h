@@ -1,10 +1,11 @@
-// The command line: Clang's, plus the slave's name and specc's own options.
+// What specc adds to Clang's command line: its own options and the slave's name.
 #ifndef SPECC_DRIVER_OPTIONS_H
 #define SPECC_DRIVER_OPTIONS_H
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -15,25 +16,15 @@ using Words = std::vector<std::string>;
 enum class Action : uint8_t {
   Help,
   Version,
-  /// Clang does it alone, as for `-E` and `--version`.
-  Forward,
-  Compile,
-  Link,
+  /// Whatever Clang would do.
+  Build,
   /// Only remarks and a graph, for a compilation database.
   Study,
 };
 
-struct Input {
-  enum class Kind : uint8_t { Source, Preprocessed, Other };
-
-  std::string Path;
-  Kind What = Kind::Other;
-  /// Its place in the link line.
-  size_t Position = 0;
-};
-
 struct Options {
-  Action Wanted = Action::Link;
+  Action Wanted = Action::Build;
+  /// As given, until it is known that a program is linked.
   std::string Master;
   std::string Slave;
   std::string SourceFolder;
@@ -50,21 +41,9 @@ struct Options {
   bool RemarkPassed = false;
   bool RemarkMissed = false;
 
-  std::vector<Input> Inputs;
-  /// All that is meant for Clang but the output, in order.
-  Words LinkLine;
-  /// The same without inputs.
-  Words Flags;
-  /// Those that still matter once a file is preprocessed.
-  Words CodeFlags;
-  /// A library other than the C library's own parts is linked.
-  bool LinksLibraries = false;
-  /// Libraries that are loaded later can see the program's names.
-  bool ExportsNames = false;
-  /// An option for the linker may give names another meaning.
-  bool SteersLinker = false;
-  /// Not empty: an option that rules out the runtime.
-  std::string Incompatible;
+  Words Inputs;
+  /// specc's defaults, and then every other word as it was given.
+  Words ForClang;
 };
 
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> Arguments);

@@ -1,6 +1,7 @@
 #include "Driver/Pipeline.h"
 
 #include "Driver/Clang.h"
+#include "Driver/Merging.h"
 #include "Driver/Symbols.h"
 #include "Driver/Tasks.h"
 #include "Effects/BlockSets.h"
@@ -114,12 +115,16 @@ Expected<Translation> translate(const Linkage &Given, const Options &Command,
   });
   if (!Code)
     return Code.takeError();
-  bool OpenWorld = isOpenWorld(**Code, Given, Command);
+  bool OpenWorld = isOpenWorld(**Code, Given);
   if (Error Problem = separateSymbols(**Code, Given, OpenWorld))
     return Problem;
 
+  Expected<Words> Flags = sharedFlagsOf(Units);
+  if (!Flags)
+    return Flags.takeError();
   Backends Processes;
-  Expected<std::string> Object = emitObject(**Code, Units.front().Flags, [&](PassBuilder &Builder) {
+  Expected<std::string> Object = emitObject(**Code, *Flags, [&](PassBuilder &Builder) {
+    addMarkingPasses(Builder, Given);
     addLoweringPasses(Builder, Result.Whole, OpenWorld, Command.Effort);
     Processes.addPasses(Builder);
   });

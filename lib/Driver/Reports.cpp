@@ -41,13 +41,19 @@ Error writeGraph(const Translation &Result, StringRef Path, const ScratchFolder 
   std::string Source = Scratch.path("graph.dot");
   if (Error Problem = writeFile(Source, Dot))
     return Problem;
-  if (Error Problem = run("dot", {"-Tsvg", "-O", Source}, Scratch.path("log")))
+  std::string Drawn = Scratch.path("graph.svg");
+  if (Error Problem = run("dot", {"-Tsvg", "-o", Drawn, Source}, Scratch).takeError())
     return createStringError("an .svg graph needs Graphviz: " + toString(std::move(Problem)));
-  Expected<std::string> Picture = readFile(Source + ".svg");
+  Expected<std::string> Picture = readFile(Drawn);
   return Picture ? writeFile(Path, *Picture) : Picture.takeError();
 }
 
 } // namespace
+
+bool asksForReports(const Options &Command) {
+  return Command.RemarkPassed || Command.RemarkMissed || !Command.GraphFile.empty() ||
+         !Command.SourceFolder.empty();
+}
 
 Error writeReports(Translation &Result, const Options &Command, const ScratchFolder &Scratch) {
   if (!Command.Function.empty()) {

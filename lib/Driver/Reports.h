@@ -6,6 +6,8 @@
 
 namespace specc {
 
+bool asksForReports(const Options &Command);
+
 /// Writes those that the command asks for.
 llvm::Error writeReports(Translation &Result, const Options &Command, const ScratchFolder &Scratch);
 

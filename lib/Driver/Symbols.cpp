@@ -1,12 +1,12 @@
 #include "Driver/Symbols.h"
 
-#include "Driver/Toolchain.h"
 #include "Effects/Library.h"
+#include "Lower/Step.h"
 
-#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Object/ELFObjectFile.h>
-#include <llvm/Object/ObjectFile.h>
+#include <llvm/Passes/PassBuilder.h>
 
 using namespace llvm;
 
@@ -17,56 +17,63 @@ Error clash(StringRef Name) {
   return make_error<Limitation>("it replaces the C library's '" + Name + "'");
 }
 
-} // namespace
-
-StringSet<> globalSymbolsOf(const object::Binary &File, bool Defined) {
-  StringSet<> Names;
-  const auto *Object = dyn_cast<object::ELFObjectFileBase>(&File);
-  if (!Object)
-    return Names;
-  for (const object::ELFSymbolRef &Symbol :
-       Object->isRelocatableObject() ? Object->symbols() : Object->getDynamicSymbolIterators()) {
-    uint32_t Flags = expectedToOptional(Symbol.getFlags()).value_or(0);
-    if ((Flags & object::SymbolRef::SF_Global) != 0 &&
-        ((Flags & object::SymbolRef::SF_Undefined) == 0) == Defined)
-      Names.insert(expectedToOptional(Symbol.getName()).value_or(""));
+/// The functions that the code generator may call where the module shows no call to mark.
+Words impliedCallees(const Module &Code) {
+  Words Names{"memcpy", "memmove", "memset"};
+  auto AddFamily = [&](StringRef Stem) {
+    for (const char *Suffix : {"", "f", "l"})
+      Names.push_back((Stem + Suffix).str());
+  };
+  for (const Function &Each : Code) {
+    if (StringRef Name = Each.getName(); Name.consume_front("llvm.")) {
+      Name.consume_front("experimental.constrained.");
+      StringRef Stem = Name.split('.').first;
+      AddFamily(StringSwitch<StringRef>(Stem)
+                    .Case("minnum", "fmin")
+                    .Case("maxnum", "fmax")
+                    .Case("frem", "fmod")
+                    .Default(Stem));
+    }
+    if (any_of(instructions(Each),
+               [](const Instruction &Step) { return Step.getOpcode() == Instruction::FRem; }))
+      AddFamily("fmod");
   }
   return Names;
 }
 
-bool isOpenWorld(const Module &Code, const Linkage &Given, const Options &Command) {
+} // namespace
+
+bool isOpenWorld(const Module &Code, const Linkage &Given) {
   const Function *Main = Code.getFunction("main");
   auto Calls = [&](StringRef Name) {
     return Code.getFunction(Name) || Given.ForeignNames.contains(Name);
   };
   bool LoadsCode = Given.UsesSharedLibraries || Calls("dlopen") || Calls("dlsym");
-  return Given.Opaque || !Main || Main->isDeclaration() || Command.SteersLinker ||
-         (Command.ExportsNames && LoadsCode) ||
+  return Given.Opaque || !Main || Main->isDeclaration() ||
          any_of(Code.global_values(), [&](const GlobalValue &Each) {
            return !Each.isDeclarationForLinker() && !Each.hasLocalLinkage() && &Each != Main &&
-                  Given.ForeignNames.contains(Each.getName());
+                  (Given.ForeignNames.contains(Each.getName()) ||
+                   (LoadsCode && Given.Exported.contains(Each.getName())));
          });
 }
 
 Error separateSymbols(Module &Code, const Linkage &Given, bool OpenWorld) {
-  auto Runtime = object::createBinary(shippedPath("runtime.o"));
-  if (!Runtime)
-    return createFileError(shippedPath("runtime.o"), Runtime.takeError());
-  StringSet<> Imported = globalSymbolsOf(*Runtime->getBinary(), false);
-  for (StringRef Name : Given.ForeignDefinitions.keys())
-    if (!Name.starts_with("specc_") && (Imported.contains(Name) || findLibraryFunction(Name)))
-      return clash(Name);
+  if (!Given.Replaced.empty())
+    for (const std::string &Name : impliedCallees(Code))
+      if (Given.Replaced.contains(Name))
+        return clash(Name);
 
   // They would take the heap, or a child process, out of the runtime's sight.
   for (StringRef Name : {"brk", "sbrk", "mallopt", "malloc_trim", "clone", "_Fork"})
-    if (const Function *Callee = Code.getFunction(Name); Callee && Callee->isDeclaration())
+    if (const Function *Callee = Code.getFunction(Name);
+        (Callee && Callee->isDeclaration()) || Code.getFunction(("__real_" + Name).str()))
       return make_error<Limitation>("it calls '" + Name + "'");
 
   for (GlobalValue &Each : Code.global_values()) {
     if (Each.isDeclarationForLinker() || Each.hasLocalLinkage() || Each.getName() == "main" ||
         Each.getName().starts_with("specc_"))
       continue;
-    if (Imported.contains(Each.getName())) {
+    if (Given.RuntimeImports.contains(Each.getName())) {
       // The library itself would call these, or other files might.
       if (OpenWorld || is_contained({"malloc", "calloc", "realloc", "free"}, Each.getName()))
         return clash(Each.getName());
@@ -76,6 +83,20 @@ Error separateSymbols(Module &Code, const Linkage &Given, bool OpenWorld) {
     }
   }
   return Error::success();
+}
+
+void addMarkingPasses(PassBuilder &Builder, const Linkage &Given) {
+  if (Given.Replaced.empty())
+    return;
+  auto AddPass = [&Given](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(Step([&Given](Module &Code, FunctionAnalysisManager &) {
+      for (StringRef Name : Given.Replaced.keys())
+        if (Function *Callee = Code.getFunction(Name))
+          Callee->addFnAttr(ReplacedMark);
+    }));
+  };
+  Builder.registerPipelineStartEPCallback(AddPass);
+  Builder.registerOptimizerEarlyEPCallback(AddPass);
 }
 
 } // namespace specc

@@ -5,6 +5,7 @@
 
 #include "Driver/Options.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
 
 namespace specc {
@@ -12,7 +13,9 @@ namespace specc {
 /// A failure that another program has already explained on stderr.
 struct AlreadyReported : llvm::ErrorInfo<AlreadyReported> {
   static char ID; // NOLINT(readability-identifier-naming)
+  int Status;
 
+  explicit AlreadyReported(int Status) : Status(Status) {}
   void log(llvm::raw_ostream &Stream) const override { Stream << "a command failed"; }
   std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
 };
@@ -31,10 +34,16 @@ extern const char *const ObjcopyPath;
 /// A file or folder of specc's own, found from the running executable.
 std::string shippedPath(llvm::StringRef Name);
 
-/// With `Log`, the program's stderr goes to that file and becomes the error.
-llvm::Error run(llvm::StringRef Program, const Words &Arguments, llvm::StringRef Log = "",
-                bool LogsStdout = false);
+class ScratchFolder;
 
+/// Returns all that the program printed, which is the error if it fails.
+llvm::Expected<std::string> run(llvm::StringRef Program, const Words &Arguments,
+                                const ScratchFolder &Scratch);
+
+/// As `/dev/null` is.
+bool isDevice(const llvm::Twine &Path);
+/// Whether or not the file exists yet.
+bool isSameFile(const std::string &Left, const std::string &Right);
 llvm::Expected<std::string> readFile(const llvm::Twine &Path);
 /// The file appears whole or not at all.
 llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Contents, bool Executable = false);
@@ -44,6 +53,10 @@ template <typename... Lists> Words concatenate(Words First, const Lists &...Rest
   return First;
 }
 
+/// Valid for as long as the words are.
+std::vector<const char *> pointersTo(const Words &Line);
+
+/// It goes with its files, also when a signal ends specc. There is one at a time.
 class ScratchFolder {
 public:
   ScratchFolder() = default;

@@ -1,18 +1,20 @@
 #include "Driver/Unit.h"
 
-#include "Analysis/Pragmas.h"
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Object/ObjectFile.h>
+#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/xxhash.h>
 
 using namespace llvm;
+using object::ELFObjectFileBase;
 
 namespace specc {
 namespace {
 
 // The section holds NUL-separated fields: the signature, the length of the text,
 // the name, and the flags up to an empty one. The text is the rest.
-constexpr StringRef SectionName = ".specc.unit";
+constexpr StringRef UnitSection = ".specc.unit";
 constexpr StringRef Signature = "specc unit 1";
+constexpr StringRef DigestSection = ".specc.digest";
 
 std::optional<Unit> decode(StringRef Rest) {
   auto Next = [&] {
@@ -31,83 +33,61 @@ std::optional<Unit> decode(StringRef Rest) {
   return Rest.size() == Length ? std::optional(Found) : std::nullopt;
 }
 
-Expected<std::string> runPreprocessor(const std::string &Path, const Words &Flags,
-                                      const ScratchFolder &Scratch) {
-  std::string Output = Scratch.path("preprocessed.i");
-  Words Own{"-E", "-Wno-everything", "-MD", "-MF", "/dev/null", "-x", "c", Path, "-o", Output};
-  if (Error Problem = run(ClangPath, concatenate(Flags, Own), Scratch.path("log")))
-    return Problem;
-  return readFile(Output);
+/// Of the loaded sections and the global symbols, in any order, so that it survives `strip -g`.
+std::string digestOf(const ELFObjectFileBase &Object) {
+  uint64_t Sum = 0;
+  auto Add = [&](const Twine &Item) { Sum += xxh3_64bits(Item.str()); };
+  for (object::ELFSectionRef Section : Object.sections())
+    if ((Section.getFlags() & ELF::SHF_ALLOC) != 0 && Section.getSize() != 0)
+      Add(expectedToOptional(Section.getName()).value_or("") + Twine(Section.getSize()) +
+          expectedToOptional(Section.getContents()).value_or(""));
+  for (object::ELFSymbolRef Symbol : Object.symbols())
+    if (Symbol.getBinding() != ELF::STB_LOCAL)
+      Add(expectedToOptional(Symbol.getName()).value_or("") +
+          Twine(expectedToOptional(Symbol.getFlags()).value_or(0)));
+  return utohexstr(Sum, true, 16);
 }
 
-/// Clang leaves the macros in a pragma that it does not know as they are. So the
-/// pragmas' lists go through it again, each after the definitions that preceded it.
-Expected<std::string> expandMacrosInPragmas(StringRef Text, const std::string &Path,
-                                            const Options &Command, const ScratchFolder &Scratch) {
-  Expected<std::string> Annotated =
-      runPreprocessor(Path, concatenate(Command.Flags, Words{"-dD"}), Scratch);
-  if (!Annotated)
-    return Annotated;
-  auto ListsOf = [](StringRef Line) {
-    return pragmaIn(Line) && Line.count('(') == Line.count(')') ? Line.substr(Line.find('(')) : "";
-  };
-  std::string Lists;
-  for (StringRef Line : split(*Annotated, '\n'))
-    Lists +=
-        (Line.starts_with("#define ") || Line.starts_with("#undef ") ? Line : ListsOf(Line)).str() +
-        "\n";
-  if (Error Problem = writeFile(Scratch.path("lists.c"), Lists))
-    return Problem;
-  Expected<std::string> Expanded =
-      runPreprocessor(Scratch.path("lists.c"), {"-P", "-undef"}, Scratch);
-  if (!Expanded) {
-    consumeError(Expanded.takeError());
-    return Text.str();
-  }
-  std::string Result;
-  StringRef Rest = *Expanded;
-  for (StringRef Line : split(Text, '\n')) {
-    StringRef List;
-    if (!ListsOf(Line).empty())
-      std::tie(List, Rest) = Rest.ltrim().split('\n');
-    Result += (Line.drop_back(ListsOf(Line).size()) + List + "\n").str();
-  }
-  return Result;
+std::optional<StringRef> contentsOf(const ELFObjectFileBase &Object, StringRef Name) {
+  for (const object::SectionRef &Section : Object.sections())
+    if (expectedToOptional(Section.getName()) == Name)
+      return expectedToOptional(Section.getContents());
+  return std::nullopt;
+}
+
+bool isIntact(const ELFObjectFileBase &Object) {
+  if (std::optional<StringRef> Digest = contentsOf(Object, DigestSection))
+    return *Digest == digestOf(Object);
+  // The first release wrote no digest. A partial link names each of its files.
+  return count_if(Object.symbols(), [](object::ELFSymbolRef Symbol) {
+           return Symbol.getELFType() == ELF::STT_FILE;
+         }) <= 1;
 }
 
 } // namespace
 
-Expected<Unit> preprocess(const Input &Source, const Options &Command,
-                          const ScratchFolder &Scratch) {
-  Expected<std::string> Text = Source.What == Input::Kind::Source
-                                   ? runPreprocessor(Source.Path, Command.Flags, Scratch)
-                                   : readFile(Source.Path);
-  if (Text && Source.What == Input::Kind::Source && StringRef(*Text).contains("#pragma specc "))
-    Text = expandMacrosInPragmas(*Text, Source.Path, Command, Scratch);
-  if (!Text)
-    return Text.takeError();
-  return Unit{Source.Path, Command.CodeFlags, std::move(*Text)};
-}
-
 Error embed(const Unit &Source, const std::string &Object, const ScratchFolder &Scratch) {
+  auto File = object::ObjectFile::createObjectFile(Object);
+  if (!File)
+    return createFileError(Object, File.takeError());
   Words Fields = concatenate({Signature.str(), std::to_string(Source.Text.size()), Source.Name},
                              Source.Flags, Words{"", Source.Text});
-  std::string Contents = Scratch.path("unit");
-  if (Error Problem = writeFile(Contents, join(Fields, StringRef("\0", 1))))
-    return Problem;
-  return run(ObjcopyPath,
-             {("--add-section=" + SectionName + "=" + Contents).str(),
-              ("--set-section-flags=" + SectionName + "=readonly,exclude").str(), "--", Object});
+  Words Arguments;
+  for (const auto &[Name, Contents] :
+       {std::pair(UnitSection, join(Fields, StringRef("\0", 1))),
+        std::pair(DigestSection, digestOf(*cast<ELFObjectFileBase>(File->getBinary())))}) {
+    std::string Path = Scratch.path(Name);
+    if (Error Problem = writeFile(Path, Contents))
+      return Problem;
+    Arguments.push_back(("--add-section=" + Name + "=" + Path).str());
+    Arguments.push_back(("--set-section-flags=" + Name + "=readonly,exclude").str());
+  }
+  return run(ObjcopyPath, concatenate(Arguments, Words{"--", Object}), Scratch).takeError();
 }
 
-std::optional<Unit> findEmbeddedUnit(const object::Binary &File) {
-  const auto *Object = dyn_cast<object::ObjectFile>(&File);
-  if (!Object)
-    return std::nullopt;
-  for (const object::SectionRef &Section : Object->sections())
-    if (expectedToOptional(Section.getName()) == SectionName)
-      return decode(expectedToOptional(Section.getContents()).value_or(""));
-  return std::nullopt;
+std::optional<Unit> findEmbeddedUnit(const ELFObjectFileBase &Object) {
+  std::optional<StringRef> Contents = contentsOf(Object, UnitSection);
+  return Contents && isIntact(Object) ? decode(*Contents) : std::nullopt;
 }
 
 } // namespace specc

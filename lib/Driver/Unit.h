@@ -5,8 +5,11 @@
 
 #include "Driver/Toolchain.h"
 
-#include <llvm/Object/Binary.h>
 #include <optional>
+
+namespace llvm::object {
+class ELFObjectFileBase;
+} // namespace llvm::object
 
 namespace specc {
 
@@ -16,14 +19,11 @@ struct Unit {
   std::string Text;
 };
 
-/// Prints no warnings.
-llvm::Expected<Unit> preprocess(const Input &Source, const Options &Command,
-                                const ScratchFolder &Scratch);
-
 llvm::Error embed(const Unit &Source, const std::string &Object, const ScratchFolder &Scratch);
 
-/// Nothing for any file but an object that holds exactly one unit of this format.
-std::optional<Unit> findEmbeddedUnit(const llvm::object::Binary &File);
+/// Nothing unless the object still is that unit's code and no more. A partial link or `objcopy`
+/// may have changed it since.
+std::optional<Unit> findEmbeddedUnit(const llvm::object::ELFObjectFileBase &Object);
 
 } // namespace specc
 
