@@ -6,8 +6,11 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
+#include <functional>
 #include <sys/mman.h>
 #include <tuple>
+#include <unistd.h>
+#include <utility>
 
 using namespace specc;
 
@@ -17,41 +20,54 @@ namespace {
 
 class Reader {
 public:
+  using Scanner = std::function<int(FILE *)>;
+
   explicit Reader(Address Stream) {
     const std::vector<InputWindow> &Windows = CurrentTask->Region.Windows;
     auto Found = std::ranges::find(Windows, Stream, &InputWindow::Stream);
     if (Found == Windows.end())
       endTask(Outcome::NeedsInput, "reads a stream that cannot be peeked at", Stream);
     Index = Found - Windows.begin();
+    Window = &*Found;
     All = {pointerTo(Found->Bytes.Begin), Found->Bytes.size()};
-    Position = &hiddenState().InputPosition[Index];
+    Position = &hiddenState().Input[Index];
     willUpdate(Position, sizeof *Position);
-    if (*Position > All.size())
+    if (Position->Taken > All.size())
       reachEndOfWindow();
   }
 
   std::string_view take(size_t Count) {
-    if (Count > All.size() - *Position)
-      reachEndOfWindow();
-    *Position += Count;
-    return All.substr(*Position - Count, Count);
+    flushIfFetching(Count);
+    return advance(Count);
+  }
+
+  /// As `fread` does, which fetches whole blocks without the buffer and without a flush.
+  std::string_view takeItems(size_t Count) {
+    if (Count < Window->BlockSize)
+      return take(Count);
+    if (Window->hasTinyBlocks() || (Window->FlushesOutput && Window->BlockSize != 1))
+      leaveToMaster("reads blocks from a stream with an unusual buffer");
+    return advance(Count);
   }
 
   /// Up to and including the delimiter.
   std::string_view takeLine(char Delimiter, size_t Limit) {
-    size_t Length = All.substr(*Position, Limit).find(Delimiter);
+    size_t Length = All.substr(Position->Taken, Limit).find(Delimiter);
     return take(Length == std::string_view::npos ? Limit : Length + 1);
   }
 
   bool putBack(char Letter) {
-    if (*Position == 0 || All[*Position - 1] != Letter)
+    if (Position->Taken == 0 || All[Position->Taken - 1] != Letter)
       return false;
-    --*Position;
+    --Position->Taken;
+    if (atBlockStart())
+      noteFetch();
     return true;
   }
 
-  /// Lets `Scan` read from a real stream that stands at the same place.
-  int scan(const std::function<int(FILE *)> &Scan) {
+  /// Lets `Scan` read from a real stream that stands at the same place. Returns its result and
+  /// the length of the text that it read, and takes nothing.
+  std::pair<int, size_t> tryScan(const Scanner &Scan) {
     struct Mirror {
       FILE *Stream;
       uint64_t Region;
@@ -61,24 +77,66 @@ public:
     if (KeepErrno Keep; Own.Region != CurrentTask->RegionNumber || !Own.Stream) {
       if (Own.Stream)
         std::fclose(Own.Stream);
-      Own = {fmemopen(const_cast<char *>(All.data()), All.size(), "r"), CurrentTask->RegionNumber};
+      Own = {openText(All), CurrentTask->RegionNumber};
     }
     if (!Own.Stream)
       reachEndOfWindow();
     std::clearerr(Own.Stream);
-    if (uint64_t(std::ftell(Own.Stream)) != *Position)
-      std::ignore = std::fseek(Own.Stream, long(*Position), SEEK_SET);
+    if (std::ftell(Own.Stream) != Position->Taken)
+      std::ignore = std::fseek(Own.Stream, Position->Taken, SEEK_SET);
     int Result = Scan(Own.Stream);
     if (std::feof(Own.Stream) != 0)
       reachEndOfWindow();
-    *Position = std::ftell(Own.Stream);
-    return Result;
+    return {Result, std::ftell(Own.Stream) - Position->Taken};
+  }
+
+  std::string_view ahead(size_t Count) const { return All.substr(Position->Taken, Count); }
+
+  /// Takes what `Scan` has read. Only a scan of that text alone shows whether it looked further.
+  void takeScanned(size_t Count, const Scanner &Scan) {
+    std::string_view Text = take(Count);
+    if (!atBlockStart())
+      return;
+    KeepErrno Keep;
+    FILE *Alone = openText(Text);
+    if (!Alone)
+      reachEndOfWindow();
+    Scan(Alone);
+    bool LookedFurther = std::feof(Alone) != 0;
+    std::fclose(Alone);
+    if (LookedFurther) {
+      flushIfFetching(1);
+      noteFetch();
+    }
   }
 
 private:
+  static FILE *openText(std::string_view Text) {
+    return fmemopen(const_cast<char *>(Text.data()), Text.size(), "r");
+  }
+
+  std::string_view advance(size_t Count) {
+    if (Count > All.size() - Position->Taken)
+      reachEndOfWindow();
+    Position->Taken += Count;
+    return All.substr(Position->Taken - Count, Count);
+  }
+
+  bool atBlockStart() const { return Window->nextBlock(Position->Taken) == Position->Taken; }
+
+  void flushIfFetching(size_t Count) const {
+    if (Window->FlushesOutput &&
+        Window->nextBlock(std::max(Position->Taken, Position->Fetched)) - Position->Taken < Count)
+      logEffect({EffectKind::Flush, standardStream(STDOUT_FILENO), 0});
+  }
+
+  /// How far the descriptor has been read shows to whoever else reads it.
+  void noteFetch() { Position->Fetched = std::max(Position->Fetched, Position->Taken + 1); }
+
   size_t Index = 0;
+  const InputWindow *Window = nullptr;
   std::string_view All;
-  uint64_t *Position = nullptr;
+  InputPosition *Position = nullptr;
 };
 
 /// Scans into buffers of its own, since only the result tells which of the
@@ -93,16 +151,22 @@ public:
   static int scan(Scanner Scan, Source From, const char *Format) {
     return std::apply([&](auto... Each) { return Scan(From, Format, Each...); }, buffers());
   }
+  /// Before a scan of so many bytes with a NUL among them, which `%s` stores like any other.
+  void expectNul(size_t Length);
   int deliver(int Assigned) const;
 
 private:
+  static constexpr size_t BufferSize = MiB;
+
   /// A field that outgrows its buffer meets a guard page, which ends the task.
   static const std::array<char *, Most> &buffers();
-  static size_t sizeOf(const Conversion &Part, const char *Value);
+  size_t sizeOf(const Conversion &Part, const char *Value) const;
 
   std::array<Conversion, Most> Parts;
   std::array<void *, Most> Targets{};
   size_t Count = 0;
+  /// Not 0: a string ends at the last NUL in so many bytes of its buffer.
+  size_t Filled = 0;
 };
 
 constexpr char Untouched = char(0xff);
@@ -111,8 +175,8 @@ const std::array<char *, ScanTargets::Most> &ScanTargets::buffers() {
   static const std::array<char *, Most> Buffers = [] {
     std::array<char *, Most> Made{};
     for (char *&Each : Made) {
-      Each = reserve(MiB + PageSize);
-      mprotect(Each + MiB, PageSize, PROT_NONE);
+      Each = reserve(BufferSize + PageSize);
+      mprotect(Each + BufferSize, PageSize, PROT_NONE);
     }
     return Made;
   }();
@@ -127,7 +191,7 @@ ScanTargets::ScanTargets(const char *Format, va_list Arguments) {
     bool Usual = Part->isInteger() || (Part->isFloating() && Part->Letter != 'a') ||
                  (Part->Letter == 'n' && Part->integerSize() >= sizeof(int)) ||
                  (IsText && Part->Length.empty());
-    if (Part->hasOption('*') && !Part->hasOption('$'))
+    if (Part->hasOption('*') && !Part->hasOption('$') && !Part->isOneOf("am"))
       continue;
     if (!Usual || Part->hasOption('$') || Count == Most)
       leaveToMaster("scans with an unusual conversion");
@@ -137,14 +201,20 @@ ScanTargets::ScanTargets(const char *Format, va_list Arguments) {
   }
 }
 
-size_t ScanTargets::sizeOf(const Conversion &Part, const char *Value) {
+void ScanTargets::expectNul(size_t Length) {
+  Filled = std::min(Length + 1, BufferSize);
+  for (size_t Index = 0; Index < Count; ++Index)
+    std::memset(buffers()[Index], Untouched, Filled);
+}
+
+size_t ScanTargets::sizeOf(const Conversion &Part, const char *Value) const {
   constexpr size_t LongDoubleBytes = 10;
   if (Part.isFloating() && Part.isLongDouble())
     return LongDoubleBytes;
   if (Part.isFloating())
-    return Part.Length.empty() ? sizeof(float) : sizeof(double);
+    return Part.Length.empty() || Part.Length.front() == 'h' ? sizeof(float) : sizeof(double);
   if (Part.isOneOf("s["))
-    return std::strlen(Value) + 1;
+    return 1 + (Filled == 0 ? std::strlen(Value) : std::string_view(Value, Filled).rfind('\0'));
   return Part.Letter == 'c' ? 1 : Part.integerSize();
 }
 
@@ -165,11 +235,18 @@ int ScanTargets::deliver(int Assigned) const {
 
 int scanStream(Address Stream, const char *Format, va_list Arguments) {
   ScanTargets Targets(Format, Arguments);
-  return Targets.deliver(
-      Reader(Stream).scan([&](FILE *Mirror) { return ScanTargets::scan(fscanf, Mirror, Format); }));
+  Reader Input(Stream);
+  Reader::Scanner Scan = [&](FILE *Mirror) { return ScanTargets::scan(fscanf, Mirror, Format); };
+  auto [Assigned, Length] = Input.tryScan(Scan);
+  if (Input.ahead(Length).find('\0') != std::string_view::npos) {
+    Targets.expectNul(Length);
+    Input.tryScan(Scan);
+  }
+  Input.takeScanned(Length, Scan);
+  return Targets.deliver(Assigned);
 }
 
-Address standardInput() { return CurrentTask->Region.StandardStreams[0]; }
+Address standardInput() { return standardStream(STDIN_FILENO); }
 
 } // namespace
 
@@ -195,7 +272,7 @@ SPECC_STAND_IN(char *, fgets)(char *Target, int Capacity, Address Stream) {
   return Target;
 }
 SPECC_STAND_IN(size_t, fread)(char *Items, size_t Size, size_t Count, Address Stream) {
-  std::string_view Data = Reader(Stream).take(Size * Count);
+  std::string_view Data = Reader(Stream).takeItems(Size * Count);
   willWrite(Items, Data.size());
   return Data.copy(Items, Data.size()) == 0 ? 0 : Count;
 }

@@ -9,11 +9,11 @@ using namespace specc;
 
 namespace {
 
-/// The first word of `random`'s state holds its kind and its position.
-constexpr int Kinds = 5;
-constexpr int UsualKind = 3;
-constexpr int Degree = 31;
+constexpr int Kinds = HiddenState::RandomKinds;
+constexpr int Degree = HiddenState::RandomWords - 1;
 constexpr int Separation = 3;
+/// The size of the addend, the multiplier and what lies between them.
+constexpr size_t Rand48Parameters = sizeof(drand48_data) - offsetof(drand48_data, __c);
 
 std::array<int32_t, HiddenState::RandomWords> &randomState() {
   if (hiddenState().RandomReplaced)
@@ -47,7 +47,7 @@ SPECC_STAND_IN(int, rand)() {
   unsigned Front = Rear + Separation - (Rear + Separation < Degree ? 0 : Degree);
   uint32_t Sum = uint32_t(State[1 + Front]) + uint32_t(State[1 + Rear]);
   State[1 + Front] = int32_t(Sum);
-  State[0] = Rear + 1 == Degree ? UsualKind : State[0] + Kinds;
+  State[0] = Rear + 1 == Degree ? HiddenState::UsualRandomKind : State[0] + Kinds;
   return int(Sum >> 1);
 }
 SPECC_STAND_IN(long, rand_long)() { return specc_task_rand(); }
@@ -66,14 +66,16 @@ SPECC_STAND_IN(double, drand48)() { return draw48(drand48_r); }
 SPECC_STAND_IN(long, lrand48)() { return draw48(lrand48_r); }
 SPECC_STAND_IN(long, mrand48)() { return draw48(mrand48_r); }
 SPECC_STAND_IN(void, srand48)(long Seed) {
-  drand48_data Seeded{};
-  srand48_r(Seed, &Seeded);
-  assign(&hiddenState().Rand48, Seeded);
+  // All but `__old_x`, where `seed48` keeps what it returned.
+  drand48_data &Shared = hiddenState().Rand48;
+  willWrite(static_cast<void *>(Shared.__x), sizeof Shared.__x);
+  willWrite(&Shared.__c, Rand48Parameters);
+  srand48_r(Seed, &Shared);
 }
 SPECC_STAND_IN(double, erand48)(unsigned short *State) {
   // Only for the multiplier, which `lcong48` may have changed.
   drand48_data &Shared = hiddenState().Rand48;
-  willRead(&Shared.__c, sizeof Shared - offsetof(drand48_data, __c));
+  willRead(&Shared.__c, Rand48Parameters);
   drand48_data Generator = Shared;
   willUpdate(State, 3 * sizeof *State);
   double Value = 0;
@@ -87,7 +89,7 @@ SPECC_STAND_IN(int, get_errno)() {
   return hiddenState().Errno;
 }
 SPECC_STAND_IN(void, set_errno)(int Code) {
-  errno = 0;
+  errno = ErrnoUnset;
   assign(&hiddenState().Errno, Code);
 }
 

@@ -1,25 +1,41 @@
 // stdio's writing functions. Tasks format the text; the master writes it at commit.
 #include "library/Conversion.h"
+#include "library/PrintCall.h"
 #include "slave/Access.h"
 
 #include <charconv>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
+#include <unistd.h>
 
 using namespace specc;
 
 namespace {
 
-/// How far a `%s` may read. Takes the arguments that its stars stand for.
-size_t takePrecision(const Conversion &Part, va_list Arguments) {
+/// The argument of a `%s`, and how far it may be read.
+struct StringArgument {
+  const char *Text;
+  size_t Precision;
+};
+
+/// The argument of a `%n`.
+struct CountArgument {
+  void *Target;
+  size_t Size;
+};
+
+/// Takes the arguments that its stars stand for.
+size_t takePrecision(const Conversion &Part, va_list Arguments, auto &Visitor) {
   size_t Point = Part.Options.find('.');
   if (Part.Options.substr(0, Point).find('*') != std::string_view::npos)
-    va_arg(Arguments, int);
+    Visitor.take(long(va_arg(Arguments, int)));
   if (Point == std::string_view::npos)
     return SIZE_MAX;
   std::string_view Digits = Part.Options.substr(Point + 1);
   if (Digits == "*") {
-    int Given = va_arg(Arguments, int);
+    long Given = va_arg(Arguments, int);
+    Visitor.take(Given);
     return Given < 0 ? SIZE_MAX : Given;
   }
   size_t Precision = 0;
@@ -27,31 +43,59 @@ size_t takePrecision(const Conversion &Part, va_list Arguments) {
   return Precision;
 }
 
-/// False if the format makes `printf` follow no pointer.
-bool trackArguments(std::string_view Format, va_list Arguments) {
-  bool Follows = false;
+/// Leaves `Given` as it is.
+void visitArguments(std::string_view Format, va_list Given, auto &Visitor) {
+  va_list Arguments;
+  va_copy(Arguments, Given);
   while (std::optional<Conversion> Part = nextConversion(Format, false)) {
     if (Part->hasOption('$'))
       leaveToMaster("prints with numbered arguments");
-    size_t Precision = takePrecision(*Part, Arguments);
-    Follows |= Part->isOneOf("sn");
-    if (Part->isInteger() || Part->isOneOf("cp")) {
-      va_arg(Arguments, long);
-    } else if (Part->isFloating()) {
-      if (Part->isLongDouble()) // NOLINT(bugprone-branch-clone)
-        va_arg(Arguments, long double);
-      else
-        va_arg(Arguments, double);
-    } else if (Part->Letter == 'n') {
-      willWrite(va_arg(Arguments, void *), Part->integerSize());
-    } else if (Part->Letter != 's' || !Part->Length.empty()) {
+    size_t Precision = takePrecision(*Part, Arguments, Visitor);
+    if (Part->isInteger() || Part->isOneOf("cp"))
+      Visitor.take(va_arg(Arguments, long));
+    else if (Part->isFloating() && Part->isLongDouble())
+      Visitor.take(va_arg(Arguments, long double));
+    else if (Part->isFloating())
+      Visitor.take(va_arg(Arguments, double));
+    else if (Part->Letter == 'n')
+      Visitor.take(CountArgument{va_arg(Arguments, void *), Part->integerSize()});
+    else if (Part->Letter == 's' && Part->Length.empty())
+      Visitor.take(StringArgument{va_arg(Arguments, const char *), Precision});
+    else
       leaveToMaster("prints with an unusual conversion");
-    } else if (const char *Text = va_arg(Arguments, const char *)) {
-      readString(Text, Precision);
-    }
   }
-  return Follows;
+  va_end(Arguments);
 }
+
+struct ArgumentTracker {
+  /// The format makes `printf` follow a pointer.
+  bool Follows = false;
+
+  static void take(auto) {}
+  void take(CountArgument Count) {
+    Follows = true;
+    willWrite(Count.Target, Count.Size);
+  }
+  void take(StringArgument String) {
+    Follows = true;
+    if (String.Text)
+      readString(String.Text, String.Precision);
+  }
+};
+
+struct ArgumentSaver {
+  PrintCall Call;
+
+  void take(auto Number) { Call.add(Number); }
+  /// The task has stored the count already, so the master stores it in a copy.
+  void take(CountArgument Count) { Call.addCopy({static_cast<char *>(Count.Target), Count.Size}); }
+  void take(StringArgument String) {
+    if (String.Text)
+      Call.addCopy({String.Text, strnlen(String.Text, String.Precision)});
+    else
+      Call.add(0L);
+  }
+};
 
 /// Valid until the next call.
 std::string_view format(const char *Format, va_list Arguments) {
@@ -61,13 +105,11 @@ std::string_view format(const char *Format, va_list Arguments) {
   static std::array<const char *, 61> Harmless;
   if (const char *&Known = Harmless[addressOf(Format) % Harmless.size()];
       Known != Format || !Format) {
-    va_list Copy;
-    va_copy(Copy, Arguments);
     size_t Length = readString(Format);
-    if (!trackArguments({Format, Length}, Copy) &&
-        layout::constants().contains(addressOf(Format), Length + 1))
+    ArgumentTracker Tracker;
+    visitArguments({Format, Length}, Arguments, Tracker);
+    if (!Tracker.Follows && layout::constants().contains(addressOf(Format), Length + 1))
       Known = Format;
-    va_end(Copy);
   }
   int Length = std::vsnprintf(Buffer, LongestText, Format, Arguments);
   if (Length < 0 || size_t(Length) >= LongestText)
@@ -75,8 +117,36 @@ std::string_view format(const char *Format, va_list Arguments) {
   return {Buffer, size_t(Length)};
 }
 
-int print(Address Stream, std::string_view Text) {
-  logEffect({EffectKind::Write, Stream, Text.size()}, Text.begin());
+/// Whether the master must repeat the call that writes so much, and not only its text.
+bool keepsCall(Address Stream, size_t Size) {
+  for (const Address *Listed = hiddenState().CallByCall.data(); *Listed != 0; ++Listed)
+    if (*Listed == Stream)
+      return true;
+  return Size > Effect::LongestText;
+}
+
+int emit(EffectKind Call, Address Stream, std::string_view Text) {
+  logEffect({keepsCall(Stream, Text.size()) ? Call : EffectKind::Text, Stream, Text.size()},
+            Text.begin());
+  return int(Text.size());
+}
+
+int print(Address Stream, const char *Format, va_list Arguments) {
+  va_list Copy;
+  va_copy(Copy, Arguments);
+  std::string_view Text = format(Format, Copy);
+  va_end(Copy);
+  if (!keepsCall(Stream, Text.size()))
+    return emit(EffectKind::Text, Stream, Text);
+
+  // Off the task's stack, which a jump may abandon.
+  static ArgumentSaver Saver;
+  static Bytes Saved;
+  Saver.Call.begin(Format);
+  visitArguments(Format, Arguments, Saver);
+  Saved.clear();
+  Encoder{Saved}(Saver.Call);
+  logEffect({EffectKind::Print, Stream, Saved.size()}, Saved.data());
   return int(Text.size());
 }
 
@@ -86,55 +156,52 @@ int store(char *Target, size_t Capacity, std::string_view Text) {
   return int(Text.size());
 }
 
-Address standardOutput() { return CurrentTask->Region.StandardStreams[1]; }
+Address standardOutput() { return standardStream(STDOUT_FILENO); }
 
 } // namespace
 
-#define SPECC_FORMATTED(Text, Format)                                                              \
+/// Returns the call, which may use the `Arguments` after `Format`.
+#define SPECC_RETURN_WITH_ARGUMENTS(Call)                                                          \
   va_list Arguments;                                                                               \
   va_start(Arguments, Format);                                                                     \
-  std::string_view Text = format(Format, Arguments);                                               \
-  va_end(Arguments)
+  int Result = Call;                                                                               \
+  va_end(Arguments);                                                                               \
+  return Result
 
-// A stream is an address in the master, which a slave must not follow.
-SPECC_STAND_IN(Address, stream)(int Number) { return CurrentTask->Region.StandardStreams[Number]; }
+SPECC_STAND_IN(Address, stream)(int Number) { return standardStream(Number); }
 
 SPECC_STAND_IN(int, printf)(const char *Format, ...) {
-  SPECC_FORMATTED(Text, Format);
-  return print(standardOutput(), Text);
+  SPECC_RETURN_WITH_ARGUMENTS(print(standardOutput(), Format, Arguments));
 }
 SPECC_STAND_IN(int, fprintf)(Address Stream, const char *Format, ...) {
-  SPECC_FORMATTED(Text, Format);
-  return print(Stream, Text);
+  SPECC_RETURN_WITH_ARGUMENTS(print(Stream, Format, Arguments));
 }
 SPECC_STAND_IN(int, sprintf)(char *Target, const char *Format, ...) {
-  SPECC_FORMATTED(Text, Format);
-  return store(Target, SIZE_MAX, Text);
+  SPECC_RETURN_WITH_ARGUMENTS(store(Target, SIZE_MAX, format(Format, Arguments)));
 }
 SPECC_STAND_IN(int, snprintf)(char *Target, size_t Capacity, const char *Format, ...) {
-  SPECC_FORMATTED(Text, Format);
-  return store(Target, Capacity, Text);
+  SPECC_RETURN_WITH_ARGUMENTS(store(Target, Capacity, format(Format, Arguments)));
 }
 
 SPECC_STAND_IN(int, fputc)(int Letter, Address Stream) {
   auto Byte = char(Letter);
-  print(Stream, {&Byte, 1});
+  emit(EffectKind::Put, Stream, {&Byte, 1});
   return static_cast<unsigned char>(Byte);
 }
 SPECC_STAND_IN(int, putchar)(int Letter) { return specc_task_fputc(Letter, standardOutput()); }
 SPECC_STAND_IN(int, fputs)(const char *Text, Address Stream) {
-  print(Stream, {Text, readString(Text)});
+  emit(EffectKind::Write, Stream, {Text, readString(Text)});
   return 1; // As glibc's does.
 }
 SPECC_STAND_IN(int, puts)(const char *Text) {
-  int Length = print(standardOutput(), {Text, readString(Text)});
-  return Length + print(standardOutput(), "\n");
+  int Length = emit(EffectKind::Write, standardOutput(), {Text, readString(Text)});
+  return Length + emit(EffectKind::Put, standardOutput(), "\n");
 }
 SPECC_STAND_IN(size_t, fwrite)(const char *Items, size_t Size, size_t Count, Address Stream) {
   if (Size * Count == 0)
     return 0;
   willRead(Items, Size * Count);
-  print(Stream, {Items, Size * Count});
+  emit(EffectKind::Write, Stream, {Items, Size * Count});
   return Count;
 }
 SPECC_STAND_IN(int, fflush)(Address Stream) {

@@ -65,11 +65,6 @@ SPECC_STAND_IN(int, strncmp)(const char *Left, const char *Right, size_t Limit) 
 SPECC_STAND_IN(int, strncasecmp)(const char *Left, const char *Right, size_t Limit) {
   return compare(strncasecmp, Left, Right, Limit);
 }
-SPECC_STAND_IN(int, memcmp)(const void *Left, const void *Right, size_t Size) {
-  willRead(Left, Size);
-  willRead(Right, Size);
-  return std::memcmp(Left, Right, Size);
-}
 
 SPECC_STAND_IN(size_t, strspn)(const char *Text, const char *Set) {
   return readSpan(Text, Set, true);

@@ -114,10 +114,7 @@ void Cluster::send(unsigned Slave, Message Outgoing) {
 }
 
 void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows) {
-  RegionStart Start{Modes,
-                    {addressOf(stdin), addressOf(stdout), addressOf(stderr)},
-                    std::move(Windows),
-                    std::setlocale(LC_ALL, nullptr)};
+  RegionStart Start{Modes, std::move(Windows), std::setlocale(LC_ALL, nullptr)};
   Region = encode(MessageKind::Begin, Start);
   for (Member &Each : Members)
     Each.KnowsRegion = false;

@@ -3,8 +3,29 @@
 #include "master/Arenas.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace specc {
+namespace {
+
+std::optional<int> errnoLeftBy(const TaskResult &Result) {
+  auto Write = std::ranges::find(Result.Writes, addressOf(&hiddenState().Errno), &Patch::Line);
+  if (Write == Result.Writes.end())
+    return std::nullopt;
+  int Code = 0;
+  std::memcpy(&Code, Write->Bytes.data(), sizeof Code);
+  return Code;
+}
+
+bool usesStreams(const TaskResult &Result) {
+  bool Uses = false;
+  forEachEffect(Result.Effects, [&](const Effect &Entry, std::span<const char>) {
+    Uses |= Entry.Kind != EffectKind::Free;
+  });
+  return Uses;
+}
+
+} // namespace
 
 std::vector<Patch> Gate::staleReads(std::span<const Patch> Reads) const {
   constexpr size_t Enough = 8;
@@ -29,6 +50,14 @@ bool Gate::canCommit(const TaskResult &Result) const {
          Files.canReplay(Result.Effects);
 }
 
+/// The compiler keeps the parts' memory and output apart. But almost any call may set `errno`, and
+/// reading may flush `stdout`.
+bool Gate::canJoin(const TaskResult &Head, const TaskResult &Tail) {
+  std::optional<int> Code = errnoLeftBy(Tail);
+  return (!Code || errnoLeftBy(Head).value_or(*Code) == *Code) &&
+         !(usesStreams(Tail) && usesStreams(Head));
+}
+
 void Gate::commit(const TaskResult &Result, Extent Arena) {
   for (const Patch &Write : Result.Writes)
     Write.apply();
@@ -39,7 +68,7 @@ void Gate::commit(const TaskResult &Result, Extent Arena) {
     Slaves.publish({&Total, 1});
   }
   Slaves.publish(adoptSurvivors(Arena, Result.Allocations));
-  Streams::replay(Result.Effects);
+  Files.replay(Result.Effects);
   State.raise(Result.FloatFlags);
 }
 

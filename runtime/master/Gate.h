@@ -19,6 +19,8 @@ public:
   std::vector<Patch> staleReads(std::span<const Patch> Reads) const;
   /// For a task without stale reads: false if the master must do it itself.
   bool canCommit(const TaskResult &Result) const;
+  /// False if the result depends on how the two parts of a task would have taken turns.
+  static bool canJoin(const TaskResult &Head, const TaskResult &Tail);
   /// Takes the arena over.
   void commit(const TaskResult &Result, Extent Arena);
 

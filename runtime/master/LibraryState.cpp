@@ -1,45 +1,89 @@
 #include "master/LibraryState.h"
 
+#include "master/Buffering.h"
 #include "memory/HiddenState.h"
+
+#include <algorithm>
+#include <link.h>
+#include <span>
+#include <stdio_ext.h>
 
 namespace specc {
 namespace {
 
-char *DefaultRandomTable;
+constexpr size_t RandomDegree = HiddenState::RandomWords - 1;
+
+/// Null if it was not found.
+random_data *Random;
+/// The library's own table, past the word in which `setstate` saves a position.
+int32_t *RandomTable;
 drand48_data *Rand48;
 
-/// Switching to another table makes `random` save its position in the old one.
-char *parkRandom() {
-  static std::array<int32_t, 2> Smallest;
-  return setstate(reinterpret_cast<char *>(Smallest.data()));
+/// `setstate` tells only the table, and writes to it, where a program that owns the table would
+/// see that. The generator is among the variables of the file that holds the first table.
+int findRandom(dl_phdr_info *File, size_t, void *) {
+  for (const ElfW(Phdr) & Segment : std::span(File->dlpi_phdr, File->dlpi_phnum)) {
+    Address Begin = File->dlpi_addr + Segment.p_vaddr;
+    Extent Variables{alignUp(Begin, alignof(random_data)), Begin + Segment.p_filesz};
+    if (Segment.p_type != PT_LOAD || !Variables.contains(addressOf(RandomTable)))
+      continue;
+    for (Address At = Variables.Begin; Variables.contains(At, sizeof *Random);
+         At += alignof(random_data))
+      if (auto *Found = pointerTo<random_data>(At);
+          Found->state == RandomTable && Found->end_ptr == RandomTable + RandomDegree)
+        Random = Found;
+  }
+  return Random ? 1 : 0;
+}
+
+void listCallByCall() {
+  auto *Next = hiddenState().CallByCall.begin();
+  for (FILE *Each : openStreams())
+    if (Next + 1 != hiddenState().CallByCall.end() && __fwritable(Each) != 0 && flushesByCall(Each))
+      *Next++ = addressOf(Each);
+  *Next = 0;
 }
 
 } // namespace
 
 void LibraryState::locate() {
-  DefaultRandomTable = parkRandom();
-  setstate(DefaultRandomTable);
-  // Zero is the initial seed. The result points into the generator's own state.
+  std::array<int32_t, 2> Smallest{};
+  char *First = setstate(reinterpret_cast<char *>(Smallest.data()));
+  setstate(First);
+  RandomTable = reinterpret_cast<int32_t *>(First) + 1;
+  dl_iterate_phdr(findRandom, nullptr);
+
+  // The result points into the generator's own state, at the seed that it had.
   unsigned short Seed[3] = {};
   Rand48 = pointerTo<drand48_data>(addressOf(seed48(Seed)) - offsetof(drand48_data, __old_x));
+  std::swap(Rand48->__x, Rand48->__old_x);
 }
 
-LibraryState::LibraryState(ProgramState &State) : State(State), RandomTable(parkRandom()) {
+LibraryState::LibraryState(ProgramState &State) : State(State) {
   HiddenState &Shared = hiddenState();
   Shared.Errno = State.Errno;
   Shared.Rand48 = *Rand48;
-  Shared.RandomReplaced = RandomTable != DefaultRandomTable;
-  if (!Shared.RandomReplaced)
-    std::memcpy(Shared.Random.data(), RandomTable, sizeof Shared.Random);
+  Shared.StandardStreams = {addressOf(stdin), addressOf(stdout), addressOf(stderr)};
+  listCallByCall();
+  Shared.RandomReplaced =
+      !Random || Random->state != RandomTable || Random->rand_type != HiddenState::UsualRandomKind;
+  if (Shared.RandomReplaced)
+    return;
+  Shared.Random[0] =
+      int(Random->rptr - RandomTable) * HiddenState::RandomKinds + HiddenState::UsualRandomKind;
+  std::copy_n(RandomTable, RandomDegree, &Shared.Random[1]);
 }
 
 LibraryState::~LibraryState() {
   const HiddenState &Shared = hiddenState();
   State.Errno = Shared.Errno;
   *Rand48 = Shared.Rand48;
-  if (!Shared.RandomReplaced)
-    std::memcpy(RandomTable, Shared.Random.data(), sizeof Shared.Random);
-  setstate(RandomTable);
+  if (Shared.RandomReplaced)
+    return;
+  size_t Rear = Shared.Random[0] / HiddenState::RandomKinds;
+  Random->rptr = RandomTable + Rear;
+  Random->fptr = RandomTable + (Rear + Random->rand_sep) % RandomDegree;
+  std::copy_n(&Shared.Random[1], RandomDegree, RandomTable);
 }
 
 } // namespace specc

@@ -8,7 +8,7 @@ namespace specc {
 
 class LibraryState {
 public:
-  /// Finds the generators. Must precede the program's first use of them.
+  /// Finds the generators. Must precede the program's own code.
   static void locate();
 
   explicit LibraryState(ProgramState &State);
@@ -19,7 +19,6 @@ public:
 
 private:
   ProgramState &State;
-  char *RandomTable;
 };
 
 } // namespace specc

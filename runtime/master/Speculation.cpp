@@ -232,6 +232,8 @@ void Speculation::settle() {
       settleConflict(Stale);
     } else if (!Judge.canCommit(*Oldest.Result)) {
       settleEnding();
+    } else if (Oldest.Head && !Gate::canJoin(*Oldest.Head, *Oldest.Result)) {
+      giveBack("sets errno or uses a stream in both its head and its tail");
     } else if (Oldest.Split && !Oldest.Head) {
       noteSpan(Oldest, Activity::Committed);
       Oldest.Head = std::exchange(Oldest.Result, std::nullopt);

@@ -119,7 +119,9 @@ const char *variableAt(uint64_t Site, Address Where) {
   if (!layout::Hidden.contains(Where))
     return specc_program_v1.sites[Site].variable;
   size_t Offset = Where - layout::Hidden.Begin;
-  if (Offset >= offsetof(HiddenState, InputPosition))
+  if (Offset >= offsetof(HiddenState, StandardStreams))
+    return R"("a standard stream")";
+  if (Offset >= offsetof(HiddenState, Input))
     return R"("input")";
   if (Offset >= offsetof(HiddenState, Errno))
     return R"("errno")";

@@ -1,17 +1,33 @@
 #include "master/Streams.h"
 
+#include "library/PrintCall.h"
+#include "master/Buffering.h"
+
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <cwchar>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio_ext.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 namespace specc {
 namespace {
 
-/// glibc's flag for a stream that is reading what `ungetc` pushed back.
-constexpr int ReadsPushback = 0x100;
+bool isSameFile(const struct stat &One, const struct stat &Other) {
+  return One.st_dev == Other.st_dev && One.st_ino == Other.st_ino;
+}
+
+/// A task takes it that its writes succeed, so the failures that can be foreseen are the master's.
+bool mayFailToWrite(int Descriptor, const struct stat &File) {
+  bool IsFullDevice = S_ISCHR(File.st_mode) && File.st_rdev == makedev(1, 7);
+  int Flags = fcntl(Descriptor, F_GETFL);
+  pollfd Peer{Descriptor, 0, 0};
+  return IsFullDevice || (Flags & O_ACCMODE) == O_RDONLY ||
+         ((Flags & O_NONBLOCK) != 0 && !S_ISREG(File.st_mode)) || poll(&Peer, 1, 0) > 0;
+}
 
 /// Copies what a pipe holds, and leaves it there.
 ssize_t peekPipe(int Descriptor, std::span<char> Target) {
@@ -33,77 +49,123 @@ bool Streams::peek(Address Where, size_t Size) {
   Window Added{Stream};
   if (!Stream || Open.size() == HiddenState::MostStreams || __fwritable(Stream) != 0 ||
       std::feof(Stream) != 0 || std::ferror(Stream) != 0 || std::fwide(Stream, 0) > 0 ||
-      (Stream->_flags & ReadsPushback) != 0 || fstat(fileno(Stream), &Added.File) != 0)
+      readsPushback(Stream) || fstat(fileno(Stream), &Added.File) != 0)
     return false;
 
   size_t Buffered = Stream->_IO_read_end - Stream->_IO_read_ptr;
   int Descriptor = fileno(Stream);
   bool IsFile = S_ISREG(Added.File.st_mode);
-  off_t Offset = IsFile ? lseek(Descriptor, 0, SEEK_CUR) : 0;
-  Size = IsFile ? std::clamp<off_t>(Added.File.st_size - Offset, 0, off_t(Size)) : 64 * KiB;
-  Added.Contents.reset(static_cast<char *>(std::malloc(Buffered + Size)));
+  Added.Offset = IsFile ? lseek(Descriptor, 0, SEEK_CUR) : 0;
+  Size = IsFile ? std::clamp<off_t>(Added.File.st_size - Added.Offset, 0, off_t(Size)) : 64 * KiB;
+  // Two streams may share a place in one file, where each would fetch what the other has not.
+  if (std::ranges::any_of(Open, [&](const Window &Each) {
+        return isSameFile(Each.File, Added.File) && Each.Offset == Added.Offset;
+      }))
+    Size = 0;
+  // Positions have 32 bits, and a stream that maps its file has all of it in its buffer.
+  Added.Contents.reset(Buffered < GiB ? static_cast<char *>(std::malloc(Buffered + Size))
+                                      : nullptr);
   if (!Added.Contents)
     return false;
   char *Rest = std::copy_n(Stream->_IO_read_ptr, Buffered, Added.Contents.get());
   ssize_t Count = 0;
   if (IsFile)
-    Count = pread(Descriptor, Rest, Size, Offset);
+    Count = pread(Descriptor, Rest, Size, Added.Offset);
   else if (S_ISFIFO(Added.File.st_mode))
     Count = peekPipe(Descriptor, {Rest, Size});
-  Added.Size = Buffered + std::max<ssize_t>(Count, 0);
-  hiddenState().InputPosition[Open.size()] = 0;
+  Added.Shown = {Where,
+                 {addressOf(Added.Contents.get()), addressOf(Rest) + std::max<ssize_t>(Count, 0)},
+                 Buffered,
+                 bufferSizeOf(Stream),
+                 fetchingFlushes(Stream)};
+  hiddenState().Input[Open.size()] = {};
   Open.push_back(std::move(Added));
   return true;
 }
 
-Streams::~Streams() {
-  for (size_t Index = 0; Index < Open.size(); ++Index)
-    if (size_t Count = hiddenState().InputPosition[Index])
-      std::ignore = std::fread(Open[Index].Contents.get(), 1, Count, Open[Index].Stream);
+void Streams::consume() {
+  for (size_t Index = 0; Index < Open.size(); ++Index) {
+    Window &Each = Open[Index];
+    auto [Taken, Fetched] = hiddenState().Input[Index];
+    char *Contents = Each.Contents.get();
+    size_t Step = Each.Shown.hasTinyBlocks() ? Each.Shown.BlockSize - 1 : SIZE_MAX;
+    for (size_t End = std::max(Taken, Fetched); Each.Consumed < End;) {
+      size_t Count = std::min(Step, End - Each.Consumed);
+      readWithoutFlush(Each.Stream, {Contents + Each.Consumed, Count});
+      Each.Consumed += Count;
+    }
+    while (Each.Consumed > Taken)
+      std::ungetc(static_cast<unsigned char>(Contents[--Each.Consumed]), Each.Stream);
+  }
 }
 
 std::vector<InputWindow> Streams::windows() const {
-  std::vector<InputWindow> All;
-  for (const Window &Each : Open) {
-    Address Begin = addressOf(Each.Contents.get());
-    All.push_back({addressOf(Each.Stream), {Begin, Begin + Each.Size}});
-  }
+  std::vector<InputWindow> All(Open.size());
+  std::ranges::transform(Open, All.begin(), &Window::Shown);
   return All;
 }
 
-bool Streams::canWrite(FILE *Stream) {
-  if (std::ranges::find(Writable, Stream) == Writable.end()) {
+bool Streams::canWrite(FILE *Stream, EffectKind How) {
+  auto Known = std::ranges::find(Writable, Stream, &Outlet::Stream);
+  if (Known == Writable.end()) {
     // A stream without a descriptor writes to the program's memory or calls its code.
     struct stat File{};
     if (__fwritable(Stream) == 0 || std::fwide(Stream, 0) > 0 ||
-        fstat(fileno(Stream), &File) != 0 || std::ranges::any_of(Open, [&](const Window &Each) {
-          return S_ISREG(File.st_mode) && Each.File.st_dev == File.st_dev &&
-                 Each.File.st_ino == File.st_ino;
+        fstat(fileno(Stream), &File) != 0 || mayFailToWrite(fileno(Stream), File) ||
+        std::ranges::any_of(Open, [&](const Window &Each) {
+          return S_ISREG(File.st_mode) && isSameFile(Each.File, File);
         }))
       return false;
-    Writable.push_back(Stream);
+    Known = Writable.insert(Known, {Stream, flushesByCall(Stream)});
   }
-  return std::ferror(Stream) == 0;
+  return std::ferror(Stream) == 0 && !(How == EffectKind::Text && Known->CallByCall);
 }
 
 bool Streams::canReplay(std::span<const char> Effects) {
   bool Possible = true;
   forEachEffect(Effects, [&](const Effect &Entry, std::span<const char>) {
-    if (Entry.Kind != EffectKind::Free)
-      Possible = Possible && (Entry.Target == 0 ? Entry.Kind == EffectKind::Flush
-                                                : canWrite(pointerTo<FILE>(Entry.Target)));
+    if (Entry.Kind == EffectKind::Free || !Possible)
+      return;
+    if (Entry.Target != 0)
+      Possible = canWrite(pointerTo<FILE>(Entry.Target), Entry.Kind);
+    else
+      Possible =
+          Entry.Kind == EffectKind::Flush && std::ranges::all_of(openStreams(), [&](FILE *Each) {
+            return __fpending(Each) == 0 || canWrite(Each, Entry.Kind);
+          });
   });
   return Possible;
 }
 
 void Streams::replay(std::span<const char> Effects) {
-  forEachEffect(Effects, [](const Effect &Entry, std::span<const char> Text) {
-    if (Entry.Kind == EffectKind::Free)
-      std::free(pointerTo(Entry.Target));
-    else if (Entry.Kind == EffectKind::Flush)
-      std::fflush(pointerTo<FILE>(Entry.Target));
-    else
-      std::fwrite(Text.data(), 1, Text.size(), pointerTo<FILE>(Entry.Target));
+  if (Effects.empty())
+    return;
+  // Whoever takes the output may be waiting for room in a pipe that the tasks have read.
+  consume();
+  forEachEffect(Effects, [](const Effect &Entry, std::span<const char> Data) {
+    auto *Stream = pointerTo<FILE>(Entry.Target);
+    switch (Entry.Kind) {
+    case EffectKind::Free:
+      return std::free(Stream);
+    case EffectKind::Text:
+    case EffectKind::Write:
+      std::fwrite(Data.data(), 1, Data.size(), Stream);
+      break;
+    case EffectKind::Put:
+      std::fputc(Data.front(), Stream);
+      break;
+    case EffectKind::Print: {
+      PrintCall Call;
+      Decoder{Data}(Call);
+      Call.printTo(Stream);
+      break;
+    }
+    case EffectKind::Flush:
+      std::fflush(Stream);
+      break;
+    }
+    if (Stream && ferror_unlocked(Stream) != 0)
+      hiddenState().Errno = errno;
   });
 }
 

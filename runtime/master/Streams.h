@@ -8,7 +8,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <span>
 #include <sys/stat.h>
+#include <vector>
 
 namespace specc {
 
@@ -17,8 +19,7 @@ public:
   Streams() = default;
   Streams(const Streams &) = delete;
   Streams &operator=(const Streams &) = delete;
-  /// Takes from each stream what committed tasks have read.
-  ~Streams();
+  ~Streams() { consume(); }
 
   /// Opens a window of at most that size. False if the stream cannot have one.
   bool peek(Address Stream, size_t Size);
@@ -26,21 +27,31 @@ public:
 
   /// Whether writing will do to each stream what the task took for granted.
   bool canReplay(std::span<const char> Effects);
-  static void replay(std::span<const char> Effects);
+  void replay(std::span<const char> Effects);
 
 private:
   struct Window {
     FILE *Stream = nullptr;
     struct stat File{};
+    off_t Offset = 0;
     /// In the program's heap, where slaves can see it.
     std::unique_ptr<char, decltype(&std::free)> Contents{nullptr, std::free};
-    size_t Size = 0;
+    InputWindow Shown;
+    /// Where the stream itself stands in it.
+    size_t Consumed = 0;
   };
 
-  bool canWrite(FILE *Stream);
+  struct Outlet {
+    FILE *Stream = nullptr;
+    bool CallByCall = false;
+  };
+
+  /// Takes from each stream what committed tasks have read.
+  void consume();
+  bool canWrite(FILE *Stream, EffectKind How);
 
   std::vector<Window> Open;
-  std::vector<FILE *> Writable;
+  std::vector<Outlet> Writable;
 };
 
 } // namespace specc

@@ -5,6 +5,7 @@
 
 #include "memory/Patch.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace specc {
@@ -13,20 +14,46 @@ namespace specc {
 struct InputWindow {
   Address Stream = 0;
   Extent Bytes;
+  /// The first of them are in the stream's buffer. It would fetch the rest in blocks.
+  size_t Buffered = 0;
+  size_t BlockSize = 1;
+  /// Each fetch flushes `stdout`, as before a prompt is answered.
+  bool FlushesOutput = false;
+
+  /// The first offset from this one on at which a block starts.
+  size_t nextBlock(size_t Offset) const {
+    return Buffered + alignUp(std::max(Offset, Buffered) - Buffered, BlockSize);
+  }
+  /// `fread` passes such a buffer by, and fetches no more than it was asked for.
+  bool hasTinyBlocks() const { return BlockSize > 1 && BlockSize < 128; }
+};
+
+/// Offsets in a window.
+struct InputPosition {
+  uint32_t Taken = 0;
+  /// Past the last byte that was put back after the stream had fetched a block for it.
+  uint32_t Fetched = 0;
 };
 
 struct HiddenState {
   static constexpr size_t RandomWords = 32;
+  /// As `setstate` takes it, the first word holds the position times this, plus the kind.
+  static constexpr int RandomKinds = 5;
+  static constexpr int UsualRandomKind = 3;
   static constexpr size_t MostStreams = 4;
+  static constexpr size_t MostCallByCall = 16;
 
-  /// As `setstate` takes it: type and position, then the table.
   alignas(LineSize) std::array<int32_t, RandomWords> Random;
   alignas(LineSize) drand48_data Rand48;
+  alignas(LineSize) int Errno;
+  alignas(LineSize) std::array<InputPosition, MostStreams> Input;
+  /// `stdin`, `stdout` and `stderr`, which a program may assign to.
+  alignas(LineSize) std::array<Address, 3> StandardStreams;
+
   /// The program gave `random` a table of its own. Fixed while tasks run.
   alignas(LineSize) bool RandomReplaced;
-  alignas(LineSize) int Errno;
-  /// How much of each window has been read.
-  alignas(LineSize) std::array<uint64_t, MostStreams> InputPosition;
+  /// The streams whose flushes depend on how text is cut into calls, then 0. The gate checks it.
+  std::array<Address, MostCallByCall + 1> CallByCall;
 };
 
 inline HiddenState &hiddenState() { return *pointerTo<HiddenState>(layout::Hidden.Begin); }

@@ -6,6 +6,7 @@
 #include "slave/Task.h"
 
 #include <algorithm>
+#include <utility>
 
 /// Names the stand-in of a function, as the compiler's table of effects does.
 #define SPECC_STAND_IN(Result, Name) extern "C" Result specc_task_##Name
@@ -52,6 +53,14 @@ inline char *writeString(char *Target, std::string_view Text) {
   std::memmove(Target, Text.data(), Text.size());
   Target[Text.size()] = '\0';
   return Target + Text.size();
+}
+
+/// A stream is an address in the master, which a slave must not follow.
+inline Address standardStream(int Descriptor) {
+  auto &Streams = hiddenState().StandardStreams;
+  if (!std::exchange(CurrentTask->UsesStandardStreams, true))
+    willRead(Streams.data(), sizeof Streams);
+  return Streams[Descriptor];
 }
 
 [[noreturn]] inline void leaveToMaster(const char *Why) { endTask(Outcome::Ended, Why); }

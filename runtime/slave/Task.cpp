@@ -16,8 +16,6 @@ namespace {
 
 constexpr size_t LogCapacity = layout::LogSlotSize - PageSize;
 constexpr size_t EffectCapacity = 16 * MiB;
-/// Below any stdio buffer's size, so merging does not move a flush.
-constexpr size_t MergedWriteLimit = 512;
 
 char *OwnLog;
 /// The running task's.
@@ -42,7 +40,7 @@ void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
   std::ranges::copy(Request.Stack, pointerTo(Stack.Begin));
   CurrentTask->Memory.begin(Request.Inputs, Request.Suspect, Stack);
   CurrentTask->Region.Modes.install();
-  errno = 0;
+  errno = ErrnoUnset;
   if (Request.RestOf)
     Result.Exit = runSequence(*Request.RestOf, Code, Frame, Request.Count);
   else if (Request.Singles == 0 || Request.Count > Request.Singles)
@@ -107,7 +105,7 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   Task.Heap.begin(Request.Arena);
   Task.PrivateHeap.begin(layout::PrivateHeap);
   Task.Effects.clear();
-  Task.UsesRandom = Task.UsesRand48 = false;
+  Task.UsesRandom = Task.UsesRand48 = Task.UsesStandardStreams = false;
   Log = Request.LogSlot != 0 ? pointerTo(Request.LogSlot) : OwnLog;
   if (Request.LogSlot != 0 && mprotect(Log + LogCapacity, PageSize, PROT_NONE) != 0)
     std::abort();
@@ -156,8 +154,8 @@ void logEffect(Effect Entry, const char *Data) {
   char *LastPlace = Effects.data() + CurrentTask->LastEffect;
   if (!Effects.empty())
     std::memcpy(&Last, LastPlace, sizeof Last);
-  if (!Effects.empty() && Entry.Kind == EffectKind::Write && Last.Kind == Entry.Kind &&
-      Last.Target == Entry.Target && Last.Size + Entry.Size <= MergedWriteLimit) {
+  if (!Effects.empty() && Entry.Kind == EffectKind::Text && Last.Kind == Entry.Kind &&
+      Last.Target == Entry.Target && Last.Size + Entry.Size <= Effect::LongestText) {
     Last.Size += Entry.Size;
     std::memcpy(LastPlace, &Last, sizeof Last);
   } else {
@@ -168,8 +166,8 @@ void logEffect(Effect Entry, const char *Data) {
 }
 
 void publishErrno() {
-  int Code = std::exchange(errno, 0);
-  if (Code == 0)
+  int Code = std::exchange(errno, ErrnoUnset);
+  if (Code == ErrnoUnset)
     return;
   CurrentTask->Memory.write(addressOf(&hiddenState().Errno), sizeof Code, 0);
   hiddenState().Errno = Code;

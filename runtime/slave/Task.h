@@ -19,9 +19,10 @@ struct TaskState {
   Bytes Effects;
   /// Where the last effect begins, so that small writes can be merged.
   size_t LastEffect = 0;
-  /// The tracker already knows that the task uses these generators.
+  /// The tracker already knows that the task uses these parts of the hidden state.
   bool UsesRandom = false;
   bool UsesRand48 = false;
+  bool UsesStandardStreams = false;
 };
 
 /// Exists in slaves only.
@@ -40,6 +41,9 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code);
 bool isPastLogEnd(Address Where);
 
 void logEffect(Effect Entry, const char *Data = nullptr);
+
+/// What `errno` holds until the library sets it. Not 0, which `scanf` may store.
+constexpr int ErrnoUnset = -1;
 
 /// Moves what the library left in `errno` into the tracked hidden state.
 void publishErrno();

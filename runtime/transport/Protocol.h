@@ -31,13 +31,10 @@ struct SlaveIdentity {
 /// in any way since the last.
 struct RegionStart {
   FloatModes Modes;
-  std::array<Address, 3> StandardStreams{};
   std::vector<InputWindow> Windows;
   std::string Locale;
 
-  static void fields(auto &Self, auto &Visit) {
-    Visit(Self.Modes, Self.StandardStreams, Self.Windows, Self.Locale);
-  }
+  static void fields(auto &Self, auto &Visit) { Visit(Self.Modes, Self.Windows, Self.Locale); }
 };
 
 /// Committed writes: the lines themselves, or else the blocks that hold them.
@@ -109,11 +106,21 @@ enum class Outcome : uint8_t {
   Cancelled,
 };
 
-enum class EffectKind : uint8_t { Write, Flush, Free };
+enum class EffectKind : uint8_t {
+  Text,  ///< What any number of calls wrote.
+  Write, ///< The bytes of one `fwrite` or `fputs`.
+  Put,   ///< The byte of one `putc`.
+  Print, ///< A PrintCall.
+  Flush,
+  Free,
+};
 
-/// In an effect log, a Write is followed by its bytes.
+/// In an effect log, it is followed by `Size` bytes.
 struct Effect {
-  EffectKind Kind = EffectKind::Write;
+  /// A larger buffer flushes at the same places however this much is cut into calls.
+  static constexpr size_t LongestText = 512;
+
+  EffectKind Kind = EffectKind::Text;
   Address Target = 0;
   uint64_t Size = 0;
 };

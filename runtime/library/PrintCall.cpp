@@ -1,0 +1,40 @@
+#include "library/PrintCall.h"
+
+#include "memory/Layout.h"
+
+#include <bit>
+#include <cstdarg>
+#include <cstring>
+
+namespace specc {
+
+void PrintCall::begin(std::string_view NewFormat) {
+  Format = NewFormat;
+  Words.clear();
+  Pointers.clear();
+  Pointees.clear();
+}
+
+void PrintCall::add(double Value) { Words.push_back(std::bit_cast<uint64_t>(Value)); }
+
+void PrintCall::add(long double Value) {
+  constexpr size_t Length = sizeof Value / sizeof(uint64_t);
+  Words.resize(alignUp(Words.size(), Length) + Length);
+  std::memcpy(&Words[Words.size() - Length], &Value, sizeof Value);
+}
+
+void PrintCall::addCopy(std::string_view Pointee) {
+  Pointers.push_back(Words.size());
+  Words.push_back(Pointees.size());
+  Pointees.append(Pointee).push_back('\0');
+}
+
+void PrintCall::printTo(FILE *Stream) {
+  for (size_t Index : Pointers)
+    Words[Index] += addressOf(Pointees.data());
+  // These offsets of the x86-64 ABI say that the registers have been used up.
+  va_list Arguments{{.gp_offset = 48, .fp_offset = 176, .overflow_arg_area = Words.data()}};
+  std::vfprintf(Stream, Format.c_str(), Arguments);
+}
+
+} // namespace specc

@@ -1,0 +1,33 @@
+// When glibc's streams flush and fetch. A program can see both: in the order in which two streams
+// reach one file, in what is lost at `_exit`, and in what is left for another reader.
+#ifndef SPECC_RUNTIME_MASTER_BUFFERING_H
+#define SPECC_RUNTIME_MASTER_BUFFERING_H
+
+#include <cstddef>
+#include <cstdio>
+#include <span>
+#include <vector>
+
+namespace specc {
+
+/// Those that `fflush(NULL)` would visit.
+std::vector<FILE *> openStreams();
+
+/// Of the buffer that it has, or that it will get at its first use.
+size_t bufferSizeOf(FILE *Stream);
+
+/// Whether its flushes may depend on how `Effect::LongestText` bytes are cut into calls.
+bool flushesByCall(FILE *Stream);
+
+/// Whether filling its buffer may flush `stdout`.
+bool fetchingFlushes(FILE *Stream);
+
+/// `fread`, without that flush.
+void readWithoutFlush(FILE *Stream, std::span<char> Target);
+
+/// It is reading what `ungetc` pushed back.
+bool readsPushback(FILE *Stream);
+
+} // namespace specc
+
+#endif
