@@ -1,5 +1,7 @@
 #include "Effects/Footprint.h"
 
+#include "Effects/Formats.h"
+
 #include <array>
 #include <fmt/format.h>
 #include <llvm/ADT/SetVector.h>
@@ -8,7 +10,6 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Support/Regex.h>
 
 using namespace llvm;
 
@@ -46,12 +47,6 @@ const Argument *parameterBehind(const Value *Pointer) {
   return dyn_cast<Argument>(Base);
 }
 
-bool mayHoldCountConversion(const Value *Format) {
-  static const Regex Count("%[^a-zA-Z%]*[hlLqjzt]*n");
-  StringRef Text;
-  return !getConstantStringInfo(Format, Text) || Count.match(Text);
-}
-
 } // namespace
 
 void Footprint::add(const Footprint &Other) {
@@ -85,8 +80,14 @@ SmallVector<MemoryOperand, 2> memoryOperandsOf(const Instruction &Step) {
     return {{Step.getOperand(1), Bytes(ArgumentListSize), false},
             {Step.getOperand(0), Bytes(ArgumentListSize), true}};
 
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  if (const LibraryFunction *Callee = Call ? libraryCalleeOf(*Call) : nullptr;
+      Callee && Callee->ComparesBytes)
+    return {{Step.getOperand(0), Step.getOperand(2), false},
+            {Step.getOperand(1), Step.getOperand(2), false}};
+
   SmallVector<MemoryOperand, 2> Copied;
-  if (const auto *Call = dyn_cast<CallBase>(&Step))
+  if (Call)
     for (const Use &Given : Call->args())
       if (Call->isByValArgument(Given.getOperandNo()))
         Copied.push_back({Given, SizeOf(Call->getParamByValType(Given.getOperandNo())), false});
@@ -136,7 +137,8 @@ void Footprints::addLibraryCall(const CallBase &Call, const LibraryFunction &Cal
                                 Footprint &Into) const {
   auto Whole = [](ObjectId Id) { return Place{Id, Extent::everything()}; };
   if (Callee.Hidden != HiddenState::None) {
-    addPlaces(Into.Writes, Whole(objectOf(Callee.Hidden)));
+    if (!Callee.KeepsHidden)
+      addPlaces(Into.Writes, Whole(objectOf(Callee.Hidden)));
     if (Callee.Hidden != HiddenState::Output)
       addPlaces(Into.Reads, Whole(objectOf(Callee.Hidden)));
   }
@@ -152,7 +154,7 @@ void Footprints::addLibraryCall(const CallBase &Call, const LibraryFunction &Cal
         Use == Role::Comparator)
       continue;
     Places Reached = placesOf({Given, nullptr, false});
-    if (StringRef("rucsnm").contains(char(Use)))
+    if (StringRef("rucsnmPS").contains(char(Use)))
       addPlaces(Into.Reads, Reached);
     if (StringRef("wugenm").contains(char(Use)) || MayCount)
       addPlaces(Into.Writes, Reached);
@@ -167,8 +169,8 @@ void Footprints::addLibraryCall(const CallBase &Call, const LibraryFunction &Cal
           return Pointers.object(Holder.Object).Escaped;
         }))
       addPlaces(Into.Writes, Whole(Unknown));
-    if (Callee.StandIn.ends_with("printf") && Given.getOperandNo() + 1 == Callee.Roles.size())
-      MayCount = mayHoldCountConversion(Given);
+    if (Use == Role::PrintFormat)
+      MayCount = mayPrintCount(Call, Callee);
   }
 }
 

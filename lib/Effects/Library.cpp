@@ -13,6 +13,7 @@ struct Row {
   std::string_view Roles;
   Result Returns = Result::Value;
   HiddenState Hidden = HiddenState::None;
+  bool KeepsHidden = false;
 };
 
 using enum HiddenState;
@@ -21,7 +22,7 @@ constexpr Row WithStandIns[] = {
     // string.h
     {"strlen strnlen", "r-"},
     {"strcmp strcasecmp strcoll strspn strcspn", "rr"},
-    {"strncmp strncasecmp memcmp bcmp=memcmp", "rr-"},
+    {"strncmp strncasecmp", "rr-"},
     {"strchr strrchr memchr index=strchr rindex=strrchr", "r-", Result::IntoFirst},
     {"strstr strpbrk", "rr", Result::IntoFirst},
     {"strcpy stpcpy strncpy memcpy memmove", "wc-", Result::IntoFirst},
@@ -38,16 +39,18 @@ constexpr Row WithStandIns[] = {
     {"qsort", "u--k"},
     {"rand random=rand_long srand srandom=srand", "-", Result::Value, Random},
     {"drand48 lrand48 mrand48 srand48", "-", Result::Value, Rand48},
-    {"rand_r erand48", "u"},
+    {"erand48", "u", Result::Value, Rand48, true},
+    {"rand_r", "u"},
     // math.h
     {"frexp frexpf modf modff", "-w"},
     {"sincos", "-w"},
     // stdio.h
-    {"sprintf", "wr"},
-    {"snprintf", "w-r"},
-    {"__isoc99_sscanf=sscanf sscanf", "rrw"},
-    {"printf puts", "r", Result::Value, Output},
-    {"fprintf", "-r", Result::Value, Output},
+    {"sprintf", "wPr"},
+    {"snprintf", "w-Pr"},
+    {"__isoc99_sscanf=sscanf sscanf", "rSw"},
+    {"printf", "Pr", Result::Value, Output},
+    {"puts", "r", Result::Value, Output},
+    {"fprintf", "-Pr", Result::Value, Output},
     {"fputs fputs_unlocked=fputs", "r-", Result::Value, Output},
     {"fwrite fwrite_unlocked=fwrite", "s-", Result::Value, Output},
     {"putchar fputc putc=fputc fflush", "-", Result::Value, Output},
@@ -55,8 +58,8 @@ constexpr Row WithStandIns[] = {
     {"fgets", "w-", Result::IntoFirst, Input},
     {"fread", "g-", Result::Value, Input},
     {"getline __getdelim=getdelim getdelim", "nu-", Result::Value, Input},
-    {"__isoc99_scanf=scanf scanf", "rw", Result::Value, Input},
-    {"__isoc99_fscanf=fscanf fscanf", "-rw", Result::Value, Input},
+    {"__isoc99_scanf=scanf scanf", "Sw", Result::Value, Input},
+    {"__isoc99_fscanf=fscanf fscanf", "-Sw", Result::Value, Input},
     // What the compiler makes of `errno`, `stdin`, `stdout` and `stderr`.
     {"specc_get_errno=get_errno specc_set_errno=set_errno", "-", Result::Value, Errno},
     {"specc_stream=stream", "-"},
@@ -90,11 +93,13 @@ llvm::StringMap<LibraryFunction> buildTable() {
   for (const Row &Entry : WithStandIns)
     for (llvm::StringRef Word : wordsOf(Entry.Names)) {
       auto [Name, StandIn] = Word.split('=');
-      Table[Name] = {Entry.Roles, Entry.Returns, Entry.Hidden, StandIn.empty() ? Name : StandIn};
+      Table[Name] = {Entry.Roles, Entry.Returns, Entry.Hidden, StandIn.empty() ? Name : StandIn,
+                     Entry.KeepsHidden};
     }
   for (const Row &Entry : CalledAsTheyAre)
     for (llvm::StringRef Name : wordsOf(Entry.Names))
       Table[Name] = {Entry.Roles, Entry.Returns, Entry.Hidden, ""};
+  Table["memcmp"] = Table["bcmp"] = {.ComparesBytes = true};
   return Table;
 }
 

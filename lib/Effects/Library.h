@@ -3,6 +3,7 @@
 #ifndef SPECC_EFFECTS_LIBRARY_H
 #define SPECC_EFFECTS_LIBRARY_H
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -33,6 +34,9 @@ enum class Role : char {
   Moves = 'm',
   /// Called with pointers into the first argument.
   Comparator = 'k',
+  /// Reads a format, which tells what it does with the arguments after it.
+  PrintFormat = 'P',
+  ScanFormat = 'S',
 };
 
 enum class Result : uint8_t {
@@ -50,8 +54,13 @@ struct LibraryFunction {
   Result Returns = Result::Value;
   HiddenState Hidden = HiddenState::None;
   /// The runtime's replacement for tasks, without its prefix. Empty if the
-  /// function touches nothing but `errno` and can be called as it is.
+  /// function can be called as it is.
   std::string_view StandIn;
+  /// It only reads its hidden state.
+  bool KeepsHidden = false;
+  /// It reads two ranges of the size that its third argument gives. They are tracked as loads
+  /// are, since Clang may expand the call, and then gets other values than the library.
+  bool ComparesBytes = false;
 
   Role roleOf(size_t Argument) const { return Role(Roles[std::min(Argument, Roles.size() - 1)]); }
   bool allocates() const { return Returns == Result::NewBlock || Returns == Result::FilledBlock; }

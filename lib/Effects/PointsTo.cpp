@@ -1,10 +1,13 @@
 #include "Effects/PointsTo.h"
 
+#include "Effects/Exposure.h"
+#include "Effects/Formats.h"
 #include "Graph/Program.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -70,14 +73,26 @@ bool keepsPointers(const Instruction &Step) {
   }
 }
 
+/// Whether the operand is an address as a number, and is used for more than a distance.
+bool showsAddress(const Use &Operand) {
+  using namespace PatternMatch;
+  return (isa<PtrToIntInst>(Operand) ||
+          (isa<ConstantExpr>(Operand) && Operand->getType()->isIntegerTy())) &&
+         !match(Operand.getUser(), m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value())));
+}
+
 } // namespace
 
 const LibraryFunction *libraryCalleeOf(const CallBase &Call) {
   const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
-  return Callee && Callee->isDeclarationForLinker() && !Callee->isIntrinsic() &&
-                 !Callee->hasFnAttribute(ReplacedMark)
-             ? findLibraryFunction(Callee->getName())
-             : nullptr;
+  if (!Callee || !Callee->isDeclarationForLinker() || Callee->isIntrinsic() ||
+      Callee->hasFnAttribute(ReplacedMark))
+    return nullptr;
+  const LibraryFunction *Entry = findLibraryFunction(Callee->getName());
+  if (!Entry || (Entry->ComparesBytes && Call.arg_size() != 3))
+    return nullptr;
+  bool Prints = StringRef(Entry->Roles).contains(char(Role::PrintFormat));
+  return Prints && extendsPrintf(*Callee->getParent()) ? nullptr : Entry;
 }
 
 std::optional<unsigned> enteredBlock(const Instruction &Step) {
@@ -87,7 +102,8 @@ std::optional<unsigned> enteredBlock(const Instruction &Step) {
   return cast<ConstantInt>(Call->getArgOperand(0))->getZExtValue();
 }
 
-PointsTo::PointsTo(const Module &Whole, bool OpenWorld) : Layout(&Whole.getDataLayout()) {
+PointsTo::PointsTo(const Module &Whole, bool OpenWorld)
+    : Layout(&Whole.getDataLayout()), MakesPointers(makesPointers(Whole)) {
   Objects.resize(objectOf(HiddenState::Errno) + 1, {Object::Kind::Hidden});
   Objects[Unknown] = {Object::Kind::Unknown, nullptr, false, true, {}};
 
@@ -109,14 +125,8 @@ PointsTo::PointsTo(const Module &Whole, bool OpenWorld) : Layout(&Whole.getDataL
     if (Variable.hasInitializer())
       initialize(ObjectsBySite.lookup(&Variable), Variable.getInitializer(), {});
 
-  for (const GlobalValue &Name : Whole.global_values()) {
-    bool Public = !Name.hasLocalLinkage() && !Name.getName().starts_with("specc_");
-    if (const auto *Alias = dyn_cast<GlobalAlias>(&Name))
-      escape(valueOf(Alias->getAliasee()));
-    else if ((Public && (OpenWorld || !Whole.getModuleInlineAsm().empty())) ||
-             Name.getName() == "main")
-      escape(valueOf(&Name));
-  }
+  for (const Constant *Each : exposedGlobals(Whole, OpenWorld))
+    escape(valueOf(Each));
   solve(Functions);
 }
 
@@ -127,6 +137,7 @@ PointsTo PointsTo::forRegion(ArrayRef<Function *> Functions, const Function &Nat
     if (isa_and_nonnull<GlobalValue>(Objects[Id].Site))
       Region.ObjectsBySite[Objects[Id].Site] = Id;
   Region.SolvingRegion = true;
+  Region.MakesPointers = MakesPointers;
   Region.GaveUp = GaveUp;
   Region.Values[Functions.front()->getArg(0)] = targetsOf(Native.getArg(0));
   Region.solve(std::vector<const Function *>(Functions.begin(), Functions.end()));
@@ -160,8 +171,8 @@ void PointsTo::solve(ArrayRef<const Function *> Functions) {
     spreadEscapes();
   }
   if (GaveUp)
-    for (Object &Each : Objects)
-      Each.Escaped = Each.What != Object::Kind::Hidden;
+    for (auto [Id, Each] : enumerate(Objects))
+      Each.Escaped = Each.What != Object::Kind::Hidden || Id == objectOf(HiddenState::Errno);
 }
 
 void PointsTo::spreadEscapes() {
@@ -297,6 +308,9 @@ void PointsTo::visit(const Instruction &Step) {
   auto SizeOf = [&](const Value *Node) {
     return int64_t(Layout->getTypeStoreSize(Node->getType()));
   };
+  if (MakesPointers)
+    for (const Use &Operand : make_filter_range(Step.operands(), showsAddress))
+      escape(valueOf(Operand));
   if (isa<AllocaInst>(Step)) {
     flow(&Step, {{objectFor(&Step, Object::Kind::Stack), {}}});
   } else if (const auto *Load = dyn_cast<LoadInst>(&Step)) {
@@ -356,10 +370,9 @@ void PointsTo::visitCall(const CallBase &Call) {
     bool AllSeen = !Call.isInlineAsm();
     for (const Target &Each : valueOf(Call.getCalledOperand())) {
       const auto *Callee = dyn_cast_or_null<Function>(Objects[Each.Object].Site);
-      if (Callee && !Callee->isDeclarationForLinker())
+      if (Callee && !Callee->isDeclaration())
         bind(Call, *Callee);
-      else
-        AllSeen = false;
+      AllSeen &= Callee && !Callee->isDeclarationForLinker() && !Callee->isInterposable();
     }
     if (!AllSeen)
       visitUnknownCall(Call);
@@ -373,9 +386,14 @@ void PointsTo::visitIntrinsic(const CallBase &Call) {
          constantOrZero(Move->getLength()));
   } else if (Id == Intrinsic::vastart || Id == Intrinsic::vacopy) {
     store(valueOf(Call.getArgOperand(0)), 0, anything());
+  } else if (Id == Intrinsic::ptr_annotation) {
+    flow(&Call, valueOf(Call.getArgOperand(0)));
   } else if (!Call.mayReadOrWriteMemory()) {
     for (const Use &Given : Call.args())
       flow(&Call, shifted(valueOf(Given), Offsets::anywhere()));
+    // Such as the address of a frame.
+    if (Call.getType()->isPointerTy() && all_of(Call.args(), IsaPred<ConstantInt>))
+      flow(&Call, anything());
   } else if (!isa<MemSetInst>(Call) && Id != Intrinsic::vaend &&
              !cast<IntrinsicInst>(Call).isAssumeLikeIntrinsic()) {
     visitUnknownCall(Call);
@@ -393,9 +411,19 @@ void PointsTo::visitLibraryCall(const CallBase &Call, const LibraryFunction &Cal
   else if (Callee.Returns == Result::Table)
     flow(&Call, SolvingRegion ? Targets{{objectFor(&Call, Object::Kind::Table), {}}} : anything());
 
+  bool ScansPointers = mayScanAddress(Call, Callee) || mayScanIntoNewBlock(Call, Callee);
+  bool PrintsPointers = MakesPointers && mayPrintAddress(Call, Callee);
   for (const Use &Given : Call.args()) {
     Targets Pointer = valueOf(Given);
     switch (Callee.roleOf(Given.getOperandNo())) {
+    case Role::Reads:
+      if (PrintsPointers)
+        escape(Pointer);
+      break;
+    case Role::Writes:
+      if (ScansPointers)
+        store(Pointer, sizeof(void *), anything());
+      break;
     case Role::Copies:
     case Role::Moves:
       copy(Callee.allocates() ? NewBlock() : First, Pointer, 0);
@@ -433,9 +461,15 @@ void PointsTo::visitLibraryCall(const CallBase &Call, const LibraryFunction &Cal
 }
 
 void PointsTo::visitUnknownCall(const CallBase &Call) {
-  if (Call.getCalledOperand()->getName().starts_with("specc_"))
+  StringRef Name = Call.getCalledOperand()->getName();
+  if (Name.starts_with("specc_"))
     return;
-  if (Call.getCalledOperand()->getName() == "posix_memalign" && Call.arg_size() == 3) {
+  if (const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+      !Callee || !Callee->isDeclaration() || Callee->hasFnAttribute(ReplacedMark))
+    Name = "";
+  if (Name == "__errno_location")
+    return flow(&Call, {{objectOf(HiddenState::Errno), {}}});
+  if (Name == "posix_memalign" && Call.arg_size() == 3) {
     store(valueOf(Call.getArgOperand(0)), sizeof(void *),
           {{objectFor(&Call, Object::Kind::Heap), {}}});
     return;
@@ -453,7 +487,6 @@ void PointsTo::visitUnknownCall(const CallBase &Call) {
     if (!Call.onlyReadsMemory(Given.getOperandNo()))
       store(Pointer, 0, anything());
   }
-  StringRef Name = Call.getCalledOperand()->getName();
   if (Name == "aligned_alloc" || Name == "memalign")
     flow(&Call, {{objectFor(&Call, Object::Kind::Heap), {}}});
   else if (!Call.getType()->isVoidTy())

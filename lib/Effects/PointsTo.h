@@ -96,6 +96,8 @@ private:
   llvm::DenseMap<const llvm::Value *, ObjectId> ObjectsBySite;
   llvm::DenseMap<const llvm::Value *, Targets> Values;
   llvm::DenseMap<const llvm::Function *, Targets> Returned;
+  /// See `makesPointers`.
+  bool MakesPointers = false;
   bool SolvingRegion = false;
   bool Changed = false;
   /// The budget ran out, so every pointer is unknown.

@@ -2,10 +2,12 @@
 
 #include "Effects/Footprint.h"
 #include "Lower/Hooks.h"
+#include "Lower/LibraryVariables.h"
 
 #include "Graph/Program.h"
 #include <deque>
 #include <llvm/Analysis/InlineCost.h>
+#include <llvm/Analysis/MemoryBuiltins.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -58,36 +60,41 @@ void settleMultiplyAdd(IntrinsicInst &Call) {
     replace(Call, Builder.CreateFAdd(Builder.CreateFMul(Operands[0], Operands[1]), Operands[2]));
 }
 
-/// The optimizer's own way to compute it may differ from the library's.
-bool isInexact(StringRef Callee) { return isMathFunction(Callee) && !Callee.starts_with("sqrt"); }
+/// They answer by what inlining has shown, and a bare copy is inlined further than its original.
+void settleQuestion(IntrinsicInst &Call) {
+  replace(Call, Call.getIntrinsicID() == Intrinsic::is_constant
+                    ? ConstantInt::getFalse(Call.getContext())
+                    : lowerObjectSizeCall(&Call, Call.getDataLayout(), nullptr, true));
+}
 
-/// `errno` and the standard streams lie elsewhere in each process.
-void replaceLibraryVariable(Instruction &Access) {
-  Value *Pointer = getLoadStorePointerOperand(&Access);
-  IRBuilder<> Builder(&Access);
-  if (auto *Call = dyn_cast<CallInst>(Pointer);
-      Call && isCallTo(*Call, "__errno_location") && getLoadStoreType(&Access)->isIntegerTy(32)) {
-    if (isa<LoadInst>(Access))
-      Access.replaceAllUsesWith(callRuntime(Builder, "specc_get_errno", Access.getType(), {}));
-    else
-      callRuntime(Builder, "specc_set_errno", Builder.getVoidTy(), Access.getOperand(0));
-    Access.eraseFromParent();
-    return;
-  }
-  auto *Variable = dyn_cast<GlobalVariable>(Pointer);
-  if (!Variable || !Variable->isDeclaration() || !isa<LoadInst>(Access) ||
-      !Access.getType()->isPointerTy())
-    return;
-  constexpr std::array Streams{"stdin", "stdout", "stderr"};
-  for (auto [Number, Name] : enumerate(Streams))
-    if (Variable->getName() == Name) {
-      CallInst *Stream =
-          callRuntime(Builder, "specc_stream", Access.getType(), Builder.getInt32(Number));
-      Stream->setDoesNotAccessMemory();
-      Stream->addFnAttr(Attribute::WillReturn);
-      replace(Access, Stream);
-      return;
-    }
+/// Whether the optimizer's own way to do it, once inlining has shown it the arguments, may differ
+/// from the library's: in rounding, in the size of a comparison's result, or in when it flushes.
+bool mustCallLibrary(const CallInst &Call) {
+  StringRef Name = Call.getCalledOperand()->getName();
+  if (Name.consume_front("llvm."))
+    return is_contained(
+        {"sin", "cos", "tan", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "powi"},
+        Name.split('.').first);
+  const LibraryFunction *Library = libraryCalleeOf(Call);
+  if (!Library)
+    return false;
+  // For a size that the original knew, Clang has a way of its own too.
+  if (Library->ComparesBytes)
+    return !isa<Constant>(Call.getArgOperand(2));
+  return (isMathFunction(Name) && !Name.starts_with("sqrt")) || Name.ends_with("cmp") ||
+         Library->Hidden == HiddenState::Output;
+}
+
+/// The optimizer deletes an allocation that is only tested, and takes it to have succeeded. It
+/// leaves a reallocation alone.
+void keepFailure(CallInst &Allocation) {
+  constexpr uint64_t SurelyAvailable = 1 << 16;
+  if (any_of(Allocation.args(), [&](const Use &Given) {
+        const auto *Size = dyn_cast<ConstantInt>(Given);
+        return Given->getType()->isIntegerTy() && (!Size || Size->getValue().ugt(SurelyAvailable));
+      }))
+    Allocation.addFnAttr(Attribute::get(Allocation.getContext(), Attribute::AllocKind,
+                                        uint64_t(AllocFnKind::Realloc)));
 }
 
 bool isHarmless(const IntrinsicInst &Call) {
@@ -137,6 +144,9 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
     return Callee->getFnAttribute(MasterOnlyMark).getValueAsString().str();
   if (Callee->getName() == "__errno_location")
     return Call->use_empty() ? std::nullopt : std::optional("takes the address of errno");
+  if (const LibraryFunction *Library = libraryCalleeOf(*Call);
+      Library && Library->Returns == Result::Table && keepsTable(*Call))
+    return "keeps the address of a table of the C library";
 
   bool Allowed = false;
   if (const auto *Builtin = dyn_cast<IntrinsicInst>(Call))
@@ -167,6 +177,7 @@ void endTaskAt(Instruction &Step, const Twine &Why) {
 
 BareCopies::BareCopies(Module &Code, Workshop &Tools, std::set<unsigned> Nested)
     : Tools(Tools), Nested(std::move(Nested)) {
+  markIndirectErrno(Code);
   for (Function &Each : Code)
     if (Each.hasAddressTaken() && !Each.getName().starts_with("specc_"))
       AddressTaken.push_back(&Each);
@@ -209,6 +220,9 @@ void BareCopies::legalize(Function &Copy) {
       guessCallees(*Call);
     else if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd)
       settleMultiplyAdd(*cast<IntrinsicInst>(Call));
+    else if (Call &&
+             is_contained({Intrinsic::is_constant, Intrinsic::objectsize}, Call->getIntrinsicID()))
+      settleQuestion(*cast<IntrinsicInst>(Call));
   }
   if (EditsStreams)
     endTaskAt(Copy.front().front(), "uses unlocked stdio");
@@ -229,8 +243,10 @@ void BareCopies::legalize(Function &Copy) {
                        &bareOf(*Callee));
     else if (isCallTo(*Step, "__errno_location"))
       Step->eraseFromParent();
-    else if (Call && isInexact(Call->getCalledOperand()->getName()))
+    else if (Call && mustCallLibrary(*Call))
       Call->addFnAttr(Attribute::NoBuiltin);
+    else if (Call && libraryCalleeOf(*Call) && libraryCalleeOf(*Call)->allocates())
+      keepFailure(*Call);
   }
   if (HadHooks || Unoptimized)
     Tools.simplify(Copy);

@@ -254,7 +254,8 @@ Function &split(Draft &Head, const Slice &Ordered) {
 } // namespace
 
 Function *splitOffTail(Draft &Head, std::vector<Tie> &Ties) {
-  // The library sets `errno` in ways that footprints do not show.
+  // Footprints do not show the library setting `errno`. If the loop itself leaves that alone, only
+  // the last value counts, and the gate checks that the parts agree on it.
   if (Head.region().touches(HiddenState::Errno))
     return nullptr;
   if (none_of(Ties, [](const Tie &Each) { return Each.How == Treatment::Speculated; }))
