@@ -11,7 +11,7 @@ import re
 import shlex
 import sys
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -102,12 +102,12 @@ def report_failure(seed, failure, options, excluded):
 
 
 def run_seeds(options):
-    """Returns the outcomes in the order of their seeds."""
-    seeds, outcomes = range(options.first, options.first + options.count), []
+    """Returns the outcome of each seed."""
+    seeds, outcomes = range(options.first, options.first + options.count), {}
     pool = ThreadPoolExecutor(options.jobs)
     try:
         for seed, (outcome, excluded) in zip(seeds, pool.map(lambda s: examine(s, options), seeds)):
-            outcomes.append(outcome)
+            outcomes[seed] = outcome
             if outcome.failure and not options.without:
                 report_failure(seed, outcome.failure, options, excluded)
                 if not options.keep_going:
@@ -119,13 +119,16 @@ def run_seeds(options):
 
 def summarize(outcomes):
     """Returns whether all were identical, and most of them parallel."""
-    identical = [outcome for outcome in outcomes if not outcome.failure]
-    reasons = Counter(outcome.why_sequential for outcome in identical if outcome.why_sequential)
-    parallel = len(identical) - reasons.total()
-    print(f"{len(outcomes)} programs, {len(identical)} identical, {parallel} of them parallel")
-    for reason, count in reasons.most_common():
-        print(f"{count:6} {reason}")
-    return len(identical) == len(outcomes) and 2 * parallel > len(outcomes)
+    identical = sum(not outcome.failure for outcome in outcomes.values())
+    sequential = defaultdict(list)
+    for seed, outcome in outcomes.items():
+        if outcome.why_sequential:
+            sequential[outcome.why_sequential].append(seed)
+    parallel = identical - sum(map(len, sequential.values()))
+    print(f"{len(outcomes)} programs, {identical} identical, {parallel} of them parallel")
+    for reason, seeds in sorted(sequential.items(), key=lambda entry: -len(entry[1])):
+        print(f"{len(seeds):6} {reason} (as in seed {', '.join(map(str, seeds[:3]))})")
+    return identical == len(outcomes) and 2 * parallel > len(outcomes)
 
 
 def main():
@@ -139,7 +142,7 @@ def main():
     outcomes = run_seeds(options)
     passed = summarize(outcomes)
     if options.without:
-        passed = any(re.search("wrong .*stdout", outcome.failure or "") for outcome in outcomes)
+        passed = any(re.search("wrong .*stdout", each.failure or "") for each in outcomes.values())
     return int(not passed)
 
 

@@ -2,7 +2,7 @@
 
 from .feature import Family
 from .flags import processor_has
-from .program import Parameter, Place, Result, absorb
+from .program import Parameter, Place, Result, absorb, seldom
 
 features = Family()
 
@@ -45,7 +45,8 @@ def called_function(program):
         f'{real} U {name}{signature} __asm__("{name}_real");',
         f"{real} static void *{name}_choose(void) {{ return {name}_real; }}"
         f' U {name}{signature} __attribute__((ifunc("{name}_choose")));'))
-    program.step(absorb(f"{name}({cells} + {program.pick('i', 'x % 64', '0')}, x)"))
+    call = absorb(f"{name}({cells} + {program.pick('i', 'x % 64', '0')}, x)")
+    program.step(program.pick(call, seldom(call)))
     program.add(Place.MAIN_END, absorb(f"digest({cells}, 66)"))
 
 

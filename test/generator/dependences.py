@@ -20,12 +20,16 @@ U *heap = __builtin_calloc(1024, sizeof *heap);
 #pragma specc sequential
   for (int k = 0; k < 1024; k++) a[k] = k * k, b[k] = k ^ 77, reals[k % 65] = 1.0 / (k + 1);\
 """
+# Under the pragma, since planning these calls would only lengthen the build.
 REPORT = """\
-printf("%u %u %u %u %u %u %u\\n", digest(a, 1024), digest(b, 1024), digest(heap, 1024),
-         digest(scratch, 64), digest(histogram, 16), digest(kept, 2048), digest(s.slots, 8));
-  for (struct node *each = s.list; each; each = each->next) x = x * 31 + each->key;
-  printf("%u %u %u %d %u %a %a %a\\n", g, s.count, kept_count, (int)(s.cursor - kept),
-         depth(s.list, 40), total, s.sum, reals[x % 24]);\
+#pragma specc sequential
+  {
+    printf("%u %u %u %u %u %u %u\\n", digest(a, 1024), digest(b, 1024), digest(heap, 1024),
+           digest(scratch, 64), digest(histogram, 16), digest(kept, 2048), digest(s.slots, 8));
+    for (struct node *each = s.list; each; each = each->next) x = x * 31 + each->key;
+    printf("%u %u %u %d %u %a %a %a\\n", g, s.count, kept_count, (int)(s.cursor - kept),
+           depth(s.list, 40), total, s.sum, reals[x % 24]);
+  }\
 """
 POINTERS = ("a", "b", "a + 1", "b + 200", "heap", "heap + 3")
 ARRAYS = ("a", "b", "p", "q", "heap")
@@ -65,7 +69,7 @@ def declare_state(program):
                            Parameter("struct state *state", "state", "&s")]
     program.add(Place.FUNCTION, "U u = 1, v = 2, last = 3, local[2] = {4, 5};",
                 "double real = 0.5;")
-    program.add(Place.AFTER_LOOP, *map(absorb, ("u", "v", "last", "digest(local, 2)")),
+    program.add(Place.AFTER_LOOP, *map(absorb, ("u", "v", "last", "local[0]", "local[1]")),
                 'printf("%a\\n", real);')
     program.variables += [Named(name, Place.FUNCTION) for name in ("p", "u", "local", "real")]
 

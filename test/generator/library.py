@@ -2,7 +2,7 @@
 
 from .feature import RARE, Family
 from .pragmas import float_arithmetic
-from .program import AROUND_LOOP, Place, absorb
+from .program import AROUND_LOOP, Place, absorb, seldom
 
 features = Family()
 
@@ -32,7 +32,7 @@ def rand(program):
     name = program.fresh("v")
     program.add(Place.FILE, f"static int {name}[64];")
     program.add(program.pick(Place.MAIN_START, *AROUND_LOOP), program.pick(
-        "srand(x);", "srandom(7);", absorb("rand()"),
+        "srand(x);", "srand(x);", "srandom(7);", absorb("rand()"), absorb("random()"),
         f"initstate(x, (char *){name}, {program.pick(8, 32, 128, 256)});"))
     program.step(program.pick(
         absorb("rand()"), absorb("random()"), f"srand(i); {absorb('rand()')}",
@@ -77,7 +77,7 @@ def strtok(program):
     program.add(Place.FILE, f'static char {name}[] = "{"ab,c;def " * 12}";')
     program.add(Place.MAIN_START, absorb(f'*strtok({name}, ",")'))
     following = '{ char *word = strtok(0, ",; "); x += word ? strlen(word) : 9; }'
-    program.step(program.pick(f"if (i % 8 == 7) {following}", absorb(f"strlen({name} + i)")))
+    program.step(program.pick(seldom(following), absorb(f"strlen({name} + i)")))
     program.add(Place.MAIN_END, following)
 
 
@@ -124,8 +124,9 @@ def strings(program):
         f'strncpy({text} + 1, "ab", x % 9); x += {text}[5];',
         f'strncat({text}, "tail", x % 6); x += strcspn({text}, "7l");',
         f"{{ char *copy = strndup({text}, x % 7); x += strlen(copy); free(copy); }}",
-        f'{{ int count; x += snprintf({text}, x % 6, "%x%n", x, &count); x += count; }}',
-        f'sprintf({text}, "%2$s%1$*3$d", i, "a", 4); x += {text}[3];',
+        seldom(f'int count; x += snprintf({text}, x % 6, "%x%n", x, &count); x += count;'),
+        f'x += snprintf({text}, x % 6, "%x", x); x += {text}[3];',
+        seldom(f'sprintf({text}, "%2$s%1$*3$d", i, "a", 4); x += {text}[3];'),
         f'x += snprintf({text}, 9, "%c%.3s", 0, "abcdef"); x += {text}[2];')
     program.step(f'sprintf({text}, "%08u", x); {use}')
 

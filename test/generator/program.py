@@ -82,6 +82,11 @@ def absorb(value):
     return f"x = x * 31 + (U)({value});"
 
 
+def seldom(statement):
+    """For what tasks hand back to the master, so that other iterations still run in parallel."""
+    return f"if (i % 16 == 11) {{ {statement} }}"
+
+
 class Program:
     def __init__(self, dice):
         self.dice = dice

@@ -1,7 +1,7 @@
 """Output through buffers of every kind, and input that is hard to scan."""
 
 from .feature import Family
-from .program import AROUND_LOOP, Place, absorb
+from .program import AROUND_LOOP, Place, absorb, seldom
 
 features = Family()
 
@@ -42,7 +42,7 @@ def buffered_streams(program):
 def output_file(program):
     name = program.fresh("v")
     program.add(Place.FILE, f"static FILE *{name}; static char *{name}_text; size_t {name}_size;")
-    in_memory = program.chance(0.3)
+    in_memory = program.chance(0.15)
     opening = (f"open_memstream(&{name}_text, &{name}_size)" if in_memory else
                f'fopen("{name}.txt", "{program.pick("w", "a", "w+")}")')
     program.add(Place.MAIN_START, f"{name} = {opening};")
@@ -55,11 +55,12 @@ def output_file(program):
 def scan(program, call):
     """A statement that scans with `call`, which lacks only the format and its arguments."""
     word = program.pick("%15s", "%15[^ 7]", "%5c")
+    allocated = program.pick("%ms", "%m[^ ]", "%3mc")
     return program.pick(
         f'{{ U word[4] = {{0}}; int from = 0, to = 0; x += {call}" %n{word}%n", &from,'
         " (char *)word, &to); x += word[0] + word[1] * 3 + word[2] + to - from; }",
-        f'{{ char *word = 0; if ({call}" {program.pick("%ms", "%m[^ ]", "%3mc")}", &word) == 1)'
-        " { *word ^= i; x += *word; free(word); } }",
+        seldom(f'char *word = 0; if ({call}" {allocated}", &word) == 1)'
+               " { *word ^= i; x += *word; free(word); }"),
         f'{{ short low = 0; char high = 0; x += {call}" %*[a-z]%3hd%*c%1hhx", &low, &high);'
         " x += low + high; }",
         f'{{ double real = 0; int used = 0; x += {call}"%*[^0-9]%3lf%n", &real, &used);'
@@ -76,10 +77,11 @@ def standard_input(program):
             scan(program, "scanf("), scan(program, "fscanf(stdin, "), scan(program, "scanf("),
             "{ U line[4] = {0}; x += !fgets((char *)line, 16, stdin);"
             " x += line[0] + line[1] * 3 + line[2] + line[3]; }",
-            "{ char *line = 0; size_t room = 0; long got = getline(&line, &room, stdin);"
+            "{ size_t room = i % 16 == 11 ? 2 : 99; char *line = malloc(room);"
+            " long got = getline(&line, &room, stdin);"
             " x += got > 1 ? got + line[got - 2] : 0; free(line); }",
             "{ int next = getchar(); x += next;"
-            " if (x & 1) ungetc(next ^ (next > 0 && x & 2), stdin); }",
+            " if (x & 1) ungetc(next ^ (next > 0 && i == 11), stdin); }",
             "{ U block = 0; x += fread(&block, 1, x % 5, stdin); x += block + !feof(stdin); }"))
     program.add(Place.MAIN_END, absorb("getchar()"))
 
