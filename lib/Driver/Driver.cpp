@@ -94,9 +94,12 @@ Error chooseOutputs(const Jobs &Planned, Options &Command) {
   return Planned.link() && !isDevice(Command.Master) ? nameSlave(Command) : Error::success();
 }
 
-sys::TimePoint<> lastChangeOf(const std::string &Path) {
+/// With the size, since some file systems keep time in whole seconds.
+std::pair<sys::TimePoint<>, uint64_t> stampOf(const std::string &Path) {
   sys::fs::file_status Status;
-  return sys::fs::status(Path, Status) ? sys::TimePoint<>() : Status.getLastModificationTime();
+  if (sys::fs::status(Path, Status))
+    return {};
+  return {Status.getLastModificationTime(), Status.getSize()};
 }
 
 /// Leaves no file that make would take for the finished program, should specc be stopped.
@@ -131,11 +134,11 @@ Error build(Options &Command) {
     return joinErrors(std::move(Failure), AddUnits());
   }
 
-  sys::TimePoint<> Before = lastChangeOf(Command.Master);
+  auto Before = stampOf(Command.Master);
   if (Error Failure = Planned.run())
     return Failure;
   // With `-Wl,--version`, the linker writes nothing.
-  if (isDevice(Command.Master) ? !asksForReports(Command) : lastChangeOf(Command.Master) == Before)
+  if (isDevice(Command.Master) ? !asksForReports(Command) : stampOf(Command.Master) == Before)
     return Error::success();
   Expected<std::string> Sequential = takeAway(Command.Master);
   if (Error Problem = Sequential ? AddUnits() : Sequential.takeError())

@@ -35,6 +35,11 @@ struct Names {
         addAll(Used, Each.Symbols.Undefined);
       }
     }
+    // Only old programs get the shared copy of a function like `pthread_atfork`.
+    for (const LinkInput &Each : Inputs)
+      if (Each.IsSystem && Each.What == Kind::Object)
+        for (StringRef Name : Each.Symbols.Defined.keys())
+          CLibrary.erase(Name);
   }
 };
 
@@ -92,7 +97,8 @@ Error noteReplacements(ArrayRef<LinkInput> Inputs, const Names &All, const Bindi
   for (const LinkInput &Each : Inputs)
     if (!Each.IsSystem && !Each.Carried)
       for (StringRef Name : Each.Symbols.Defined.keys())
-        if (Each.What == Kind::Object || All.CLibrary.contains(Name))
+        // Other names that begin so are the compilers' own, as those of a static C++ library are.
+        if (All.CLibrary.contains(Name) || (Each.What == Kind::Object && !Name.starts_with("_")))
           Redefined.insert(Name);
   for (StringRef Name : Result.RuntimeImports.keys()) {
     if (Redefined.contains(Name))

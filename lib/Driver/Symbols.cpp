@@ -13,6 +13,9 @@ using namespace llvm;
 namespace specc {
 namespace {
 
+constexpr StringRef ReadersOfExports[] = {
+    "dlopen", "dlmopen", "dlsym", "dlvsym", "dladdr", "backtrace_symbols", "backtrace_symbols_fd"};
+
 Error clash(StringRef Name) {
   return make_error<Limitation>("it replaces the C library's '" + Name + "'");
 }
@@ -48,12 +51,12 @@ bool isOpenWorld(const Module &Code, const Linkage &Given) {
   auto Calls = [&](StringRef Name) {
     return Code.getFunction(Name) || Given.ForeignNames.contains(Name);
   };
-  bool LoadsCode = Given.UsesSharedLibraries || Calls("dlopen") || Calls("dlsym");
+  bool ExportsAreRead = Given.UsesSharedLibraries || any_of(ReadersOfExports, Calls);
   return Given.Opaque || !Main || Main->isDeclaration() ||
          any_of(Code.global_values(), [&](const GlobalValue &Each) {
            return !Each.isDeclarationForLinker() && !Each.hasLocalLinkage() && &Each != Main &&
                   (Given.ForeignNames.contains(Each.getName()) ||
-                   (LoadsCode && Given.Exported.contains(Each.getName())));
+                   (ExportsAreRead && Given.Exported.contains(Each.getName())));
          });
 }
 

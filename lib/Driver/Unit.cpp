@@ -38,7 +38,8 @@ std::string digestOf(const ELFObjectFileBase &Object) {
   uint64_t Sum = 0;
   auto Add = [&](const Twine &Item) { Sum += xxh3_64bits(Item.str()); };
   for (object::ELFSectionRef Section : Object.sections())
-    if ((Section.getFlags() & ELF::SHF_ALLOC) != 0 && Section.getSize() != 0)
+    if ((Section.getFlags() & ELF::SHF_ALLOC) != 0 && Section.getSize() != 0 &&
+        Section.getType() != ELF::SHT_NOTE)
       Add(expectedToOptional(Section.getName()).value_or("") + Twine(Section.getSize()) +
           expectedToOptional(Section.getContents()).value_or(""));
   for (object::ELFSymbolRef Symbol : Object.symbols())
