@@ -6,6 +6,7 @@
 #include "Driver/Preprocess.h"
 #include "Driver/Reports.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/WithColor.h>
@@ -164,7 +165,8 @@ Error execute(Options Command) {
     outs() << Usage;
     return Error::success();
   case Action::Version:
-    outs() << "specc " SPECC_VERSION ", built on\n";
+    // Meson chooses its flags by the first number that it finds.
+    outs() << "specc for Clang " LLVM_VERSION_STRING "\nspecc " SPECC_VERSION ", built on\n";
     return Jobs(Command.ForClang).run();
   case Action::Build:
     return build(Command);

@@ -149,6 +149,10 @@ void arrangeLine(ArrayRef<LinkInput> Inputs, Linkage &Result) {
 Expected<Linkage> gatherLinkage(LinkCommand Link, const ScratchFolder &Scratch) {
   if (SmallString<128> Real; !sys::fs::real_path(Link.Linker, Real) && Real.ends_with("gold"))
     return make_error<Limitation>("the runtime does not work with gold");
+  for (StringRef Word : Link.Arguments)
+    if (StringRef Path = Word.substr(Word.find_last_of("=@") + 1);
+        sys::fs::get_file_type(Path) == sys::fs::file_type::fifo_file)
+      return make_error<Limitation>("the linker cannot read '" + Path + "' twice");
   if (Error Problem = Link.expandResponseFiles())
     return Problem;
   Expected<TracedLink> Traced = traceLink(Link, Scratch);
@@ -209,9 +213,10 @@ Expected<std::string> linkWithRuntime(const Linkage &Given, const Words &Objects
   LinkCommand Link = Given.Rest;
   Link.Arguments.insert(Link.Arguments.begin() + Given.Place, Objects.begin(), Objects.end());
   Link.addBeforeSystemLibraries({Runtime});
+  // It inserts into the main script, and so must precede one that the user gives.
+  Link.Arguments.insert(Link.Arguments.begin(), {"-T", shippedPath("program.ld")});
   std::string Output = Scratch.path("linked");
-  Words Further{"-no-pie", "-T", shippedPath("program.ld"), "--wrap=__libc_start_main",
-                "-z",      "now"};
+  Words Further{"-no-pie", "--wrap=__libc_start_main", "-z", "now"};
   if (Error Problem = Link.linkTo(Output, Further, Scratch).takeError())
     return Problem;
   return readFile(Output);

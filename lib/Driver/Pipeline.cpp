@@ -1,6 +1,9 @@
 #include "Driver/Pipeline.h"
 
+#include "Driver/Backends.h"
+#include "Driver/Boundaries.h"
 #include "Driver/Clang.h"
+#include "Driver/Expansion.h"
 #include "Driver/Merging.h"
 #include "Driver/Symbols.h"
 #include "Driver/Tasks.h"
@@ -8,17 +11,14 @@
 #include "Lower/Lower.h"
 #include "Rewrite/Tables.h"
 
-#include "Driver/Backends.h"
-#include "Driver/Expansion.h"
-#include <filesystem>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
+
+#include <filesystem>
 
 using namespace llvm;
 
@@ -32,17 +32,6 @@ ModuleOrError compileAsItIs(const SourceFile &File, const Words &Flags, LLVMCont
   if (auto Code = compileToIR(File, Flags, Context, Errors))
     return Code;
   return createStringError(Errors.empty() ? "Clang failed" : Errors.front().Message);
-}
-
-/// Separate files are not inlined into each other, which could fold floating-point
-/// constants differently.
-void keepCallsToOtherFiles(Module &Code) {
-  for (Function &Caller : Code)
-    for (Instruction &Step : instructions(Caller))
-      if (auto *Call = dyn_cast<CallInst>(&Step))
-        if (const auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
-            Callee && Callee->isDeclaration() && !Callee->isIntrinsic())
-          Call->setIsNoInline();
 }
 
 /// A compilation database may hold several programs, each with its own `main`.
@@ -62,7 +51,7 @@ ModuleOrError compileAndMerge(ArrayRef<Unit> Units, const Options &Command,
     if (!Code)
       return Code;
     if (Units.size() > 1)
-      keepCallsToOtherFiles(**Code);
+      markBoundary(**Code);
     if (Merged && Command.Wanted == Action::Study)
       renameDuplicates(**Code, *Merged, &Source - Units.data());
     if (!Merged)
@@ -70,6 +59,7 @@ ModuleOrError compileAndMerge(ArrayRef<Unit> Units, const Options &Command,
     else if (Linker::linkModules(*Merged, std::move(*Code)))
       return createStringError("its files cannot be merged");
   }
+  joinConstants(*Merged, true);
   return Merged;
 }
 
@@ -125,7 +115,9 @@ Expected<Translation> translate(const Linkage &Given, const Options &Command,
   Backends Processes;
   Expected<std::string> Object = emitObject(**Code, *Flags, [&](PassBuilder &Builder) {
     addMarkingPasses(Builder, Given);
+    addPassesBeforeLowering(Builder);
     addLoweringPasses(Builder, Result.Whole, OpenWorld, Command.Effort);
+    addPassesAfterLowering(Builder);
     Processes.addPasses(Builder);
   });
   if (Error Problem = Processes.join(std::move(Object), Scratch).moveInto(Result.Objects))
@@ -141,6 +133,7 @@ Expected<Translation> translate(const Linkage &Given, const Options &Command,
   });
   if (!Original)
     return Original.takeError();
+  joinConstants(**Original, false);
   Result.Graph = connectBlocks(Result.Whole, findAccessSets(**Original, Result.Whole, OpenWorld));
   return Result;
 }

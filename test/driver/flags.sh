@@ -143,7 +143,7 @@ case_queries() {
     # shellcheck disable=SC2086
     transcript $query
   done
-  "$cc" --version | grep 'clang version'
+  "$cc" --version | grep -oE '[0-9]+(\.[0-9]+)+' | sed -n 1p
   "$cc" -### q.c 2>&1 | grep -c '^ "'
   ls
 }
@@ -167,4 +167,23 @@ case_terminated() {
   exec 3>pipe.c
   kill -TERM $!
   ! wait $! || fail "it ends as if nothing had happened"
+}
+
+# A file rounds as it does when it cannot see another's constants, and as it does with its own.
+case_constants_of_other_files() {
+  write_main 'printf("%a %a %a\n", tenth() * 10 - 1, step * 10 - 1, count() * 0.1 - 1);
+  printf("%a %a %a %d\n", steps[1] * 10 - 1, ten * 0.1 - 1, own(), where() == &step);' \
+    'double tenth(void), own(void); int count(void); const double *where(void);
+extern const double step, steps[]; extern const int ten;'
+  echo 'const double step = 0.1, steps[] = {0, 0.1}; const int ten = 10;
+double tenth(void) { return 0.1; }
+int count(void) { return 10; }
+const double *where(void) { return &step; }
+double own(void) { return tenth() * 10 - 1 + (steps[1] * 10 - 1); }' >numbers.c
+  build m.c numbers.c -o prog
+  run_in_parallel ./prog
+  echo 'static volatile double step = 3; double hidden(void) { return step; }' >hidden.c
+  "$reference" -O2 -c numbers.c
+  build hidden.c m.c numbers.o -o prog
+  run_in_parallel ./prog
 }

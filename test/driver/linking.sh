@@ -98,6 +98,13 @@ case_shared_library() {
   ls lib*
 }
 
+case_own_linker_script() {
+  write_main
+  ld.bfd --verbose | sed -n '/^=====/,/^=====/{/^=====/!p}' >whole.ld
+  build -no-pie -T whole.ld m.c -o prog
+  run_in_parallel ./prog
+}
+
 case_without_runtime() {
   write_main
   build_sequentially -static -static m.c -o prog
@@ -105,6 +112,8 @@ case_without_runtime() {
   build_sequentially -flto -flto m.c -o prog
   run ./prog
   build_sequentially gold -fuse-ld=gold m.c -o prog
+  run ./prog
+  build_sequentially twice -Wl,--version-script=<(echo '{ local: *; };') m.c -o prog
   run ./prog
   build -flto -fno-lto -no-pie m.c -o prog
   run_in_parallel ./prog

@@ -99,3 +99,14 @@ void *malloc(unsigned long size) { calls++; return __libc_malloc(size); }' >coun
   build_sequentially malloc m.c ./libcount.so -o prog
   run_forced ./prog
 }
+
+# None of these is a replacement: a stub's address, a static part of the C library, and a static C++
+# library's own names.
+case_names_that_stay() {
+  write_main 'pthread_atfork(0, 0, 0); compare = strcmp;' '#include <pthread.h>
+#include <string.h>
+int (*volatile compare)(const char *, const char *);'
+  echo 'extern "C" void __cxa_pure_virtual(); auto keep = __cxa_pure_virtual;' >pure.cpp
+  build -fno-pic -no-pie m.c pure.cpp -l:libstdc++.a -o prog
+  run_in_parallel ./prog
+}
