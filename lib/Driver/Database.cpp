@@ -17,9 +17,11 @@ namespace specc {
 namespace {
 
 /// In the entry's folder. The command may be another compiler's, so what Clang does not know of it
-/// is passed over.
-Expected<Unit> unitOf(const tooling::CompileCommand &Entry, const std::string &File,
-                      const ScratchFolder &Scratch) {
+/// is passed over. One that makes no object from C, as for a precompiled header, adds nothing.
+Error addUnit(const tooling::CompileCommand &Entry, const std::string &File,
+              const ScratchFolder &Scratch, Linkage &Result) {
+  if (!sys::fs::exists(File))
+    return createFileError(File, std::make_error_code(std::errc::no_such_file_or_directory));
   Words Line = tooling::getClangStripDependencyFileAdjuster()(Entry.CommandLine, Entry.Filename);
   Expected<Options> Theirs = parseOptions(ArrayRef(pointersTo(Line)).drop_front(!Line.empty()));
   if (!Theirs)
@@ -27,8 +29,8 @@ Expected<Unit> unitOf(const tooling::CompileCommand &Entry, const std::string &F
   Jobs Planned(concatenate(Theirs->ForClang, Words{"-fno-lto"}), true);
   for (const SourceJob &Source : Planned.sources())
     if (sys::fs::equivalent(Source.Source, File))
-      return preprocess(Source, Planned, Scratch);
-  return createStringError(File + ": its command does not compile it as C");
+      return preprocess(Source, Planned, Scratch).moveInto(Result.Units.emplace_back());
+  return Error::success();
 }
 
 } // namespace
@@ -54,7 +56,7 @@ Expected<Linkage> gatherDatabase(const Options &Command, const ScratchFolder &Sc
       continue;
     if (std::error_code Problem = sys::fs::set_current_path((Home / Entry.Directory).string()))
       return createFileError(Entry.Directory, Problem);
-    if (Error Problem = unitOf(Entry, File, Scratch).moveInto(Result.Units.emplace_back()))
+    if (Error Problem = addUnit(Entry, File, Scratch, Result))
       return Problem;
   }
   if (Result.Units.empty())

@@ -10,6 +10,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Regex.h>
 
 #include <unistd.h>
@@ -48,7 +49,7 @@ struct HeaderSettings : ASTReaderListener {
 void unfoldPrecompiledHeader(CompilerInstance &Compiler) {
   PreprocessorOptions &Settings = Compiler.getPreprocessorOpts();
   std::string Header = std::exchange(Settings.ImplicitPCHInclude, "");
-  if (Header.empty())
+  if (!llvm::sys::fs::exists(Header)) // A project that is only studied may not have made it yet.
     return;
   FileManager &Files = *Compiler.createFileManager();
   const PCHContainerReader &Reader = Compiler.getPCHContainerReader();
