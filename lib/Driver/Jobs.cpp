@@ -12,6 +12,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <cstdio>
@@ -48,7 +49,7 @@ bool makesProgram(ArrayRef<const char *> LinkerWords) {
 
 } // namespace
 
-Jobs::Jobs(Words Given, bool Quiet) : Arguments(concatenate({ClangPath}, std::move(Given))) {
+Jobs::Jobs(const Words &Given, bool Quiet) : Arguments(concatenate({ClangPath}, Given)) {
   std::vector<const char *> Line = pointersTo(Arguments);
   InitializeAllTargetInfos(); // For -print-targets.
   Diagnostics = makeDiagnostics(Line, Quiet);

@@ -33,7 +33,7 @@ struct SourceJob {
 class Jobs {
 public:
   /// Unless `Quiet`, it prints the driver's diagnostics, and answers options like `--version`.
-  explicit Jobs(Words Arguments, bool Quiet = false);
+  explicit Jobs(const Words &Given, bool Quiet = false);
   /// Removes the temporary objects.
   ~Jobs();
 

@@ -2,6 +2,7 @@
 
 #include "Driver/Clang.h"
 
+#include <clang/Basic/TargetOptions.h>
 #include <clang/Frontend/CompilerInvocation.h>
 #include <llvm/ADT/Hashing.h>
 
