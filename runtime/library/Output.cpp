@@ -117,17 +117,16 @@ std::string_view format(const char *Format, va_list Arguments) {
   return {Buffer, size_t(Length)};
 }
 
-/// Whether the master must repeat the call that writes so much, and not only its text.
-bool keepsCall(Address Stream, size_t Size) {
-  for (const Address *Listed = hiddenState().CallByCall.data(); *Listed != 0; ++Listed)
-    if (*Listed == Stream)
-      return true;
-  return Size > Effect::LongestText;
+/// Whether the master must repeat the call, and not only write its text.
+bool keepsCall(Address Stream, std::string_view Text) {
+  Flushing How = hiddenState().flushingOf(Stream);
+  return How == Flushing::ByCall || Text.size() > Effect::LongestText ||
+         (How == Flushing::ByLine && !Text.ends_with('\n') &&
+          Text.find('\n') != std::string_view::npos);
 }
 
 int emit(EffectKind Call, Address Stream, std::string_view Text) {
-  logEffect({keepsCall(Stream, Text.size()) ? Call : EffectKind::Text, Stream, Text.size()},
-            Text.begin());
+  logEffect({keepsCall(Stream, Text) ? Call : EffectKind::Text, Stream, Text.size()}, Text.begin());
   return int(Text.size());
 }
 
@@ -136,7 +135,7 @@ int print(Address Stream, const char *Format, va_list Arguments) {
   va_copy(Copy, Arguments);
   std::string_view Text = format(Format, Copy);
   va_end(Copy);
-  if (!keepsCall(Stream, Text.size()))
+  if (!keepsCall(Stream, Text))
     return emit(EffectKind::Text, Stream, Text);
 
   // Off the task's stack, which a jump may abandon.

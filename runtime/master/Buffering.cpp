@@ -46,13 +46,18 @@ size_t bufferSizeOf(FILE *Stream) {
              : BUFSIZ;
 }
 
-bool flushesByCall(FILE *Stream) {
+Flushing flushingOf(FILE *Stream) {
   // Each call reaches the file at once, but only a socket may keep the writes apart.
   if (struct stat File{}; has(Stream, Unbuffered))
-    return fstat(fileno(Stream), &File) == 0 && S_ISSOCK(File.st_mode);
-  // A stream that got its buffer late takes it to be full until its next flush.
-  return isLineBuffered(Stream) || bufferSizeOf(Stream) <= Effect::LongestText ||
-         (has(Stream, Putting) && Stream->_IO_write_end != Stream->_IO_buf_end);
+    return fstat(fileno(Stream), &File) == 0 && S_ISSOCK(File.st_mode) ? Flushing::ByCall
+                                                                       : Flushing::ByLength;
+  // After a late `setvbuf`, a stream mistakes the room in its buffer until its next flush.
+  bool ByLine = isLineBuffered(Stream);
+  bool Mistaken = has(Stream, Putting) && (ByLine ? Stream->_IO_write_end > Stream->_IO_write_ptr
+                                                  : Stream->_IO_write_end != Stream->_IO_buf_end);
+  if (Mistaken || bufferSizeOf(Stream) <= Effect::LongestText)
+    return Flushing::ByCall;
+  return ByLine ? Flushing::ByLine : Flushing::ByLength;
 }
 
 bool fetchingFlushes(FILE *Stream) {

@@ -3,6 +3,8 @@
 #ifndef SPECC_RUNTIME_MASTER_BUFFERING_H
 #define SPECC_RUNTIME_MASTER_BUFFERING_H
 
+#include "memory/HiddenState.h"
+
 #include <cstddef>
 #include <cstdio>
 #include <span>
@@ -16,8 +18,8 @@ std::vector<FILE *> openStreams();
 /// Of the buffer that it has, or that it will get at its first use.
 size_t bufferSizeOf(FILE *Stream);
 
-/// Whether its flushes may depend on how `Effect::LongestText` bytes are cut into calls.
-bool flushesByCall(FILE *Stream);
+/// For a text of at most `Effect::LongestText` bytes.
+Flushing flushingOf(FILE *Stream);
 
 /// Whether filling its buffer may flush `stdout`.
 bool fetchingFlushes(FILE *Stream);

@@ -36,12 +36,14 @@ int findRandom(dl_phdr_info *File, size_t, void *) {
   return Random ? 1 : 0;
 }
 
-void listCallByCall() {
-  auto *Next = hiddenState().CallByCall.begin();
+void listUnusualStreams() {
+  auto &List = hiddenState().UnusualStreams;
+  size_t Count = 0;
   for (FILE *Each : openStreams())
-    if (Next + 1 != hiddenState().CallByCall.end() && __fwritable(Each) != 0 && flushesByCall(Each))
-      *Next++ = addressOf(Each);
-  *Next = 0;
+    if (Flushing How = __fwritable(Each) != 0 ? flushingOf(Each) : Flushing::ByLength;
+        How != Flushing::ByLength && Count < HiddenState::MostUnusualStreams)
+      List[Count++] = {addressOf(Each), How};
+  List[Count] = {};
 }
 
 } // namespace
@@ -64,7 +66,7 @@ LibraryState::LibraryState(ProgramState &State) : State(State) {
   Shared.Errno = State.Errno;
   Shared.Rand48 = *Rand48;
   Shared.StandardStreams = {addressOf(stdin), addressOf(stdout), addressOf(stderr)};
-  listCallByCall();
+  listUnusualStreams();
   Shared.RandomReplaced =
       !Random || Random->state != RandomTable || Random->rand_type != HiddenState::UsualRandomKind;
   if (Shared.RandomReplaced)

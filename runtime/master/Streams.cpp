@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio_ext.h>
+#include <string_view>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -27,6 +28,13 @@ bool mayFailToWrite(int Descriptor, const struct stat &File) {
   pollfd Peer{Descriptor, 0, 0};
   return IsFullDevice || (Flags & O_ACCMODE) == O_RDONLY ||
          ((Flags & O_NONBLOCK) != 0 && !S_ISREG(File.st_mode)) || poll(&Peer, 1, 0) > 0;
+}
+
+void writeText(FILE *Stream, std::string_view Text) {
+  // In one piece, a full buffer could flush the start of the unfinished line too.
+  if (hiddenState().flushingOf(addressOf(Stream)) == Flushing::ByLine)
+    Text.remove_prefix(std::fwrite(Text.data(), 1, Text.rfind('\n') + 1, Stream));
+  std::fwrite(Text.data(), 1, Text.size(), Stream);
 }
 
 /// Copies what a pipe holds, and leaves it there.
@@ -116,9 +124,10 @@ bool Streams::canWrite(FILE *Stream, EffectKind How) {
           return S_ISREG(File.st_mode) && isSameFile(Each.File, File);
         }))
       return false;
-    Known = Writable.insert(Known, {Stream, flushesByCall(Stream)});
+    Known = Writable.insert(
+        Known, {Stream, flushingOf(Stream) <= hiddenState().flushingOf(addressOf(Stream))});
   }
-  return std::ferror(Stream) == 0 && !(How == EffectKind::Text && Known->CallByCall);
+  return std::ferror(Stream) == 0 && (How != EffectKind::Text || Known->TakesText);
 }
 
 bool Streams::canReplay(std::span<const char> Effects) {
@@ -148,6 +157,8 @@ void Streams::replay(std::span<const char> Effects) {
     case EffectKind::Free:
       return std::free(Stream);
     case EffectKind::Text:
+      writeText(Stream, {Data.data(), Data.size()});
+      break;
     case EffectKind::Write:
       std::fwrite(Data.data(), 1, Data.size(), Stream);
       break;

@@ -43,7 +43,8 @@ private:
 
   struct Outlet {
     FILE *Stream = nullptr;
-    bool CallByCall = false;
+    /// Tasks knew how it flushes, and so which calls they could merge.
+    bool TakesText = false;
   };
 
   /// Takes from each stream what committed tasks have read.

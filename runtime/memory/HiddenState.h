@@ -35,13 +35,25 @@ struct InputPosition {
   uint32_t Fetched = 0;
 };
 
+/// What decides where a stream flushes a short text, beside its length.
+enum class Flushing : uint8_t {
+  ByLength,
+  ByLine, ///< Its last newline, if a call ends there.
+  ByCall, ///< How it is cut into calls and conversions.
+};
+
 struct HiddenState {
+  struct UnusualStream {
+    Address Stream = 0;
+    Flushing How = Flushing::ByLength;
+  };
+
   static constexpr size_t RandomWords = 32;
   /// As `setstate` takes it, the first word holds the position times this, plus the kind.
   static constexpr int RandomKinds = 5;
   static constexpr int UsualRandomKind = 3;
   static constexpr size_t MostStreams = 4;
-  static constexpr size_t MostCallByCall = 16;
+  static constexpr size_t MostUnusualStreams = 16;
 
   alignas(LineSize) std::array<int32_t, RandomWords> Random;
   alignas(LineSize) drand48_data Rand48;
@@ -52,8 +64,15 @@ struct HiddenState {
 
   /// The program gave `random` a table of its own. Fixed while tasks run.
   alignas(LineSize) bool RandomReplaced;
-  /// The streams whose flushes depend on how text is cut into calls, then 0. The gate checks it.
-  std::array<Address, MostCallByCall + 1> CallByCall;
+  /// Ends with a default entry. The gate checks that no stream is missing.
+  std::array<UnusualStream, MostUnusualStreams + 1> UnusualStreams;
+
+  Flushing flushingOf(Address Stream) const {
+    return std::ranges::find_if(
+               UnusualStreams,
+               [&](const UnusualStream &Each) { return Each.Stream == Stream || Each.Stream == 0; })
+        ->How;
+  }
 };
 
 inline HiddenState &hiddenState() { return *pointerTo<HiddenState>(layout::Hidden.Begin); }

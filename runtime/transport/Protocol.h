@@ -117,7 +117,7 @@ enum class EffectKind : uint8_t {
 
 /// In an effect log, it is followed by `Size` bytes.
 struct Effect {
-  /// A larger buffer flushes at the same places however this much is cut into calls.
+  /// It takes a buffer larger than this to hide how the text was cut into calls.
   static constexpr size_t LongestText = 512;
 
   EffectKind Kind = EffectKind::Text;
