@@ -445,7 +445,7 @@ void PointsTo::visitLibraryCall(const CallBase &Call, const LibraryFunction &Cal
       Targets Items = shifted(First, Offsets::of(0, std::max<int64_t>(ItemSize, 1)));
       copy(Items, Items, 0);
       const auto *Compare = dyn_cast<Function>(Given);
-      if (!Compare || Compare->isDeclaration()) {
+      if (!Compare || Compare->isDeclaration() || Compare->isInterposable()) {
         escape(Pointer);
         escape(First);
         break;

@@ -69,15 +69,15 @@ void settleQuestion(IntrinsicInst &Call) {
 
 /// Whether the optimizer's own way to do it, once inlining has shown it the arguments, may differ
 /// from the library's: in rounding, in the size of a comparison's result, or in when it flushes.
-bool mustCallLibrary(const CallInst &Call) {
+bool mustCallLibrary(const CallInst &Call, bool Unoptimized) {
   StringRef Name = Call.getCalledOperand()->getName();
   if (Name.consume_front("llvm."))
     return is_contained(
         {"sin", "cos", "tan", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "powi"},
         Name.split('.').first);
   const LibraryFunction *Library = libraryCalleeOf(Call);
-  if (!Library)
-    return false;
+  if (!Library || Unoptimized)
+    return Library != nullptr;
   // For a size that the original knew, Clang has a way of its own too.
   if (Library->ComparesBytes)
     return !isa<Constant>(Call.getArgOperand(2));
@@ -152,7 +152,8 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
   if (const auto *Builtin = dyn_cast<IntrinsicInst>(Call))
     Allowed = isHarmless(*Builtin);
   else if (const LibraryFunction *Library = libraryCalleeOf(*Call))
-    Allowed = !StringRef(Library->Roles).contains(char(Role::Comparator)) || definedCalleeOf(Step);
+    Allowed = !StringRef(Library->Roles).contains(char(Role::Comparator)) ||
+              (definedCalleeOf(Step) && !definedCalleeOf(Step)->isInterposable());
   else
     Allowed = Callee->getName().starts_with("specc_") ||
               (!Callee->isDeclarationForLinker() && !Callee->isInterposable());
@@ -243,10 +244,10 @@ void BareCopies::legalize(Function &Copy) {
                        &bareOf(*Callee));
     else if (isCallTo(*Step, "__errno_location"))
       Step->eraseFromParent();
-    else if (Call && mustCallLibrary(*Call))
-      Call->addFnAttr(Attribute::NoBuiltin);
     else if (Call && libraryCalleeOf(*Call) && libraryCalleeOf(*Call)->allocates())
       keepFailure(*Call);
+    else if (Call && mustCallLibrary(*Call, Unoptimized))
+      Call->addFnAttr(Attribute::NoBuiltin);
   }
   if (HadHooks || Unoptimized)
     Tools.simplify(Copy);

@@ -89,6 +89,26 @@ static void prompt(FILE *answers, FILE *marks) {
   show("prompts", answers);
 }
 
+/* A queue in a pipe that is nearly full, so each record must leave it before the next goes in. */
+static void circulate(void) {
+  int ends[2];
+  if (pipe(ends) != 0)
+    return;
+  FILE *from = fdopen(ends[0], "r"), *to = fdopen(ends[1], "w");
+  unsigned long record[64] = {0};
+  for (; record[0] < 100; record[0]++)
+    fwrite(record, sizeof record, 1, to);
+  fflush(to);
+  for (int i = 0; i < N; i++) { /* hot */
+    unsigned long next[64];
+    if (fread(next, sizeof next, 1, from) != 1)
+      break;
+    out[i] = next[0] = churn(next[0]);
+    fwrite(next, sizeof next, 1, to);
+  }
+  show("queue", from);
+}
+
 int main(void) {
   static char buffer[256];
   FILE *numbers = fopen("numbers", "w"), *fields = fopen("fields", "w");
@@ -105,6 +125,7 @@ int main(void) {
   scan_fields("fields", fopen("fields", "r"));
   scan_fields("unbuffered fields", open_with("fields", _IONBF, NULL, 0));
   peek_bytes("peeked", open_with("fields", _IOFBF, buffer + 128, 128));
+  circulate();
   FILE *one = fopen("numbers", "r");
   read_both(one, fdopen(dup(fileno(one)), "r"));
 

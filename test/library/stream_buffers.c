@@ -23,6 +23,12 @@ static void write_rows(FILE *rows, FILE *marks) {
     if (i % 16 == 5)
       fprintf(rows, "%.700s\n%.900s", wide, wide);
     fprintf(marks, "[%d]", i);
+    /* A long line, so that the buffer fills up near its end. */
+    for (int k = 0; k < 12 + i % 5; k++)
+      fprintf(rows, "%.70s", wide);
+    fputs("end\n", rows);
+    fprintf(rows, "%.200s", wide);
+    fputc('|', marks);
     /* Whole blocks, in one piece and in two. */
     if (i % 16 == 9) {
       fflush(rows);
@@ -42,7 +48,7 @@ static void run(const char *name, int mode, size_t size, int late) {
   setvbuf(marks, NULL, _IONBF, 0);
   if (late)
     fputs("before the buffer\n", rows);
-  setvbuf(rows, mode == _IONBF ? NULL : buffer, mode, size);
+  setvbuf(rows, size == 0 ? NULL : buffer, mode, size);
   write_rows(rows, marks);
   fclose(marks);
   fclose(rows);
@@ -56,6 +62,7 @@ int main(void) {
   run("late", _IOFBF, 4096, 1);
   run("short lines", _IOLBF, 50, 0);
   run("lines", _IOLBF, 1024, 0);
+  run("late lines", _IOLBF, 0, 1);
   run("none", _IONBF, 0, 0);
   return 0;
 }
