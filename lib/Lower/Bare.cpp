@@ -144,9 +144,6 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
     return Callee->getFnAttribute(MasterOnlyMark).getValueAsString().str();
   if (Callee->getName() == "__errno_location")
     return Call->use_empty() ? std::nullopt : std::optional("takes the address of errno");
-  if (const LibraryFunction *Library = libraryCalleeOf(*Call);
-      Library && Library->Returns == Result::Table && keepsTable(*Call))
-    return "keeps the address of a table of the C library";
 
   bool Allowed = false;
   if (const auto *Builtin = dyn_cast<IntrinsicInst>(Call))

@@ -4,7 +4,7 @@
 #include "Lower/Workshop.h"
 
 #include <array>
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -74,19 +74,6 @@ void replaceLibraryVariable(Instruction &Access) {
       Access.eraseFromParent();
       return;
     }
-}
-
-bool keepsTable(const CallBase &Call) {
-  SetVector<const Value *> Pointers;
-  Pointers.insert(&Call);
-  for (size_t Next = 0; Next < Pointers.size(); ++Next)
-    for (const User *Taker : Pointers[Next]->users()) {
-      if (!isa<LoadInst, GetElementPtrInst, PHINode, SelectInst>(Taker))
-        return true;
-      if (Taker->getType()->isPointerTy())
-        Pointers.insert(Taker);
-    }
-  return false;
 }
 
 } // namespace specc

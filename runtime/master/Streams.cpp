@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <stdio_ext.h>
 #include <string_view>
+#include <sys/resource.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -23,11 +24,14 @@ bool isSameFile(const struct stat &One, const struct stat &Other) {
 
 /// A task takes it that its writes succeed, so the failures that can be foreseen are the master's.
 bool mayFailToWrite(int Descriptor, const struct stat &File) {
-  bool IsFullDevice = S_ISCHR(File.st_mode) && File.st_rdev == makedev(1, 7);
   int Flags = fcntl(Descriptor, F_GETFL);
-  pollfd Peer{Descriptor, 0, 0};
-  return IsFullDevice || (Flags & O_ACCMODE) == O_RDONLY ||
-         ((Flags & O_NONBLOCK) != 0 && !S_ISREG(File.st_mode)) || poll(&Peer, 1, 0) > 0;
+  if ((Flags & O_ACCMODE) == O_RDONLY)
+    return true;
+  if (rlimit Size{}; S_ISREG(File.st_mode))
+    return getrlimit(RLIMIT_FSIZE, &Size) != 0 || Size.rlim_cur != RLIM_INFINITY;
+  bool IsFullDevice = S_ISCHR(File.st_mode) && File.st_rdev == makedev(1, 7);
+  pollfd Reader{Descriptor, 0, 0};
+  return IsFullDevice || (Flags & O_NONBLOCK) != 0 || poll(&Reader, 1, 0) > 0;
 }
 
 void writeText(FILE *Stream, std::string_view Text) {

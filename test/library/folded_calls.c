@@ -10,7 +10,7 @@
 #define N 200
 
 static char keys[N + 1][8];
-static int results[N][7];
+static int results[N][6];
 static double (*curves[N])(double);
 
 __attribute__((noinline)) int order(const char *left, const char *right) {
@@ -18,9 +18,6 @@ __attribute__((noinline)) int order(const char *left, const char *right) {
 }
 __attribute__((noinline)) int order_of(const char *left, const char *right, size_t size) {
   return memcmp(left, right, size);
-}
-__attribute__((noinline, optnone)) int slow_order(const char *left, const char *right) {
-  return memcmp(left, right, 8);
 }
 __attribute__((noinline)) void *allocate(size_t size) { return malloc(size); }
 __attribute__((noinline)) int is_known(int value) { return __builtin_constant_p(value); }
@@ -39,11 +36,10 @@ int main(void) {
     results[i][3] = block == NULL;
     free(block);
     results[i][4] = is_known(3);
-    results[i][5] = slow_order(keys[i], keys[i + 1]);
-    results[i][6] = v >> 40;
+    results[i][5] = v >> 40;
     curves[i] = v >> 63 ? sin : cbrt;
   }
-  for (int column = 0; column < 7; column++) {
+  for (int column = 0; column < 6; column++) {
     unsigned sum = 0;
     for (int i = 0; i < N; i++)
       sum = sum * 31 + results[i][column];

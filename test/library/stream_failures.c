@@ -1,11 +1,13 @@
 /*
  * Writes that fail, and loops that count the failures: a full device, a pipe that nobody reads,
- * a pipe that is full and does not block, and a descriptor that is open only for reading.
+ * a pipe that is full and does not block, a descriptor that is open only for reading, and a file
+ * that reaches its limit.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define N 200
@@ -42,5 +44,12 @@ int main(void) {
   FILE *swapped = fopen("swapped", "w");
   dup2(open("rows", O_RDONLY), fileno(swapped));
   write_to("read only", swapped);
-  return 0;
+
+  struct rlimit usual, small;
+  getrlimit(RLIMIT_FSIZE, &usual);
+  small = (struct rlimit){30000, usual.rlim_max};
+  signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  write_to("limit", fopen("limited", "w"));
+  return setrlimit(RLIMIT_FSIZE, &usual);
 }
