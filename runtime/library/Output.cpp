@@ -52,7 +52,7 @@ void visitArguments(std::string_view Format, va_list Given, auto &Visitor) {
       leaveToMaster("prints with numbered arguments");
     size_t Precision = takePrecision(*Part, Arguments, Visitor);
     if (Part->isInteger() || Part->isOneOf("cp"))
-      Visitor.take(va_arg(Arguments, long));
+      Visitor.take(va_arg(Arguments, long)); // NOLINT(bugprone-branch-clone)
     else if (Part->isFloating() && Part->isLongDouble())
       Visitor.take(va_arg(Arguments, long double));
     else if (Part->isFloating())

@@ -32,8 +32,10 @@ void PrintCall::addCopy(std::string_view Pointee) {
 void PrintCall::printTo(FILE *Stream) {
   for (size_t Index : Pointers)
     Words[Index] += addressOf(Pointees.data());
-  // These offsets of the x86-64 ABI say that the registers have been used up.
-  va_list Arguments{{.gp_offset = 48, .fp_offset = 176, .overflow_arg_area = Words.data()}};
+  // A list of the x86-64 ABI, all of whose arguments are on the stack.
+  constexpr unsigned PastIntegerRegisters = 48;
+  constexpr unsigned PastVectorRegisters = 176;
+  va_list Arguments{{PastIntegerRegisters, PastVectorRegisters, Words.data(), nullptr}};
   std::vfprintf(Stream, Format.c_str(), Arguments);
 }
 
