@@ -36,7 +36,7 @@ function(add_script name script)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-add_script(random-loops random_loops.py 0 20)
+add_script(random-loops random_loops.py 0 60)
 foreach(kind read write add_4)
   add_script(random-loops-without-${kind} random_loops.py 0 2 --without ${kind} --timeout 5)
 endforeach()

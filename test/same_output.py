@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Run one sample as specc and as clang build it, and require the same behaviour.
 
-Sequential execution would pass that, so slaves must also have committed tasks of the loop under
-test: the one marked "under test" or "hot" in the source, or the one that `loops_under_test.txt`
+Sequential execution would pass that, so slaves must also have committed tasks of the loops under
+test: those marked "under test" or "hot" in the source, or the one that `loops_under_test.txt`
 names. A sample whose loop must stay on the master says why, in a line " * sequential: REASON".
 """
 
@@ -20,31 +20,31 @@ SETTINGS = compare["SETTINGS"] | compare["FURTHER_SETTINGS"]
 SPECULATING = ("forced", "remote", "chaos", "piped")
 
 
-def loop_under_test(case):
-    """Returns "file:line", or None for a sample that no slave can help with."""
-    for source in case.sources:
-        for number, line in enumerate(source.read_text().splitlines(), 1):
-            if "/* under test */" in line or "/* hot */" in line:
-                return f"{source.name}:{number}"
-        if re.search(r"^ \* sequential: \S", source.read_text(), re.MULTILINE):
-            return None
+def loops_under_test(case):
+    """Each is "file:line". A sample that no slave can help with has none."""
+    texts = {source.name: source.read_text() for source in case.sources}
+    marked = [f"{name}:{number}" for name, text in texts.items()
+              for number, line in enumerate(text.splitlines(), 1)
+              if "/* under test */" in line or "/* hot */" in line]
+    if marked or any(re.search(r"^ \* sequential: \S", text, re.MULTILINE) for text in texts.values()):
+        return marked
     table = (HERE / "loops_under_test.txt").read_text()
     location = re.search(rf"^{case.name} +(\S+)", table, re.MULTILINE).group(1)
-    return None if location == "-" else location
+    return [] if location == "-" else [location]
 
 
 def check(case, bench, specc):
     reference = bench.build("clang", ["clang-19"])
     program = bench.build("specc", [specc], pair=True)
     arguments = case.words("quick" if "quick" in case.header else "args")
-    loop = loop_under_test(case)
+    loops = loops_under_test(case)
     for label, variables in SETTINGS.items():
         print(label, " ".join(f"{name}={value}" for name, value in variables.items()), flush=True)
         statistics, piped = bench.folder / f"{label}.json", label == "piped"
         wanted, _ = bench.run(reference, arguments, {}, piped)
         got, _ = bench.run(program, arguments, {**variables, "SPECC_STATS": str(statistics)}, piped)
         compare["require_same"](label, got, wanted)
-        if loop and label in SPECULATING:
+        for loop in loops if label in SPECULATING else []:
             blocks = json.loads(statistics.read_text())["blocks"]
             if not any(b["location"].endswith("/" + loop) and b["tasks_committed"] for b in blocks):
                 sys.exit(f"{label}: slaves committed nothing of {loop}")

@@ -31,10 +31,11 @@ extern long specc_countdown[];
 #define SPECC_DUE(block, trips) __builtin_expect((specc_countdown[block] -= (trips)) < 0, 0)
 /* Innermost loops cannot afford a store, so they only compare. */
 #define SPECC_LONG(block, trips) __builtin_expect((trips) > specc_countdown[block], 0)
-#define SPECC_TRIPS(low, high, slack, step)                                                        \
-  ((long)((unsigned long)(high) - (unsigned long)(low) + (slack)) / (step))
+#define SPECC_TRIPS(low, high, bits, slack, step)                                                  \
+  ((long)((((unsigned long)(high) - (unsigned long)(low)) & -1UL >> (64 - (bits))) + (slack)) /    \
+   (step))
 
-#define SPECC_FRAME(name, size) char name[size] __attribute__((__aligned__(64)))
+#define SPECC_FRAME(name, size, alignment) char name[size] __attribute__((__aligned__(alignment)))
 #define SPECC_AT(frame, offset, like) (*(__typeof__(like) *)((frame) + (offset)))
 /* Copies through a temporary, so that the variable's address is not taken. */
 #define SPECC_PUT(frame, offset, value)                                                            \
@@ -42,8 +43,14 @@ extern long specc_countdown[];
     __auto_type specc_value = (value);                                                             \
     __builtin_memcpy((frame) + (offset), &specc_value, sizeof specc_value);                        \
   } while (0)
-/* The length that a variable-length array was given. */
-#define SPECC_LENGTH(array) (sizeof *(array) ? sizeof(array) / sizeof *(array) : 0)
+/* These take types, and read no variable. */
+#define SPECC_POINTEE(pointer) __typeof__(*(pointer)0)
+#define SPECC_ELEMENT(array) __typeof__(**(array *)0)
+#define SPECC_LENGTH(array)                                                                        \
+  (sizeof(SPECC_ELEMENT(array)) ? sizeof(array) / sizeof(SPECC_ELEMENT(array)) : 0)
+/* Follows the name of a static variable inside a loop. The compiler makes one
+ * variable of those that have one number. */
+#define SPECC_SAME(number) [[clang::annotate("specc static " #number)]]
 
 /* ---- What pragmas become ------------------------------------------------ */
 
@@ -116,6 +123,11 @@ void specc_touch(unsigned access, void *first, unsigned long size, long stride,
 
 /* The hook of a recursion that is running in place. */
 int specc_fork(unsigned block, char *frame);
+
+/* ---- Called before each access that a proof vouches for, with --verify -- */
+
+void specc_audit_untracked(void *first, unsigned long size, int writes, unsigned site);
+void specc_audit_in_place(void *first, unsigned long size, int writes, unsigned site);
 
 /* ---- Tables that the compiler emits ------------------------------------- */
 
@@ -200,6 +212,7 @@ struct specc_program {
   unsigned block_count;
   const struct specc_site *sites;
   const char *outline; /* For traces: the source's blocks, as a JSON array. */
+  int verifies;        /* It was built with --verify. */
 };
 
 extern const struct specc_program specc_program_v1;

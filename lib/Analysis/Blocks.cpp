@@ -2,11 +2,13 @@
 
 #include "Analysis/Frames.h"
 #include "Analysis/LoopShape.h"
+#include "Analysis/Mentions.h"
+#include "Analysis/Obstacles.h"
+#include "Analysis/Settings.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
 #include <clang/Basic/SourceManager.h>
-#include <llvm/Support/Regex.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
@@ -26,45 +28,6 @@ constexpr unsigned DeepestNest = 8;
 constexpr unsigned DeepestCopy = 24;
 constexpr size_t LongestLoopText = 200'000;
 
-bool isFrameBound(StringRef Callee) {
-  return Callee.contains("alloca") || Callee.ends_with("frame_address") ||
-         Callee.ends_with("return_address") || Callee.ends_with("va_start");
-}
-
-/// What keeps a statement from moving to another function.
-std::optional<Refusal> findObstacle(const Syntax &Source, const Stmt *Loop) {
-  Span Whole = Source.spanOf(Loop);
-  std::optional<Refusal> Found;
-  llvm::DenseSet<const Stmt *> OwnCases;
-  walk(Loop, [&](const Stmt *Node) {
-    if (const auto *Switch = dyn_cast<SwitchStmt>(Node))
-      for (const SwitchCase *Case = Switch->getSwitchCaseList(); Case;
-           Case = Case->getNextSwitchCase())
-        OwnCases.insert(Case);
-    if (isa<SwitchCase>(Node) && !OwnCases.contains(Node))
-      Found = {Reason::CaseLabel, ""};
-    if (const auto *Asm = dyn_cast<GCCAsmStmt>(Node);
-        isa<IndirectGotoStmt, AddrLabelExpr>(Node) || (Asm && Asm->isAsmGoto()))
-      Found = {Reason::ComputedGoto, ""};
-    if (const auto *Builtin = dyn_cast<SourceLocExpr>(Node))
-      Found = {Reason::FrameBound, Builtin->getBuiltinStr().str()};
-    if (const auto *Call = dyn_cast<CallExpr>(Node))
-      if (const FunctionDecl *Callee = Call->getDirectCallee();
-          Callee && Callee->getBuiltinID() != 0 && isFrameBound(Callee->getName()))
-        Found = {Reason::FrameBound, Callee->getName().str()};
-    if (const auto *Declaration = dyn_cast<DeclStmt>(Node))
-      for (const Decl *Declared : Declaration->decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Declared);
-            Variable && Variable->isStaticLocal() &&
-            !Variable->getType().isConstant(Source.context()))
-          Found = {Reason::StaticLocal, Variable->getName().str()};
-    return !Found;
-  });
-  if (Whole.End - Whole.Begin > LongestLoopText)
-    return Refusal{Reason::OverBudget, ""};
-  return Found;
-}
-
 /// Whether more than `Limit` loops lie inside one another in the statement.
 bool nestsDeeper(const Stmt *Root, unsigned Limit) {
   bool Found = false;
@@ -77,33 +40,31 @@ bool nestsDeeper(const Stmt *Root, unsigned Limit) {
   return Found;
 }
 
-/// A `break` there would leave another loop than it does in a task.
-bool hasJumpInHeader(const LoopParts &Loop) {
-  bool Found = false;
-  for (const Stmt *Part :
-       std::initializer_list<const Stmt *>{Loop.Init, Loop.Condition, Loop.Increment})
-    walk(Part, [&](const Stmt *Node) {
-      return !(Found |= isa<BreakStmt, ContinueStmt, ForStmt, WhileStmt, DoStmt>(Node));
-    });
-  return Found;
+/// With the tags and enumerators inside it, which in C belong to the scope around.
+void addToScope(const Decl *Declared, Scope &Visible) {
+  if (isa<TagDecl, TypedefNameDecl, EnumConstantDecl, VarDecl, FunctionDecl>(Declared))
+    Visible.push_back(cast<NamedDecl>(Declared));
+  if (const auto *Tag = dyn_cast<TagDecl>(Declared))
+    for (const Decl *Inner : Tag->decls())
+      addToScope(Inner, Visible);
 }
 
 class FunctionScanner {
 public:
   FunctionScanner(const Syntax &Source, const FunctionDecl &Function, Program &Whole,
-                  FileOutline &File, std::optional<Refusal> ForFile)
-      : Source(Source), Function(Function), Whole(Whole), File(File),
-        Inherited(std::move(ForFile)) {}
+                  FileOutline &File)
+      : Source(Source), Function(Function), Whole(Whole), File(File), Settings(Source, Function),
+        Mentions(findMentions(Source, Function)), Inherited(Settings.refusal()) {}
 
   void run();
 
 private:
-  void collectMentions();
   void scan(const Stmt *Node);
   void scanChildren(const Stmt *Node);
   void scanLoop(const Stmt *Node, const LoopParts &Loop);
   size_t addBlock(BlockKind Kind, const Stmt *Node, SourceLocation HeadingEnd);
-  std::optional<Refusal> outline(const Stmt *Node, const LoopParts &Loop, size_t Index);
+  std::optional<Refusal> outline(const Stmt *Node, const Stmt *WithHints, const LoopParts &Loop,
+                                 size_t Index);
   std::vector<Mention> jumpsOutOf(Span Loop) const;
   bool followsSequentialPragma(const Stmt *Node) const;
 
@@ -112,22 +73,22 @@ private:
   Program &Whole;
   FileOutline &File;
   std::optional<Locals> Variables;
+  FunctionSettings Settings;
   std::vector<Mention> Mentions;
-  Scopes Visible;
+  Scope Visible;
+  std::vector<const CompoundStmt *> Around;
   std::optional<size_t> Parent;
   unsigned NestDepth = 0;
   CounterRanges Counters;
-  const Stmt *Hinted = nullptr;
+  const AttributedStmt *Hinted = nullptr;
   /// Holds for every loop below the present point.
   std::optional<Refusal> Inherited;
 };
 
 void FunctionScanner::run() {
-  if (Function.hasAttr<TargetAttr>() || Function.hasAttr<TargetClonesAttr>() ||
-      Function.hasAttr<OptimizeNoneAttr>())
-    Inherited = {Reason::CompilerHint, ""};
-  collectMentions();
-  Visible.emplace_back(Function.param_begin(), Function.param_end());
+  if (!Inherited)
+    Inherited = findObstacle(Function);
+  llvm::append_range(Visible, Function.parameters());
   scan(Function.getBody());
   if (!Variables)
     return;
@@ -138,32 +99,7 @@ void FunctionScanner::run() {
                         "",
                         {}});
   llvm::append_range(File.Mentions, Mentions);
-}
-
-void FunctionScanner::collectMentions() {
-  walk(Function.getBody(), [&](const Stmt *Node) {
-    if (const auto *Return = dyn_cast<ReturnStmt>(Node)) {
-      Mentions.push_back({Mention::Kind::Return, Source.statementSpan(Node), 0, "",
-                          Source.spanOf(Return->getRetValue())});
-    } else if (const auto *Goto = dyn_cast<GotoStmt>(Node)) {
-      Mentions.push_back({Mention::Kind::Goto,
-                          Source.statementSpan(Node),
-                          Source.offsetOf(Goto->getLabel()->getStmt()->getIdentLoc()),
-                          Goto->getLabel()->getName().str(),
-                          {}});
-    } else if (const auto *Name = dyn_cast<PredefinedExpr>(Node)) {
-      std::string Literal;
-      llvm::raw_string_ostream Stream(Literal);
-      Name->getFunctionName()->outputString(Stream);
-      Mentions.push_back({Mention::Kind::FunctionName, Source.spanOf(Node), 0, Literal, {}});
-    } else if (const auto *Call = dyn_cast<CallExpr>(Node)) {
-      const FunctionDecl *Callee = Call->getDirectCallee();
-      if (Callee &&
-          (Callee->hasAttr<ReturnsTwiceAttr>() || Callee->getName() == "__builtin_setjmp"))
-        Inherited = {Reason::ReturnsTwice, Callee->getName().str()};
-    }
-    return true;
-  });
+  llvm::append_range(File.Mentions, Settings.lastingPragmas());
 }
 
 /// The pragma has become a call of a marker.
@@ -223,19 +159,24 @@ void FunctionScanner::scan(const Stmt *Node) {
     return;
   }
   if (const auto *Declaration = dyn_cast<DeclStmt>(Node))
-    llvm::append_range(Visible.back(), Declaration->decls());
+    for (const Decl *Declared : Declaration->decls())
+      addToScope(Declared, Visible);
   else if (const auto *If = dyn_cast<IfStmt>(Node))
     Parent = addBlock(BlockKind::Branch, Node, If->getRParenLoc());
   else if (const auto *Switch = dyn_cast<SwitchStmt>(Node))
     Parent = addBlock(BlockKind::Branch, Node, Switch->getRParenLoc());
   else if (const auto *Attributed = dyn_cast<AttributedStmt>(Node))
-    Hinted = Attributed->getSubStmt();
+    Hinted = Attributed;
 
-  if (isa<CompoundStmt>(Node))
-    Visible.emplace_back();
+  const auto *Compound = dyn_cast<CompoundStmt>(Node);
+  size_t Outer = Visible.size();
+  if (Compound)
+    Around.push_back(Compound);
   scanChildren(Node);
-  if (isa<CompoundStmt>(Node))
-    Visible.pop_back();
+  if (Compound) {
+    Around.pop_back();
+    Visible.resize(Outer);
+  }
 }
 
 void FunctionScanner::scanLoop(const Stmt *Node, const LoopParts &Loop) {
@@ -246,9 +187,10 @@ void FunctionScanner::scanLoop(const Stmt *Node, const LoopParts &Loop) {
     HeadingEnd = While->getRParenLoc();
   size_t Index = addBlock(BlockKind::Loop, Node, HeadingEnd);
   Parent = Index;
-  Visible.emplace_back();
+  size_t Outer = Visible.size();
+  const Stmt *WithHints = Hinted && Hinted->getSubStmt() == Node ? Hinted : Node;
   scan(Loop.Init);
-  std::optional<Refusal> Refused = outline(Node, Loop, Index);
+  std::optional<Refusal> Refused = outline(Node, WithHints, Loop, Index);
   Whole.Blocks[Index].Refused = Refused;
   if (!Refused)
     Whole.Blocks[Index].Id = Whole.HookCount++;
@@ -258,7 +200,7 @@ void FunctionScanner::scanLoop(const Stmt *Node, const LoopParts &Loop) {
   for (const Stmt *Child : Node->children())
     if (Child != Loop.Init)
       scan(Child);
-  Visible.pop_back();
+  Visible.resize(Outer);
 }
 
 std::vector<Mention> FunctionScanner::jumpsOutOf(Span Loop) const {
@@ -273,20 +215,17 @@ std::vector<Mention> FunctionScanner::jumpsOutOf(Span Loop) const {
   return Jumps;
 }
 
-std::optional<Refusal> FunctionScanner::outline(const Stmt *Node, const LoopParts &Loop,
-                                                size_t Index) {
+std::optional<Refusal> FunctionScanner::outline(const Stmt *Node, const Stmt *WithHints,
+                                                const LoopParts &Loop, size_t Index) {
   if (Inherited)
     return Inherited;
-  if (Node == Hinted)
-    return Refusal{Reason::CompilerHint, ""};
-  if (NestDepth >= DeepestNest || nestsDeeper(Node, DeepestCopy))
+  if (NestDepth >= DeepestNest || nestsDeeper(Node, DeepestCopy) ||
+      Source.text(Source.spanOf(Node)).size() > LongestLoopText)
     return Refusal{Reason::OverBudget, ""};
   if (double Least = NestDepth == 0 ? SmallestFixedWork : SmallestNestedWork;
       fixedWork(Source, Loop, Counters).value_or(Least) < Least)
     return Refusal{Reason::TooSmall, ""};
-  if (hasJumpInHeader(Loop))
-    return Refusal{Reason::JumpInHeader, ""};
-  if (std::optional<Refusal> Obstacle = findObstacle(Source, Node))
+  if (std::optional<Refusal> Obstacle = findObstacle(Source, Node, Loop))
     return Obstacle;
 
   LoopOutline Outline;
@@ -300,21 +239,26 @@ std::optional<Refusal> FunctionScanner::outline(const Stmt *Node, const LoopPart
   Outline.Block = Index;
   Outline.Whole = Source.statementSpan(Node);
   Outline.HookAt = Outline.Whole.Begin;
+  if (WithHints != Node)
+    Outline.Whole.Begin = Source.startOfHints(cast<AttributedStmt>(WithHints));
+  Outline.Hints = {Outline.Whole.Begin, Outline.HookAt};
   if (Loop.Init) {
     Outline.HookAt = Source.statementSpan(Loop.Init).End;
     Outline.Parenthesis = Source.offsetOf(cast<ForStmt>(Node)->getLParenLoc());
   }
+  Outline.HookIsAt = Source.locationOf(Outline.HookAt);
+  Outline.Around = Settings.at(Outline.HookAt, Around);
   Outline.Condition = Source.spanOf(Loop.Condition);
   Outline.Increment = Source.spanOf(Loop.Increment);
   Outline.Body = Source.statementSpan(Loop.Body);
   Outline.BodyAt = Source.locationOf(Loop.Body->getBeginLoc());
   Outline.TestsLast = isa<DoStmt>(Node);
-  Outline.Jumps = jumpsOutOf({Outline.HookAt, Outline.Whole.End});
+  Outline.Jumps = jumpsOutOf(Outline.repeated());
 
   if (!Variables)
     Variables.emplace(Source, Function);
-  if (std::optional<Refusal> Refused =
-          layOutFrame(Source, Function, *Variables, Visible, Node, Outline, Whole.Blocks[Index]))
+  if (std::optional<Refusal> Refused = layOutFrame(Source, Function, *Variables, Visible, WithHints,
+                                                   Outline, Whole.Blocks[Index]))
     return Refused;
   File.Loops.push_back(std::move(Outline));
   return std::nullopt;
@@ -324,25 +268,12 @@ std::optional<Refusal> FunctionScanner::outline(const Stmt *Node, const LoopPart
 
 FileOutline findBlocks(ASTContext &Context, Program &Whole) {
   Syntax Source(Context);
-  std::vector<const FunctionDecl *> Functions;
-  // Tasks are compiled after the end of the file, under the pragmas left there.
-  std::optional<Refusal> ForFile;
-  for (const Decl *Declared : Context.getTranslationUnitDecl()->decls()) {
-    const auto *Function = dyn_cast<FunctionDecl>(Declared);
-    if (!Function || !Function->doesThisDeclarationHaveABody() ||
-        Context.getSourceManager().isInSystemHeader(Function->getLocation()))
-      continue;
-    Functions.push_back(Function);
-    walk(Function->getBody(), [&](const Stmt *Node) {
-      if (const auto *Scope = dyn_cast<CompoundStmt>(Node); Scope && Scope->hasStoredFPFeatures())
-        ForFile = {Reason::FloatPragma, ""};
-      return true;
-    });
-  }
-
   FileOutline File;
-  for (const FunctionDecl *Function : Functions)
-    FunctionScanner(Source, *Function, Whole, File, ForFile).run();
+  for (const Decl *Declared : Context.getTranslationUnitDecl()->decls())
+    if (const auto *Function = dyn_cast<FunctionDecl>(Declared);
+        Function && Function->doesThisDeclarationHaveABody() &&
+        !Context.getSourceManager().isInSystemHeader(Function->getLocation()))
+      FunctionScanner(Source, *Function, Whole, File).run();
   std::ranges::sort(File.Mentions, {}, [](const Mention &Entry) { return Entry.Text.Begin; });
   return File;
 }

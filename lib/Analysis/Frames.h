@@ -7,12 +7,13 @@
 
 namespace specc {
 
-/// The declarations that are visible at a point, outermost scope first.
-using Scopes = std::vector<std::vector<const clang::Decl *>>;
+/// The declarations that are visible at a point, outermost first.
+using Scope = std::vector<const clang::NamedDecl *>;
 
-/// Fills in the captures, the declarations, the return slot and the frame.
+/// Fills in the frame, and all that the outline says of it and of declarations. `Loop` has its
+/// hints, if there are any.
 std::optional<Refusal> layOutFrame(const Syntax &Source, const clang::FunctionDecl &Function,
-                                   const Locals &Variables, const Scopes &Visible,
+                                   const Locals &Variables, const Scope &Visible,
                                    const clang::Stmt *Loop, LoopOutline &Outline, Block &Subject);
 
 } // namespace specc

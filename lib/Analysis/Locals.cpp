@@ -28,7 +28,18 @@ struct UseFinder : RecursiveASTVisitor<UseFinder> {
   llvm::DenseMap<const DeclRefExpr *, bool> ByValue;
   llvm::DenseSet<const Expr *> AssignmentTargets;
 
+  llvm::DenseSet<const DeclRefExpr *> Addressed;
+  /// They lie in operands that may not be evaluated, though the flow graph has them.
+  llvm::DenseSet<const Expr *> Uncertain;
+
   void note(const Expr *Place, bool Modifies) { ByValue[wholeVariableOf(Place)] = Modifies; }
+  void doubtAssignmentsIn(const Stmt *Operands) {
+    walk(Operands, [&](const Stmt *Node) {
+      if (const auto *Binary = dyn_cast<BinaryOperator>(Node))
+        Uncertain.insert(Binary->getLHS()->IgnoreParens());
+      return true;
+    });
+  }
 
   // NOLINTBEGIN(readability-identifier-naming)
   bool VisitDeclRefExpr(DeclRefExpr *Node) {
@@ -45,13 +56,24 @@ struct UseFinder : RecursiveASTVisitor<UseFinder> {
   bool VisitBinaryOperator(BinaryOperator *Node) {
     if (Node->isAssignmentOp())
       note(Node->getLHS(), true);
-    if (Node->getOpcode() == BO_Assign)
+    if (Node->getOpcode() == BO_Assign && !Uncertain.contains(Node->getLHS()->IgnoreParens()))
       AssignmentTargets.insert(Node->getLHS()->IgnoreParens());
+    return true;
+  }
+  bool VisitGenericSelectionExpr(GenericSelectionExpr *Node) {
+    doubtAssignmentsIn(Node);
+    return true;
+  }
+  bool VisitCallExpr(CallExpr *Node) {
+    if (Node->getBuiltinCallee() != 0)
+      doubtAssignmentsIn(Node);
     return true;
   }
   bool VisitUnaryOperator(UnaryOperator *Node) {
     if (Node->isIncrementDecrementOp())
       note(Node->getSubExpr(), true);
+    else if (Node->getOpcode() == UO_AddrOf)
+      Addressed.insert(wholeVariableOf(Node->getSubExpr()));
     return true;
   }
   bool VisitUnaryExprOrTypeTraitExpr(UnaryExprOrTypeTraitExpr *Node) {
@@ -78,6 +100,14 @@ struct UseFinder : RecursiveASTVisitor<UseFinder> {
   // NOLINTEND(readability-identifier-naming)
 };
 
+/// Clang takes a switch that names every enumerator to have no other way out. C does not.
+SmallVector<const CFGBlock *> successorsOf(const CFGBlock &Part) {
+  SmallVector<const CFGBlock *> All;
+  for (const CFGBlock::AdjacentBlock &Next : Part.succs())
+    All.append({Next.getReachableBlock(), Next.getPossiblyUnreachableBlock()});
+  return All;
+}
+
 } // namespace
 
 Locals::Locals(const Syntax &Source, const FunctionDecl &Function) : Source(Source) {
@@ -92,10 +122,12 @@ Locals::Locals(const Syntax &Source, const FunctionDecl &Function) : Source(Sour
 
 void Locals::collectUses(const FunctionDecl &Function) {
   UseFinder Finder;
-  Finder.TraverseStmt(Function.getBody());
+  traverse(Finder, Function.getBody(), Function);
   for (const DeclRefExpr *Reference : Finder.References) {
     auto Found = Finder.ByValue.find(Reference);
-    if (Found == Finder.ByValue.end())
+    // Where Clang folds a constant, as in an array's length, it may leave no conversion.
+    bool IsConstant = Reference->getType().isConstQualified() && Reference->getType()->isRealType();
+    if (IsConstant ? Finder.Addressed.contains(Reference) : Found == Finder.ByValue.end())
       AddressTaken.insert(cast<VarDecl>(Reference->getDecl()));
     Uses.push_back({Reference, Source.offsetOf(Reference->getLocation()),
                     Found != Finder.ByValue.end() && Found->second});
@@ -107,6 +139,7 @@ void Locals::collectUses(const FunctionDecl &Function) {
 
 void Locals::collectEvents() {
   EventsByBlock.resize(Flow->getNumBlockIDs());
+  llvm::DenseSet<const Stmt *> Placed;
   for (const CFGBlock *Part : *Flow) {
     if (Part->getLoopTarget())
       BackEdges[Part->getLoopTarget()] = Part;
@@ -119,22 +152,20 @@ void Locals::collectEvents() {
       std::optional<CFGStmt> Step = Element.getAs<CFGStmt>();
       const Stmt *Node = Step ? Step->getStmt() : nullptr;
       if (const auto *Reference = dyn_cast_or_null<DeclRefExpr>(Node)) {
+        Placed.insert(Reference);
         if (!AssignmentTargets.contains(Reference))
           Add(Reference->getDecl(), Node, false);
       } else if (const auto *Binary = dyn_cast_or_null<BinaryOperator>(Node)) {
-        if (Binary->getOpcode() == BO_Assign)
+        if (AssignmentTargets.contains(Binary->getLHS()->IgnoreParens()))
           Add(variableIn(Binary->getLHS()), Node, true);
       } else if (const auto *Declaration = dyn_cast_or_null<DeclStmt>(Node)) {
         Add(*Declaration->decl_begin(), Node, true);
-      } else if (isa_and_nonnull<UnaryExprOrTypeTraitExpr, ExplicitCastExpr>(Node)) {
-        // The graph leaves out some array lengths that are evaluated.
-        const auto *Cast = dyn_cast<ExplicitCastExpr>(Node);
-        if (!Cast || Cast->getType()->isVariablyModifiedType())
-          for (const Use &Inside : usesIn(Source.spanOf(Node)))
-            Add(Inside.Reference->getDecl(), Node, false);
       }
     }
   }
+  for (const Use &Each : Uses)
+    if (!Placed.contains(Each.Reference) && Each.Reference->isNonOdrUse() != NOUR_Unevaluated)
+      Unplaced.insert(cast<VarDecl>(Each.Reference->getDecl()));
 }
 
 ArrayRef<Locals::Use> Locals::usesIn(Span Part) const {
@@ -145,10 +176,10 @@ ArrayRef<Locals::Use> Locals::usesIn(Span Part) const {
 
 bool Locals::isRead(const VarDecl *Variable, const Stmt *Loop, Span Repeated, bool After) const {
   const CFGBlock *BackEdge = BackEdges.lookup(Loop);
-  if (!BackEdge)
+  if (!BackEdge || Unplaced.contains(Variable))
     return true;
   llvm::BitVector Seen(Flow->getNumBlockIDs());
-  SmallVector<const CFGBlock *> Pending(BackEdge->succs());
+  SmallVector<const CFGBlock *> Pending = successorsOf(*BackEdge);
   while (!Pending.empty()) {
     const CFGBlock *Part = Pending.pop_back_val();
     if (!Part || Seen[Part->getBlockID()])
@@ -164,7 +195,7 @@ bool Locals::isRead(const VarDecl *Variable, const Stmt *Loop, Span Repeated, bo
       Overwritten = Step.Overwrites;
     }
     if (!Overwritten)
-      llvm::append_range(Pending, Part->succs());
+      llvm::append_range(Pending, successorsOf(*Part));
   }
   return false;
 }

@@ -18,9 +18,12 @@ public:
     unsigned Offset = 0;
     bool Modifies = false;
   };
-  /// Of variables and typedefs that are declared in the function, in order.
+  /// Of variables that are declared in the function, in order.
   llvm::ArrayRef<Use> usesIn(Span Part) const;
 
+  bool isAddressTaken(const clang::VarDecl *Variable) const {
+    return AddressTaken.contains(Variable);
+  }
   /// `Repeated` is the loop less its first clause.
   Passing passing(const clang::VarDecl *Variable, const clang::Stmt *Loop, Span Repeated) const;
 
@@ -42,6 +45,8 @@ private:
   std::vector<Use> Uses;
   llvm::DenseSet<const clang::VarDecl *> AddressTaken;
   llvm::DenseSet<const clang::Expr *> AssignmentTargets;
+  /// The flow graph leaves out some of their uses, such as array lengths behind a pointer.
+  llvm::DenseSet<const clang::VarDecl *> Unplaced;
   /// Null if the function is too large to search.
   std::unique_ptr<clang::CFG> Flow;
   std::vector<std::vector<Event>> EventsByBlock;

@@ -14,7 +14,13 @@ struct Counter {
   long Step = 0;
   const Expr *Moving = nullptr;
   const Expr *Bound = nullptr;
-  bool Inclusive = false;
+  /// With `Moving` on the left.
+  BinaryOperatorKind Order = BO_NE;
+
+  /// It ends only when it has wrapped around.
+  bool movesAway() const {
+    return Order != BO_NE && (Step < 0) == (Order == BO_LT || Order == BO_LE);
+  }
 };
 
 std::optional<long> constantOf(const Expr *Node, const ASTContext &Context) {
@@ -61,9 +67,13 @@ std::optional<Counter> findCounter(const LoopParts &Loop, const ASTContext &Cont
        {std::pair(Test->getLHS(), Test->getRHS()), std::pair(Test->getRHS(), Test->getLHS())}) {
     const auto *Sum = dyn_cast<BinaryOperator>(Moving->IgnoreParenImpCasts());
     const VarDecl *Variable = variableIn(Sum && Sum->isAdditiveOp() ? Sum->getLHS() : Moving);
-    if (long Step = Variable ? stepOf(Variable, Loop.Increment, Context) : 0)
-      return Counter{Variable, Step, Moving, Bound,
-                     Test->getOpcode() == BO_LE || Test->getOpcode() == BO_GE};
+    long Step = Variable ? stepOf(Variable, Loop.Increment, Context) : 0;
+    if (Step == 0)
+      continue;
+    BinaryOperatorKind Order = Moving == Test->getLHS()
+                                   ? Test->getOpcode()
+                                   : BinaryOperator::reverseComparisonOp(Test->getOpcode());
+    return Counter{Variable, Step, Moving, Bound, Order};
   }
   return std::nullopt;
 }
@@ -121,6 +131,10 @@ std::optional<TripCount> findTripCount(const Syntax &Source, const LoopParts &Lo
   std::optional<Counter> Found = findCounter(Loop, Source.context());
   if (!Found || !canEvaluateTwice(Source, Found->Moving) || !canEvaluateTwice(Source, Found->Bound))
     return std::nullopt;
+  if (Found->movesAway() && Found->Step < 0 && Found->Moving->getType()->isIntegerType())
+    return TripCount{{}, Source.spanOf(Found->Moving), -Found->Step, -Found->Step};
+  if (Found->movesAway())
+    return std::nullopt;
   TripCount Trips{Source.spanOf(Found->Moving), Source.spanOf(Found->Bound), 0,
                   std::abs(Found->Step)};
   if (Found->Step < 0)
@@ -130,7 +144,10 @@ std::optional<TripCount> findTripCount(const Syntax &Source, const LoopParts &Lo
       return std::nullopt;
     Trips.Step *= std::max<long>(1, Source.context().getTypeSizeInChars(Item).getQuantity());
   }
-  Trips.Slack = Found->Inclusive ? Trips.Step : Trips.Step - 1;
+  Trips.Slack = Found->Order == BO_LE || Found->Order == BO_GE ? Trips.Step : Trips.Step - 1;
+  if (QualType Type = Found->Variable->getType();
+      Found->Order == BO_NE && Type->isUnsignedIntegerType())
+    Trips.Bits = std::min(Trips.Bits, Source.context().getIntWidth(Type));
   return Trips;
 }
 
@@ -141,6 +158,10 @@ CounterRanges withCounterOf(const Syntax &Source, const LoopParts &Loop, Counter
   std::optional<Interval> Start =
       intervalOf(startOf(Found->Variable, Loop.Init), Source.context(), Outer);
   std::optional<Interval> Bound = intervalOf(Found->Bound, Source.context(), Outer);
+  if (Found->movesAway())
+    Bound = Found->Step < 0 ? std::optional(Interval(0, 0)) : std::nullopt;
+  else if (Found->Order == BO_NE && Start && Bound && (Found->Step < 0) != (Bound < Start))
+    Bound = std::nullopt;
   Outer.erase(Found->Variable);
   if (Start && Bound)
     Outer[Found->Variable] = {std::min(Start->first, Bound->first),

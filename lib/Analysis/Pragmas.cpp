@@ -252,7 +252,6 @@ std::vector<Pragma> findPragmas(ASTContext &Context) {
       for (const Stmt *Child : Function->getBody()->children())
         collectStatements(Source, Child, true, Statements);
 
-  const SourceManager &Files = Context.getSourceManager();
   std::vector<Pragma> Found;
   std::vector<std::string> Names;
   for (StringRef Line : llvm::split(Source.text(), '\n')) {
@@ -260,8 +259,7 @@ std::vector<Pragma> findPragmas(ASTContext &Context) {
     if (!Words)
       continue;
     auto Offset = unsigned(Line.begin() - Source.text().begin());
-    Pragma &Made =
-        Found.emplace_back(Source.locationOf(Files.getComposedLoc(Files.getMainFileID(), Offset)));
+    Pragma &Made = Found.emplace_back(Source.locationOf(Offset));
     std::optional<std::vector<Clause>> Clauses = parseClauses(*Words);
     auto Next = Statements.find(codeAfter(Source.text(), Offset));
     if (!Clauses || Clauses->empty())

@@ -1,5 +1,6 @@
 #include "Analysis/Syntax.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -40,6 +41,11 @@ Location Syntax::locationOf(SourceLocation Where) const {
   return {Presumed.getFilename(), Presumed.getLine(), Presumed.getColumn()};
 }
 
+Location Syntax::locationOf(unsigned Offset) const {
+  const SourceManager &Sources = Context.getSourceManager();
+  return locationOf(Sources.getComposedLoc(Sources.getMainFileID(), Offset));
+}
+
 Span Syntax::spanOf(SourceRange Range) const {
   return {offsetOf(Range.getBegin()),
           offsetOf(Range.getEnd()) + Lexer::MeasureTokenLength(Range.getEnd(),
@@ -64,6 +70,17 @@ Span Syntax::statementSpan(const Stmt *Node) const {
         break;
     }
   return spanOf({Node->getBeginLoc(), End});
+}
+
+unsigned Syntax::startOfHints(const AttributedStmt *Node) const {
+  unsigned Start = offsetOf(Node->getSubStmt()->getBeginLoc());
+  for (const Attr *Each : Node->getAttrs())
+    Start = std::min(Start, offsetOf(Each->getLocation()));
+  if (Node->getAttrLoc().isValid())
+    Start = std::min(Start, offsetOf(Node->getAttrLoc()));
+  StringRef Before = text().take_front(Start);
+  size_t Line = Before.rfind('\n') + 1;
+  return text().substr(Line).ltrim().starts_with("#") ? Line : Start;
 }
 
 StringRef Syntax::text() const {

@@ -18,11 +18,14 @@ public:
   unsigned offsetOf(clang::SourceLocation Where) const;
   /// The place in the user's own file.
   Location locationOf(clang::SourceLocation Where) const;
+  Location locationOf(unsigned Offset) const;
   Span spanOf(clang::SourceRange Range) const;
   /// Empty for null.
   Span spanOf(const clang::Stmt *Node) const;
   /// With the semicolon that ends it.
   Span statementSpan(const clang::Stmt *Node) const;
+  /// The offset of the first pragma or attribute.
+  unsigned startOfHints(const clang::AttributedStmt *Node) const;
   llvm::StringRef text() const;
   llvm::StringRef text(Span Part) const { return text().slice(Part.Begin, Part.End); }
 
@@ -44,6 +47,15 @@ struct LoopParts {
 /// Visits a tree from the top, in source order, going below the nodes for which
 /// `Visit` returns true. Long expressions do not overflow the stack.
 void walk(const clang::Stmt *Root, llvm::function_ref<bool(const clang::Stmt *)> Visit);
+
+/// A `RecursiveASTVisitor` misses the tags that are defined inside expressions.
+template <typename Visitor>
+void traverse(Visitor &Finder, const clang::Stmt *Root, const clang::FunctionDecl &Function) {
+  Finder.TraverseStmt(const_cast<clang::Stmt *>(Root));
+  for (clang::Decl *Each : Function.decls())
+    if (llvm::isa<clang::TagDecl>(Each))
+      Finder.TraverseDecl(Each);
+}
 
 /// The variable that the expression names, if it does no more than that.
 const clang::VarDecl *variableIn(const clang::Expr *Node);

@@ -7,6 +7,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <clang/Frontend/Utils.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/ADT/StringExtras.h>
@@ -24,13 +25,41 @@ namespace {
 
 enum class Shown : uint8_t { Lines, Macros, TextAlone };
 
+/// Preprocessed text keeps its lines but not its columns, so each `__builtin_COLUMN()` in it gives
+/// way to its value.
+std::string withColumns(const std::string &Text, ArrayRef<unsigned> Columns,
+                        const LangOptions &Language) {
+  Lexer Tokens({}, Language, Text.data(), Text.data(), Text.data() + Text.size());
+  std::string Result;
+  const char *Copied = Text.data();
+  for (Token Next; !Columns.empty() && !Tokens.LexFromRawLexer(Next);) {
+    if (Next.isNot(tok::raw_identifier) || Next.getRawIdentifier() != "__builtin_COLUMN")
+      continue;
+    Result.append(Copied, Next.getRawIdentifier().begin());
+    Result += "(" + std::to_string(Columns.front()) + "U";
+    Columns = Columns.drop_front();
+    Tokens.LexFromRawLexer(Next);
+    Copied = Tokens.getBufferLocation();
+  }
+  return Result + Copied;
+}
+
 struct PrintAction : PreprocessorFrontendAction {
   PreprocessorOutputOptions Format;
   std::string Text;
 
   void ExecuteAction() override {
+    Preprocessor &Reader = getCompilerInstance().getPreprocessor();
+    std::vector<unsigned> Columns;
+    Reader.setTokenWatcher([&](const Token &Next) {
+      if (Next.is(tok::kw___builtin_COLUMN))
+        Columns.push_back(Reader.getSourceManager().getPresumedColumnNumber(Next.getLocation()));
+    });
     llvm::raw_string_ostream Stream(Text);
-    DoPrintPreprocessedInput(getCompilerInstance().getPreprocessor(), &Stream, Format);
+    DoPrintPreprocessedInput(Reader, &Stream, Format);
+    Reader.setTokenWatcher(nullptr);
+    if (!Columns.empty() && !Format.ShowMacros)
+      Text = withColumns(Text, Columns, Reader.getLangOpts());
   }
 };
 

@@ -1,6 +1,8 @@
 #include "Driver/Tasks.h"
 
+#include "Analysis/Agreement.h"
 #include "Driver/Clang.h"
+#include "Lower/Statics.h"
 #include "Rewrite/Sources.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -12,7 +14,7 @@ using namespace llvm;
 namespace specc {
 namespace {
 
-/// Safe in an `#include` line, and unlike the stem of any earlier file.
+/// Safe as a file's name, and unlike the stem of any earlier file.
 std::string stemFor(const Unit &Source, const Translation &Result) {
   std::string Stem = sys::path::stem(Source.Name).str();
   std::ranges::replace_if(Stem, [](char Letter) { return !isAlnum(Letter) && Letter != '-'; }, '_');
@@ -29,21 +31,27 @@ Expected<std::unique_ptr<Module>> compileWithTasks(const Unit &Source, LLVMConte
   if (!Outline)
     return Outline.takeError();
   std::string Stem = stemFor(Source, Result);
-  std::string MasterName = Stem + ".master.c";
-  std::string SlaveName = Stem + ".slave.c";
   for (;;) {
-    GeneratedSources Made = generateSources(Source.Text, *Outline, Result.Whole, MasterName);
+    GeneratedFile Slave = generateSlave(Source.Text, *Outline, Result.Whole);
     std::vector<CompileError> Errors;
-    if (auto Code = compileToIR({{SlaveName, Made.Slave.Text}, {MasterName, Made.Master.Text}},
-                                Source.Flags, Context, Errors)) {
-      Result.Sources.emplace_back(MasterName, std::move(Made.Master.Text));
-      Result.Sources.emplace_back(SlaveName, std::move(Made.Slave.Text));
+    auto CheckTasks = [&](clang::ASTContext &Tree) {
+      for (Span Odd : findDisagreements(Tree, [&](unsigned At) { return Slave.originOf(At); }))
+        Errors.push_back({"", Odd.Begin,
+                          "'" + Slave.Text.substr(Odd.Begin, Odd.End - Odd.Begin) +
+                              "' would mean something else"});
+    };
+    auto Code = compileToIR(SourceFile{Stem + ".slave.c", Slave.Text}, Source.Flags, Context,
+                            Errors, CheckTasks);
+    if (Code && Errors.empty()) {
+      mergeStatics(*Code);
+      Result.Sources.emplace_back(Stem + ".master.c",
+                                  generateMaster(Source.Text, *Outline, Result.Whole).Text);
+      Result.Sources.emplace_back(Stem + ".slave.c", std::move(Slave.Text));
       return Code;
     }
     bool Progress = false;
     for (const CompileError &Problem : Errors) {
-      std::optional<size_t> Culprit =
-          (Problem.File == MasterName ? Made.Master : Made.Slave).blockAt(Problem.Offset);
+      std::optional<size_t> Culprit = Slave.blockAt(Problem.Offset);
       if (Culprit && !Result.Whole.Blocks[*Culprit].Refused) {
         Result.Whole.Blocks[*Culprit].Refused = {Reason::NotOutlined, Problem.Message};
         Progress = true;

@@ -18,22 +18,35 @@ struct Span {
 
 /// Something that may be spelt differently outside its function.
 struct Mention {
-  enum class Kind : uint8_t { Variable, Return, Goto, FunctionName };
+  enum class Kind : uint8_t {
+    Variable,
+    Return,
+    Goto,
+    /// Its meaning depends on the place, so a task has `Name` instead.
+    Settled,
+    /// The optimizer answers it from what it sees around, so the hook may ask in the task's stead.
+    Query,
+    /// The name in a static variable's declaration. All copies must be one variable.
+    Static,
+  };
 
   Kind What = Kind::Variable;
   Span Text;
   /// The offset of the variable's or the label's declaration.
   unsigned Target = 0;
-  /// The label, or the function's name as a string literal.
+  /// The label, the settled text, or the type of a query's answer.
   std::string Name;
   /// What is returned.
   Span Value;
 };
 
-/// The length of a variable-length array that lies `Depth` dereferences into a
-/// variable.
+/// The length that a variable-length array was given, which the hook puts in the frame.
 struct ArrayLength {
-  unsigned Depth = 0;
+  /// The offset of the variable or typedef in whose type the array lies, and its name.
+  unsigned Declared = 0;
+  std::string Name;
+  /// The way down from that type: '*' through a pointer, '[' through an array.
+  std::string Path;
   unsigned Offset = 0;
 };
 
@@ -42,31 +55,48 @@ struct Capture {
   unsigned Declared = 0;
   /// A type specifier that is valid in the task.
   std::string Type;
-  std::vector<ArrayLength> Lengths;
 };
 
-/// One step in rebuilding, inside a task, the scopes around its loop.
-struct Declaration {
-  bool OpensScope = false;
-  /// A type or an external name, if it is not a capture.
-  std::string Text;
-  std::optional<size_t> CaptureIndex;
+/// A query that has one answer throughout the loop.
+struct Answer {
+  Span Query;
+  unsigned Offset = 0;
 };
 
-/// About (High - Low + Slack) / Step iterations remain.
+/// About (High - Low + Slack) / Step iterations remain. An empty `Low` is 0.
 struct TripCount {
   Span Low;
   Span High;
   long Slack = 0;
   long Step = 1;
+  /// The width in which the difference is taken.
+  unsigned Bits = 64;
+};
+
+/// What gives a task the surroundings of its loop.
+struct Setting {
+  /// The task follows its function, which ends here.
+  unsigned FunctionEnd = 0;
+  Location FunctionEndsAt;
+  std::string Attributes;
+  /// For each compound statement around the loop that starts with some, its pragmas.
+  std::vector<std::string> FloatPragmas;
+  /// The local types, constants and external names that the loop needs.
+  std::string Declarations;
+  /// For `#pragma pack`, if the function changes it.
+  std::optional<unsigned> Packing;
 };
 
 struct LoopOutline {
   /// Its index in the program.
   size_t Block = 0;
+  /// From the first hint, if there are any.
   Span Whole;
-  /// The hook goes here: after a `for` loop's first clause, or at the start.
+  /// Pragmas and attributes that must stay just before the keyword.
+  Span Hints;
+  /// The hook goes here: after a `for` loop's first clause, or before the keyword.
   unsigned HookAt = 0;
+  Location HookIsAt;
   /// The parenthesis after `for`, if the hook comes after it.
   unsigned Parenthesis = 0;
   Span Condition;
@@ -76,13 +106,19 @@ struct LoopOutline {
   bool TestsLast = false;
   std::optional<TripCount> Trips;
 
+  Setting Around;
   std::vector<Capture> Captures;
-  std::vector<Declaration> Declarations;
+  std::vector<ArrayLength> Lengths;
+  std::vector<Answer> Answers;
+  unsigned FrameAlignment = 0;
   /// The ways out besides the end, numbered from SPECC_FIRST_JUMP.
   std::vector<Mention> Jumps;
   /// Empty unless a jump returns a value.
   std::string ReturnType;
   unsigned ReturnOffset = 0;
+
+  /// All but the hints and the first clause.
+  Span repeated() const { return {HookAt, Whole.End}; }
 };
 
 struct FileOutline {

@@ -29,16 +29,16 @@ const char *explain(Reason Why) {
     return "it uses {}, which is tied to its function";
   case Reason::ReturnsTwice:
     return "its function calls {}, which returns twice";
-  case Reason::StaticLocal:
-    return "it declares the static variable '{}'";
   case Reason::LocalType:
     return "the type of '{}' cannot be written outside its function";
-  case Reason::CompilerHint:
-    return "it or its function has its own optimization settings";
-  case Reason::FloatPragma:
-    return "its file changes floating-point rules with a pragma";
+  case Reason::FunctionAttribute:
+    return "its function has the attribute {}";
+  case Reason::OptimizerDecides:
+    return "it {}, and a copy of it might give another result";
+  case Reason::OptimizedAway:
+    return "the optimizer leaves no loop of it";
   case Reason::NotOutlined:
-    return "it does not compile outside its function: {}";
+    return "it is not the same outside its function: {}";
   case Reason::MasterOnly:
     return "every iteration {}, which only the master can do";
   case Reason::Dependent:

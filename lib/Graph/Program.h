@@ -38,10 +38,10 @@ enum class Reason : uint8_t {
   JumpInHeader,
   FrameBound,
   ReturnsTwice,
-  StaticLocal,
   LocalType,
-  CompilerHint,
-  FloatPragma,
+  FunctionAttribute,
+  OptimizerDecides,
+  OptimizedAway,
   NotOutlined,
   MasterOnly,
   Dependent,
@@ -129,8 +129,8 @@ struct Block {
   std::vector<Slot> Frame;
   unsigned FrameSize = 0;
   bool ComparesTrips = false;
-  /// Somewhere it has lost its hook, since its trips are few there.
-  bool FewTrips = false;
+  /// Why it has lost its hook somewhere, if it has.
+  std::optional<Reason> Unhooked;
 
   /// Why it has no hook of its own.
   std::optional<Refusal> Refused;

@@ -67,7 +67,9 @@ void abandonColdLoops(Module &Code, Program &Whole, Workshop &Tools, bool OpenWo
   for (Block *Each : Reached.size() > Left ? hottestFirst(Code, Whole, Tools) : Whole.hooked()) {
     if (Reached.contains(Each->Id) && --Left >= 0)
       continue;
-    Each->Refused = {Reached.contains(Each->Id) ? Reason::OverBudget : Reason::Unreachable, ""};
+    Each->Refused = {Reached.contains(Each->Id) ? Reason::OverBudget
+                                                : Each->Unhooked.value_or(Reason::Unreachable),
+                     ""};
     Abandoned.insert(Each->Id);
     if (Function *Native = Code.getFunction(symbolOf(Version::Native, Each->Id)))
       Tools.discard(*Native);

@@ -29,7 +29,8 @@ std::optional<double> fixedWorkOf(const Loop &Around, ScalarEvolution &Evolution
 
 } // namespace
 
-CallFacts::CallFacts(Module &Code, Workshop &Tools) : Tools(Tools) {
+CallFacts::CallFacts(Module &Code, Workshop &Tools, const Rehearsal *Unhooked)
+    : Tools(Tools), Unhooked(Unhooked) {
   CallGraph Graph(Code);
   // Callees come first.
   for (auto Group = scc_begin(&Graph); !Group.isAtEnd(); ++Group) {
@@ -87,6 +88,14 @@ bool CallFacts::isHeavy(const Instruction &Step) const {
   const Function *Callee = definedCalleeOf(Step);
   // A comparator stands for a whole sort.
   return Callee && (Long.contains(Callee) || Callee != cast<CallBase>(Step).getCalledOperand());
+}
+
+bool CallFacts::isDoomed(const Instruction &Step) const {
+  return Unhooked && isHeavy(Step) && !Unhooked->keeps(cast<CallBase>(Step));
+}
+
+bool CallFacts::isDoomed(const Loop &Around) const {
+  return Unhooked && !Unhooked->keeps(Around) && isHeavy(Around);
 }
 
 bool CallFacts::isHeavy(const Loop &Around) const {

@@ -4,7 +4,10 @@
 #include "Lower/Workshop.h"
 
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Scalar/TailRecursionElimination.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -25,6 +28,18 @@ std::optional<unsigned> countdownBlockOf(const Instruction &Step) {
         Base->getName() == "specc_countdown")
       return Offset / sizeof(long);
   return std::nullopt;
+}
+
+/// The block of whose hook the instruction is an active part.
+std::optional<unsigned> blockServedBy(const Instruction &Step) {
+  return isa<CallInst>(Step) ? enteredBlock(Step) : countdownBlockOf(Step);
+}
+
+void neutralize(Instruction &Step) {
+  if (!isa<StoreInst>(Step))
+    Step.replaceAllUsesWith(ConstantInt::get(
+        Step.getType(), isa<LoadInst>(Step) ? INT64_MAX : int64_t(SPECC_UNFINISHED)));
+  Step.eraseFromParent();
 }
 
 /// What the hook stored where its task will load, if that is a constant.
@@ -100,18 +115,61 @@ void discountHooks(Module &Code, const Program &Whole) {
                                      std::to_string(HookCost + SlotCost * Hooked->Frame.size())));
 }
 
-std::vector<Function *> passConstantInputs(Module &Code, const Block &Subject) {
+std::vector<Function *> tasksOf(Module &Code, const Block &Subject) {
   std::vector<Function *> Tasks;
   Tasks.reserve(Subject.Stages.size());
   for (size_t Stage = 0; Stage < Subject.Stages.size(); ++Stage)
     Tasks.push_back(Code.getFunction(symbolOfStage(Subject.Id, Stage)));
   if (Tasks.empty())
     Tasks.push_back(Code.getFunction(symbolOf(Version::Native, Subject.Id)));
+  std::erase(Tasks, nullptr);
+  return Tasks;
+}
+
+std::vector<Function *> passConstantInputs(Module &Code, const Block &Subject) {
+  std::vector<Function *> Tasks = tasksOf(Code, Subject);
   std::vector<CallInst *> Hooks = hooksOf(Code, Subject.Id);
   std::erase_if(Tasks, [&](Function *Task) {
-    return !Task || Hooks.empty() || !passConstants(*Task, Subject, Hooks);
+    return Hooks.empty() || !passConstants(*Task, Subject, Hooks);
   });
   return Tasks;
+}
+
+std::vector<unsigned> removeHooksOfDeadLoops(Function &Code, const Rehearsal &Unhooked) {
+  std::vector<unsigned> Blocks;
+  for (Instruction *Step : instructionsOf(Code)) {
+    std::optional<unsigned> Id = blockServedBy(*Step);
+    if (!Id || Unhooked.keeps(*Id, Step->getDebugLoc()))
+      continue;
+    Blocks.push_back(*Id);
+    neutralize(*Step);
+  }
+  return Blocks;
+}
+
+PreservedAnalyses keepTailCalls(Function &Code, FunctionAnalysisManager &Analyses) {
+  DenseSet<const Value *> Frames;
+  for (Instruction &Step : instructions(Code))
+    if (enteredBlock(Step)) {
+      cast<CallInst>(Step).addParamAttr(1, Attribute::NoCapture);
+      Frames.insert(Step.getOperand(1));
+    }
+  if (Frames.empty())
+    return PreservedAnalyses::all();
+  // Whatever a task does with an address, the original loop beside it shows as well.
+  std::vector<std::pair<StoreInst *, WeakTrackingVH>> Hidden;
+  for (Instruction &Step : instructions(Code))
+    if (auto *Store = dyn_cast<StoreInst>(&Step);
+        Store && Store->getValueOperand()->getType()->isPointerTy() &&
+        Frames.contains(getUnderlyingObject(Store->getPointerOperand())) &&
+        isa<AllocaInst>(getUnderlyingObject(Store->getValueOperand()))) {
+      Hidden.emplace_back(Store, Store->getValueOperand());
+      Store->setOperand(0, Constant::getNullValue(Store->getValueOperand()->getType()));
+    }
+  PreservedAnalyses Kept = TailCallElimPass().run(Code, Analyses);
+  for (auto &[Store, Address] : Hidden)
+    Store->setOperand(0, Address);
+  return Kept;
 }
 
 std::vector<unsigned> removeHooksOfShortLoops(Function &Code, FunctionAnalysisManager &Analyses) {
@@ -174,14 +232,10 @@ void unhookRecursion(Module &Code) {
 bool removeHooks(Function &Code, function_ref<bool(unsigned)> Chosen) {
   bool Changed = false;
   for (Instruction *Step : instructionsOf(Code)) {
-    std::optional<unsigned> Id =
-        isa<CallInst>(Step) ? enteredBlock(*Step) : countdownBlockOf(*Step);
+    std::optional<unsigned> Id = blockServedBy(*Step);
     if (!Id || !Chosen(*Id))
       continue;
-    if (!isa<StoreInst>(Step))
-      Step->replaceAllUsesWith(ConstantInt::get(
-          Step->getType(), isa<LoadInst>(Step) ? INT64_MAX : int64_t(SPECC_UNFINISHED)));
-    Step->eraseFromParent();
+    neutralize(*Step);
     Changed = true;
   }
   return Changed;

@@ -3,6 +3,7 @@
 #define SPECC_LOWER_HOOKS_H
 
 #include "Graph/Program.h"
+#include "Lower/Rehearsal.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PassManager.h>
@@ -21,11 +22,21 @@ std::vector<llvm::Function *> passConstantInputs(llvm::Module &Code, const Block
 std::vector<unsigned> removeHooksOfShortLoops(llvm::Function &Code,
                                               llvm::FunctionAnalysisManager &Analyses);
 
+/// Makes the hooks do nothing whose loops the optimizer would have deleted. Returns their blocks.
+std::vector<unsigned> removeHooksOfDeadLoops(llvm::Function &Code, const Rehearsal &Unhooked);
+
+/// Marks the calls that would have been tail calls, and turns recursive ones into loops. A hook
+/// gives the addresses of locals away, but only until it returns.
+llvm::PreservedAnalyses keepTailCalls(llvm::Function &Code,
+                                      llvm::FunctionAnalysisManager &Analyses);
+
 /// A function whose loop calls it again gets a copy without that hook, for its own
 /// recursive calls. Only the levels that the runtime drives then pay for the hook.
 void unhookRecursion(llvm::Module &Code);
 
 std::vector<llvm::CallInst *> hooksOf(llvm::Module &Code, unsigned BlockId);
+/// The task of a loop, or the stages of a sequence.
+std::vector<llvm::Function *> tasksOf(llvm::Module &Code, const Block &Subject);
 
 /// Makes the hooks of the chosen blocks do nothing. False if there were none.
 bool removeHooks(llvm::Function &Code, llvm::function_ref<bool(unsigned)> Chosen);

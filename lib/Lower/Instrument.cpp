@@ -66,7 +66,6 @@ void emit(const Check &Wanted) {
   Call->getCalledFunction()->setCallingConv(CallingConv::PreserveMost);
 }
 
-/// What was inferred of the original no longer holds.
 AttributeList withoutPromises(LLVMContext &Context, AttributeList Attributes, unsigned Parameters) {
   AttributeMask Promises;
   for (Attribute::AttrKind Kind :
@@ -97,7 +96,21 @@ bool isUnknownCall(const Instruction &Step) {
          !Callee->getName().starts_with("specc_") && !libraryCalleeOf(*Call);
 }
 
+const LibraryFunction *withStandIn(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallInst>(&Step);
+  const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
+  return Library && !Library->StandIn.empty() ? Library : nullptr;
+}
+
 } // namespace
+
+void forgetPromises(Function &Code) {
+  Code.setAttributes(withoutPromises(Code.getContext(), Code.getAttributes(), Code.arg_size()));
+  for (Instruction &Step : instructions(Code))
+    if (auto *Call = dyn_cast<CallInst>(&Step); withStandIn(Step) || definedCalleeOf(Step))
+      Call->setAttributes(
+          withoutPromises(Code.getContext(), Call->getAttributes(), Call->arg_size()));
+}
 
 void instrument(Function &Code, Workshop &Tools) {
   for (BasicBlock &Part : Code)
@@ -110,17 +123,10 @@ void instrument(Function &Code, Workshop &Tools) {
   lowerRequirements(Code,
                     [](Instruction &Unreachable, StringRef Why) { endTaskAt(Unreachable, Why); });
 
-  Code.setAttributes(withoutPromises(Code.getContext(), Code.getAttributes(), Code.arg_size()));
-  for (Instruction &Step : instructions(Code)) {
-    auto *Call = dyn_cast<CallInst>(&Step);
-    const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
-    bool HasStandIn = Library && !Library->StandIn.empty();
-    if (HasStandIn || definedCalleeOf(Step))
-      Call->setAttributes(
-          withoutPromises(Code.getContext(), Call->getAttributes(), Call->arg_size()));
-    if (HasStandIn)
-      callStandIn(*Call, *Library);
-  }
+  forgetPromises(Code);
+  for (Instruction &Step : instructions(Code))
+    if (const LibraryFunction *Library = withStandIn(Step))
+      callStandIn(cast<CallInst>(Step), *Library);
   for (Instruction *Step : instructionsOf(Code))
     if (std::optional<unsigned> Id = nestedBlockOf(*Step)) {
       auto *Call = cast<CallInst>(Step);

@@ -11,6 +11,9 @@ namespace specc {
 /// set up before this may run on the function afterwards.
 void instrument(llvm::Function &Code, Workshop &Tools);
 
+/// What was inferred of a function and of its calls no longer holds once it calls the runtime.
+void forgetPromises(llvm::Function &Code);
+
 } // namespace specc
 
 #endif

@@ -2,22 +2,15 @@
 
 #include "Lower/Bare.h"
 #include "Lower/Budget.h"
-#include "Lower/Exits.h"
-#include "Lower/Forecast.h"
+#include "Lower/Check.h"
+#include "Lower/Choices.h"
+#include "Lower/DeadOutputs.h"
 #include "Lower/Hooks.h"
-#include "Lower/InPlace.h"
-#include "Lower/Instrument.h"
+#include "Lower/Planner.h"
 #include "Lower/Sequences.h"
 #include "Lower/Step.h"
-#include "Lower/Tail.h"
-#include "Lower/Tracking.h"
 
-#include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/GlobalsModRef.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
@@ -26,396 +19,105 @@ using namespace llvm;
 namespace specc {
 namespace {
 
-/// In instructions.
-constexpr size_t LargestRegion = 40'000;
-constexpr size_t LargestDelegatingRegion = 4000;
-/// The rest of the budget is kept for sequences and sub-masters.
-constexpr double ShareOfLoops = 0.8;
-constexpr size_t LargestTiled = 150;
-constexpr size_t MostTiledNests = 3;
-/// In cycles. Shorter iterations cannot hide a wrong guess or the tracking.
-constexpr double ShortIteration = 40;
-
-size_t sizeOf(ArrayRef<Function *> Functions) {
-  size_t Size = 0;
-  for (const Function *Code : Functions)
-    Size += Code->getInstructionCount();
-  return Size;
-}
-
-std::vector<CarriedValue> describe(ArrayRef<Tie> Ties) {
-  std::vector<CarriedValue> Values;
-  for (const Tie &Each : Ties) {
-    auto Known = std::ranges::find(Values, Each.Name, &CarriedValue::Name);
-    if (Known == Values.end())
-      Values.push_back({Each.Name, Each.How});
-    else
-      Known->How = std::max(Known->How, Each.How);
-  }
-  return Values;
-}
-
-/// Only a deep nest that strides through memory gains enough from tiles to pay for Polly's time.
-bool walksDownColumns(Function &Code, Workshop &Tools) {
-  constexpr uint64_t CacheLine = 64;
-  auto &Evolution = Tools.get<ScalarEvolutionAnalysis>(Code);
-  return any_of(instructions(Code), [&](Instruction &Step) {
-    auto *Load = dyn_cast<LoadInst>(&Step);
-    const auto *Moving =
-        Load ? dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Load->getPointerOperand())) : nullptr;
-    return Moving && Moving->getLoop()->isInnermost() && Moving->getLoop()->getLoopDepth() >= 3 &&
-           Evolution
-               .getUnsignedRangeMax(
-                   Evolution.getAbsExpr(Moving->getStepRecurrence(Evolution), false))
-               .uge(CacheLine);
-  });
-}
-
-void publish(Function &Made, Version Kind, unsigned BlockId, Plan &How) {
-  Made.setName(symbolOf(Kind, BlockId));
-  Made.setLinkage(GlobalValue::ExternalLinkage);
-  How.Versions.insert(Kind);
-}
-
-/// Inlining may show that a loop is short, so this runs throughout the pipeline.
-struct UnhookShortLoops : PassInfoMixin<UnhookShortLoops> {
+/// What the passes share.
+struct Job {
+  PassBuilder &Builder;
   Program &Whole;
-  PreservedAnalyses run(Function &Code, FunctionAnalysisManager &Analyses) const {
-    std::vector<unsigned> Short = removeHooksOfShortLoops(Code, Analyses);
-    if (Short.empty())
-      return PreservedAnalyses::all();
-    for (Block *Each : Whole.hooked())
-      Each->FewTrips |= is_contained(Short, Each->Id);
-    return PreservedAnalyses::none();
+  bool OpenWorld;
+  double Effort;
+  Rehearsal Unhooked;
+
+  void prepare(Module &Code, FunctionAnalysisManager &Analyses, OptimizationLevel Level);
+  void lower(Module &Code, FunctionAnalysisManager &Analyses);
+  void noteUnhooked(ArrayRef<unsigned> Blocks, Reason Why) {
+    for (Block *Each : Blocks.empty() ? std::vector<Block *>() : Whole.hooked())
+      if (is_contained(Blocks, Each->Id))
+        Each->Unhooked = Why;
+  }
+  void check(const Module &Code, const char *After) const {
+    if (Whole.ChecksEachStep)
+      requireValid(Code, After);
   }
 };
 
-class Lowering {
-public:
-  Lowering(Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld, double Effort)
-      : Code(Code), Whole(Whole), Tools(Tools), Pointers(Code, OpenWorld), Bare(Code, Tools),
-        Prices(Tools), Marker(Tools, Whole.Sites), Budget(Code, Effort),
-        Hottest(hottestFirst(Code, Whole, Tools)) {}
-
-  void run();
-
-private:
-  Function *nativeOf(const Block &Loop) const {
-    return Code.getFunction(symbolOf(Version::Native, Loop.Id));
-  }
-  std::optional<Refusal> plan(Block &Loop, Function &Native, Function &Task);
-  bool planInspector(Region &Subject, Plan &How, bool SeparatesBuffers);
-  void planInPlace(Region &Subject, Plan &How);
-  std::optional<Refusal> planSpeculation(Region &Subject, Plan &How);
-  std::optional<Refusal> planSequence(Block &Sequence, Function &Native, Function &Task);
-  void planFork(Block &Sequence, Function &Native);
-  void planSubmasters();
-  void keepTracked(Region &Subject, Version Kind, Plan &How);
-  std::set<unsigned> hooksReachedFrom(Function &Start) const;
-  void finishMaster();
-
-  Module &Code;
-  Program &Whole;
-  Workshop &Tools;
-  PointsTo Pointers;
-  BareCopies Bare;
-  Costs Prices;
-  TrackingMarker Marker;
-  CopyBudget Budget;
-  std::vector<Block *> Hottest;
-  size_t TiledNests = 0;
-  std::set<unsigned> Abandoned;
-  /// The versions that run on slaves.
-  std::vector<Function *> Speculative;
-};
-
-bool Lowering::planInspector(Region &Subject, Plan &How, bool SeparatesBuffers) {
-  Draft Inspector(Subject, Tools, Prices);
-  Inspector.assumeNoExit();
-  How.Carried = findCarriedVariables(Inspector);
-  std::optional<std::string> Accesses =
-      cutToInspector(Inspector, How.Carried, Prices, SeparatesBuffers);
-  if (!Accesses)
-    return false;
-  How.InspectedAccesses = *Accesses;
-  publish(Inspector.release(), Version::Inspector, Subject.loop().Id, How);
-  return true;
-}
-
-void Lowering::planInPlace(Region &Subject, Plan &How) {
-  // Ranges are tried first, since they also serve where a buffer is both read and written.
-  if (!planInspector(Subject, How, false) &&
-      (!hasOnlyMemoryEffects(Subject.functions()) || !planInspector(Subject, How, true)))
+void Job::prepare(Module &Code, FunctionAnalysisManager &Analyses, OptimizationLevel Level) {
+  if (Unhooked.isRunning())
     return;
-
-  Draft Body(Subject, Tools, Prices);
-  Body.assumeNoExit();
-  cutToInPlace(Body);
-  Function &InPlace = Body.release();
-  publish(InPlace, Version::InPlace, Subject.loop().Id, How);
-
-  if (!walksDownColumns(InPlace, Tools) || InPlace.getInstructionCount() > LargestTiled ||
-      TiledNests++ >= MostTiledNests)
-    return;
-  Function &Tiled = Tools.copy(InPlace, "specc.tiled");
-  if (Tools.tile(Tiled))
-    publish(Tiled, Version::Tiled, Subject.loop().Id, How);
-  else
-    Tools.discard(Tiled);
-}
-
-std::optional<Refusal> Lowering::planSpeculation(Region &Subject, Plan &How) {
-  std::vector<Tie> Ties = findTies(Subject, Tools, How.Carried);
-  DenseMap<Function *, Function *> Callees = Marker.mark(Subject);
-  Draft Tracked(Subject, Tools, Prices);
-  Draft Forecast(Subject, Tools, Prices);
-  Forecast.assumeNoExit();
-  bool HasForecast = cutToForecast(Forecast, Ties);
-  Draft Head(Subject, Tools, Prices);
-  Function *Tail = splitOffTail(Head, Ties);
-  How.Values = describe(Ties);
-  How.Ordered = any_of(Ties, [](const Tie &Each) {
-    return Each.Scalar && (Each.How == Treatment::Forecast || Each.How == Treatment::Tail);
-  });
-  How.Doubtful = !How.Versions.contains(Version::InPlace) &&
-                 any_of(Ties, [](const Tie &Each) { return Each.How == Treatment::Speculated; });
-
-  auto Keep = [&](Function &Made, Version Kind) {
-    publish(Made, Kind, Subject.loop().Id, How);
-    redirectCalls(Made, Callees);
-    Speculative.push_back(&Made);
-  };
-  auto Stubborn = find_if(
-      Ties, [](const Tie &Each) { return Each.Scalar && Each.How == Treatment::Speculated; });
-  if (Stubborn != Ties.end() && Tracked.cost() < ShortIteration * Costs::UsualTrips) {
-    if (Tail)
-      Tools.discard(*Tail);
-    return Refusal{Reason::Dependent, Stubborn->Name};
-  }
-  Keep(Tracked.release(), Version::Tracked);
-  if (HasForecast)
-    Keep(Forecast.release(), Version::Forecast);
-  if (Tail) {
-    Keep(Head.release(), Version::Head);
-    Keep(*Tail, Version::Tail);
-  }
-  return std::nullopt;
-}
-
-std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &Task) {
-  if (sizeOf(reachableFrom(Task)) > LargestRegion)
-    return Refusal{Reason::OverBudget, ""};
-  Region(Loop, Task, Native, Pointers).informOptimizer();
-  Tools.simplify(Task);
-
-  const LoopInfo &Loops = Tools.get<LoopAnalysis>(Task);
-  if (Loops.empty() || blocksBeforePause(Task).empty()) {
-    std::optional<std::string> Why = reasonForEnding(Task);
-    return Why ? Refusal{Reason::MasterOnly, *Why} : Refusal{Reason::TooSmall, ""};
-  }
-  Loop.How.Innermost = Loops.getLoopsInPreorder().size() == 1 && reachableFrom(Task).size() == 1;
-  requireReturn(Task);
-  Tools.normalize(Task);
-
-  Region Subject(Loop, Task, Native, Pointers);
-  Loop.How.Versions.insert(Version::Native);
-  planInPlace(Subject, Loop.How);
-  std::optional<Refusal> Refused = planSpeculation(Subject, Loop.How);
-  if (!Refused || !Loop.How.Versions.contains(Version::InPlace))
-    return Refused;
-  for (CarriedValue &Value : Loop.How.Values)
-    if (Value.How != Treatment::Stepped)
-      Value.How = Treatment::Folded;
-  return std::nullopt;
-}
-
-/// The blocks whose hooks a function reaches, directly or through theirs.
-std::set<unsigned> Lowering::hooksReachedFrom(Function &Start) const {
-  std::set<unsigned> Found;
-  for (const Function *Each : reachableFrom(Start))
-    for (const Instruction &Step : instructions(*Each))
-      if (std::optional<unsigned> Id = enteredBlock(Step); Id && !Abandoned.contains(*Id))
-        Found.insert(*Id);
-  return Found;
-}
-
-/// Whether a block inside a stage is likely to use the cores well by itself.
-bool isPromising(const Block &Inner, const Stage &Around) {
-  bool Proven = Inner.How.Versions.contains(Version::Inspector);
-  if (!Inner.Stages.empty())
-    return Proven;
-  return Inner.ComparesTrips ? Proven && Around.Kind == BlockKind::Loop : !Inner.How.Doubtful;
-}
-
-void Lowering::planFork(Block &Sequence, Function &Native) {
-  Function &Body = BareCopies(Code, Tools, {Sequence.Id}).flatten(Native);
-  std::vector<Function *> Reached = reachableFrom(Body);
-  if (!hasOnlyMemoryEffects(Reached))
-    return Tools.discard(Body);
-  for (Function *Each : Reached) {
-    for (Instruction *Step : instructionsOf(*Each)) {
-      IRBuilder<> Builder(Step);
-      const Value *Pointer = getLoadStorePointerOperand(Step);
-      if (nestedBlockOf(*Step))
-        Step->replaceAllUsesWith(callRuntime(Builder, "specc_fork", Step->getType(),
-                                             {Builder.getInt32(Sequence.Id), Step->getOperand(0)}));
-      else if (!Pointer || !isCountdown(Pointer))
-        continue;
-      else if (isa<LoadInst>(Step))
-        Step->replaceAllUsesWith(Builder.getInt64(0));
-      Step->eraseFromParent();
-    }
-    Tools.changed(*Each);
-  }
-  publish(Body, Version::InPlace, Sequence.Id, Sequence.How);
-}
-
-std::optional<Refusal> Lowering::planSequence(Block &Sequence, Function &Native, Function &Task) {
-  bool Recursive = hooksReachedFrom(Native).contains(Sequence.Id);
-  bool AllPromising = !Recursive;
-  for (auto [Number, Each] : enumerate(Sequence.Stages)) {
-    std::set<unsigned> Inside =
-        hooksReachedFrom(*Code.getFunction(symbolOfStage(Sequence.Id, Number)));
-    for (const Block *Inner : Whole.hooked()) {
-      if (!Inside.contains(Inner->Id) || Recursive)
-        continue;
-      if (isPromising(*Inner, Each))
-        Each.Facts.loops = SPECC_PROMISING_LOOPS;
-      else if (Inner->Stages.empty())
-        Each.Facts.loops = std::max(Each.Facts.loops, SPECC_DOUBTFUL_LOOPS);
-    }
-    AllPromising &= Each.Facts.heavy == 0 || (Each.Facts.loops == SPECC_PROMISING_LOOPS &&
-                                              Each.Facts.refines == 0 && !Sequence.Guided);
-  }
-  // Its loops will use all cores, and do so best in their original code.
-  if (AllPromising)
-    return Refusal{Reason::Alone, ""};
-  std::vector<Function *> Reached = reachableFrom(Task);
-  if (sizeOf(Reached) > LargestRegion || any_of(make_pointee_range(Reached), isOpen))
-    return Refusal{Reason::OverBudget, ""};
-
-  Sequence.How.Versions.insert(Version::Native);
-  if (Sequence.How.Versions.contains(Version::Inspector))
-    planFork(Sequence, Native);
-  Region Subject(Sequence, Task, Native, Pointers);
-  keepTracked(Subject, Version::Tracked, Sequence.How);
-  return std::nullopt;
-}
-
-void Lowering::keepTracked(Region &Subject, Version Kind, Plan &How) {
-  DenseMap<Function *, Function *> Callees = Marker.mark(Subject);
-  Function &Made = Tools.copy(Subject.task(), "specc.tracked");
-  publish(Made, Kind, Subject.loop().Id, How);
-  redirectCalls(Made, Callees);
-  Speculative.push_back(&Made);
-}
-
-/// A sub-master's children have no forecasts or tails, so only the hooks of blocks
-/// that can do without them are kept.
-void Lowering::planSubmasters() {
-  std::set<unsigned> Nested;
-  for (const Block *Each : Whole.hooked())
-    if (!Each->Stages.empty() || (!Each->How.Innermost && !Each->How.Ordered))
-      Nested.insert(Each->Id);
-  BareCopies Nesting(Code, Tools, Nested);
-  for (Block *Each : Hottest) {
-    if (Each->Refused)
-      continue;
-    Function &Native = *nativeOf(*Each);
-    if (!Each->How.Versions.contains(Version::Tracked) || !Budget.allows() ||
-        set_intersection(hooksReachedFrom(Native), Nested).empty())
-      continue;
-    Function &Task = Nesting.flatten(Native);
-    if (sizeOf(reachableFrom(Task)) <= LargestDelegatingRegion) {
-      Region Subject(*Each, Task, Native, Pointers, true);
-      keepTracked(Subject, Version::Delegating, Each->How);
-    }
-    Tools.discard(Task);
-  }
-}
-
-void Lowering::finishMaster() {
-  removeMarker(Code, "sequential");
-  for (const Block *Each : Whole.hooked()) {
-    removePauses(*nativeOf(*Each));
-    Tools.changed(*nativeOf(*Each));
-  }
-  for (const Block *Each : Hottest) {
-    if (!Each->Refused)
-      continue;
-    std::vector<std::string> Names{symbolOf(Version::Native, Each->Id),
-                                   symbolOf(Version::Inspector, Each->Id)};
-    for (unsigned Stage : seq<unsigned>(Each->Stages.size()))
-      Names.push_back(symbolOfStage(Each->Id, Stage));
-    for (const std::string &Name : Names)
-      if (Function *Unused = Code.getFunction(Name))
-        Unused->setLinkage(GlobalValue::InternalLinkage);
-  }
+  Workshop Tools(Builder, Analyses, Whole.ChecksEachStep);
+  Unhooked.run(Code, Whole, Builder, Level);
+  Unhooked.restorePurity(Code);
   for (Function &Each : Code)
-    if (!Each.isDeclaration() && !(Each.hasLocalLinkage() && Each.use_empty()) &&
-        removeHooks(Each, [&](unsigned Id) { return Abandoned.contains(Id); }))
-      Tools.simplify(Each);
+    if (std::vector<unsigned> Dead = removeHooksOfDeadLoops(Each, Unhooked); !Dead.empty()) {
+      noteUnhooked(Dead, Reason::OptimizedAway);
+      Tools.changed(Each);
+    }
+  abandonColdLoops(Code, Whole, Tools, OpenWorld, Effort);
+  unhookRecursion(Code);
+  for (const Block *Each : Whole.hooked())
+    passConstantInputs(Code, *Each);
+  check(Code, "the removal of hooks");
+
+  addSequences(Code, Whole, Tools, Unhooked, OpenWorld);
+  discountHooks(Code, Whole);
+  keepDecisiveInlining(Code);
+  requireValid(Code, "the outlining of sequences");
 }
 
-void Lowering::run() {
-  for (Block *Each : Hottest) {
-    Function *Native = nativeOf(*Each);
-    if (!Native || hooksOf(Code, Each->Id).empty()) {
-      Each->Refused = {Each->FewTrips ? Reason::TooSmall : Reason::Unreachable, ""};
-    } else if (!Budget.allows(Each->Stages.empty() ? ShareOfLoops : 1)) {
-      Each->Refused = {Reason::OverBudget, ""};
-    } else {
-      Function &Task = Bare.flatten(*Native);
-      Each->Refused =
-          Each->Stages.empty() ? plan(*Each, *Native, Task) : planSequence(*Each, *Native, Task);
-      if (Each->Refused)
-        Budget.noteDiscarded(Task);
-      Tools.discard(Task);
-    }
-    if (Each->Refused)
-      Abandoned.insert(Each->Id);
-  }
-  planSubmasters();
-  markStagedBlocks(Whole);
-  finishMaster();
-  for (Function *Each : Speculative)
-    instrument(*Each, Tools);
-  for (Function *Each : Marker.callees())
-    instrument(*Each, Tools);
+void Job::lower(Module &Code, FunctionAnalysisManager &Analyses) {
+  Workshop Tools(Builder, Analyses, Whole.ChecksEachStep);
+  for (const Block *Each : Whole.hooked())
+    for (Function *Task : passConstantInputs(Code, *Each))
+      Tools.simplify(*Task);
+  removeDeadOutputs(Code, Whole, Tools);
+  for (Function &Each : Code)
+    if (!Each.isDeclaration())
+      if (std::optional<std::string> Choice = findChoiceIn(Each, Tools))
+        Each.addFnAttr(MasterOnlyMark, *Choice);
+  check(Code, "the removal of dead outputs");
+
+  lowerBlocks(Code, Whole, Tools, OpenWorld, Effort);
+  requireValid(Code, "lowering");
 }
+
+/// Inlining may show that a loop is short or dead, so this runs throughout the pipeline.
+struct RelieveOfHooks : PassInfoMixin<RelieveOfHooks> {
+  std::shared_ptr<Job> Shared;
+
+  PreservedAnalyses run(Function &Code, FunctionAnalysisManager &Analyses) const {
+    if (Shared->Unhooked.isRunning())
+      return PreservedAnalyses::all();
+    std::vector<unsigned> Short = removeHooksOfShortLoops(Code, Analyses);
+    std::vector<unsigned> Dead = removeHooksOfDeadLoops(Code, Shared->Unhooked);
+    Shared->noteUnhooked(Dead, Reason::OptimizedAway);
+    Shared->noteUnhooked(Short, Reason::TooSmall);
+    return Short.empty() && Dead.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
+  }
+};
+
+struct KeepTailCalls : PassInfoMixin<KeepTailCalls> {
+  static PreservedAnalyses run(Function &Code, FunctionAnalysisManager &Analyses) {
+    return keepTailCalls(Code, Analyses);
+  }
+};
 
 } // namespace
 
 void addLoweringPasses(PassBuilder &Builder, Program &Whole, bool OpenWorld, double Effort) {
-  Builder.registerPeepholeEPCallback([&Whole](FunctionPassManager &Passes, OptimizationLevel) {
-    Passes.addPass(UnhookShortLoops{{}, Whole});
+  auto Shared = std::make_shared<Job>(Job{Builder, Whole, OpenWorld, Effort, {}});
+  Builder.registerPeepholeEPCallback([Shared](FunctionPassManager &Passes, OptimizationLevel) {
+    Passes.addPass(RelieveOfHooks{{}, Shared});
   });
+  Builder.registerScalarOptimizerLateEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) { Passes.addPass(KeepTailCalls()); });
   Builder.registerPipelineEarlySimplificationEPCallback(
-      [&Builder, &Whole, OpenWorld, Effort](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(
-            Step([&, OpenWorld, Effort](Module &Code, FunctionAnalysisManager &Analyses) {
-              Workshop Tools(Builder, Analyses);
-              abandonColdLoops(Code, Whole, Tools, OpenWorld, Effort);
-              unhookRecursion(Code);
-              for (const Block *Each : Whole.hooked())
-                passConstantInputs(Code, *Each);
-
-              addSequences(Code, Whole, Tools, OpenWorld);
-              discountHooks(Code, Whole);
-              if (verifyModule(Code, &errs()))
-                std::abort();
-            }));
+      [Shared](ModulePassManager &Passes, OptimizationLevel Level) {
+        Passes.addPass(Step([Shared, Level](Module &Code, FunctionAnalysisManager &Analyses) {
+          Shared->prepare(Code, Analyses, Level);
+        }));
       });
-  Builder.registerOptimizerEarlyEPCallback([&Builder, &Whole, OpenWorld,
-                                            Effort](ModulePassManager &Passes, OptimizationLevel) {
-    Passes.addPass(Step([&, OpenWorld, Effort](Module &Code, FunctionAnalysisManager &Analyses) {
-      Workshop Tools(Builder, Analyses);
-      for (const Block *Each : Whole.hooked())
-        for (Function *Task : passConstantInputs(Code, *Each))
-          Tools.simplify(*Task);
-      Lowering(Code, Whole, Tools, OpenWorld, Effort).run();
-      if (verifyModule(Code, &errs()))
-        std::abort(); // The driver then builds the program sequentially.
+  Builder.registerOptimizerEarlyEPCallback([Shared](ModulePassManager &Passes, OptimizationLevel) {
+    Passes.addPass(Step([Shared](Module &Code, FunctionAnalysisManager &Analyses) {
+      Shared->lower(Code, Analyses);
     }));
     Passes.addPass(GlobalDCEPass());
     Passes.addPass(RequireAnalysisPass<GlobalsAA, Module>());

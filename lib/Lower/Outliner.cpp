@@ -73,6 +73,8 @@ private:
   MapVector<AllocaInst *, uint64_t> Variables;
   /// Their offsets in the frame, and those of the values that come from before.
   MapVector<Value *, unsigned> Offsets;
+  /// More than the stack has anyway would cost the function its tail calls.
+  Align FrameAlignment{16};
 };
 
 uint64_t Outliner::cutsWhereLive(const Instruction &Defined) const {
@@ -121,7 +123,9 @@ Value *Outliner::slotOf(IRBuilder<> &Builder, Value *Frame, Value *Original) {
   bool Written = Variable && Variables.contains(Variable);
   if (!Offsets.contains(Original)) {
     Type *Held = Written ? Variable->getAllocatedType() : Original->getType();
-    auto Offset = unsigned(alignTo(Subject.FrameSize, Code.getDataLayout().getPrefTypeAlign(Held)));
+    Align Needed = Code.getDataLayout().getPrefTypeAlign(Held);
+    FrameAlignment = std::max(FrameAlignment, Needed);
+    auto Offset = unsigned(alignTo(Subject.FrameSize, Needed));
     auto Size = unsigned(Code.getDataLayout().getTypeAllocSize(Held));
     StringRef Name = Original->getName().split('.').first;
     Subject.Frame.push_back({Name.empty() || Name.starts_with("call") ? "a result" : Name.str(),
@@ -223,7 +227,7 @@ void Outliner::addHook() {
   IRBuilder<> Builder(&Code.front().front());
   AllocaInst *Frame = Builder.CreateAlloca(
       ArrayType::get(Builder.getInt8Ty(), std::max(Subject.FrameSize, 1U)), nullptr, "specc_frame");
-  Frame->setAlignment(Align(64));
+  Frame->setAlignment(FrameAlignment);
 
   Builder.SetInsertPoint(Test);
   Builder.SetCurrentDebugLocation(Found.Cuts.front().Where);
@@ -296,7 +300,12 @@ std::vector<Function *> Outliner::run() {
 
 } // namespace
 
-std::vector<Function *> outline(const Sequence &Found, Block &Subject) {
+std::vector<Function *> outline(Sequence &Found, Block &Subject) {
+  // The hook of an earlier sequence may have left joins at a cut that the two share. This one's
+  // would add a way in, so the cut moves past them.
+  for (Cut &Each : Found.Cuts)
+    if (isa<PHINode>(Each.Start->front()))
+      Each.Start = Each.Start->splitBasicBlock(Each.Start->getFirstNonPHI());
   return Outliner(Found, Subject).run();
 }
 

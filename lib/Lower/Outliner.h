@@ -14,7 +14,7 @@ namespace specc {
 
 /// Fills in the block's frame. Returns the function of each stage, which takes the
 /// frame and returns the next number.
-std::vector<llvm::Function *> outline(const Sequence &Found, Block &Subject);
+std::vector<llvm::Function *> outline(Sequence &Found, Block &Subject);
 
 } // namespace specc
 

@@ -2,8 +2,8 @@
 #ifndef SPECC_LOWER_REGION_H
 #define SPECC_LOWER_REGION_H
 
-#include "Effects/Footprint.h"
 #include "Graph/Program.h"
+#include "Lower/Proofs/Ownership.h"
 
 #include <llvm/ADT/BitVector.h>
 
@@ -25,36 +25,26 @@ public:
   Footprints &effects() { return Effects; }
   const Footprints &effects() const { return Effects; }
 
-  /// It is made in a task and no later task can reach it.
-  bool isLocal(ObjectId Id) const { return Local[Id]; }
+  const Ownership &ownership() const { return Proven; }
+
+  bool isLocal(ObjectId Id) const { return Proven.isLocal(Id); }
   bool isFrame(ObjectId Id) const { return Frames[Id]; }
-  /// It lies in the shared space, and nothing in the region writes it.
-  bool isReadOnly(const Place &Bytes) const;
   bool needsTracking(const Place &Bytes) const {
-    return !isLocal(Bytes.Object) && !isReadOnly(Bytes);
+    return !isLocal(Bytes.Object) && !Proven.isReadOnly(Bytes);
   }
   bool delegates() const { return Delegates; }
-  bool touches(HiddenState State) const { return !Written[objectOf(State)].empty(); }
+  bool touches(HiddenState State) const { return Proven.touches(State); }
 
   std::string nameOf(const Place &Bytes) const;
 
-  /// Tells the optimizer which of the task's loads are read-only, and which of its
-  /// accesses lie apart. The original's locals had that for free.
-  void informOptimizer() const;
-
 private:
-  void findLocalObjects();
-  void separateObjects() const;
-
   const Block &Loop;
   bool Delegates;
   std::vector<llvm::Function *> Functions;
   PointsTo Pointers;
   Footprints Effects{Pointers};
-  llvm::BitVector Local;
+  Ownership Proven;
   llvm::BitVector Frames;
-  /// By object.
-  std::vector<Places> Written;
 };
 
 } // namespace specc

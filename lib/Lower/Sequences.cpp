@@ -1,8 +1,8 @@
 #include "Lower/Sequences.h"
 
-#include "Lower/Fork.h"
 #include "Lower/Needs.h"
 #include "Lower/Outliner.h"
+#include "Lower/Proofs/Fork.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -102,9 +102,10 @@ size_t sizeOf(const Sequence &Found) {
   return Size;
 }
 
-std::vector<Candidate> chooseSequences(Module &Code, Workshop &Tools, bool OpenWorld) {
+std::vector<Candidate> chooseSequences(Module &Code, Workshop &Tools, const Rehearsal &Unhooked,
+                                       bool OpenWorld) {
   std::map<const Function *, Recursion> Recursions = separateRecursions(Code, Tools);
-  CallFacts Facts(Code, Tools);
+  CallFacts Facts(Code, Tools, &Unhooked);
   std::vector<Sequence> Found;
   for (Function &Each : Code)
     if (!Each.isDeclarationForLinker() && !Each.getName().ends_with(".deep"))
@@ -135,8 +136,9 @@ std::vector<Candidate> chooseSequences(Module &Code, Workshop &Tools, bool OpenW
 
 } // namespace
 
-void addSequences(Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld) {
-  for (Candidate &Each : chooseSequences(Code, Tools, OpenWorld)) {
+void addSequences(Module &Code, Program &Whole, Workshop &Tools, const Rehearsal &Unhooked,
+                  bool OpenWorld) {
+  for (Candidate &Each : chooseSequences(Code, Tools, Unhooked, OpenWorld)) {
     Block &Subject = Whole.Sequences.emplace_back();
     Subject.Kind = BlockKind::Function;
     Subject.Id = Whole.HookCount++;
@@ -154,6 +156,7 @@ void addSequences(Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld)
     }
     if (Each.Fork)
       Each.Fork->addInspector(Subject, Stages, Each.Self);
+    Tools.changed(Each.Found.function());
   }
   for (StringRef Marker : {"task", "end", "cut", "hint", "guess", "guessing"})
     removeMarker(Code, Marker);

@@ -4,11 +4,13 @@
 #define SPECC_LOWER_SEQUENCES_H
 
 #include "Graph/Program.h"
+#include "Lower/Rehearsal.h"
 #include "Lower/Workshop.h"
 
 namespace specc {
 
-void addSequences(llvm::Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld);
+void addSequences(llvm::Module &Code, Program &Whole, Workshop &Tools, const Rehearsal &Unhooked,
+                  bool OpenWorld);
 
 /// The marker of `sequential` must stay until the tasks have been made.
 void removeMarker(llvm::Module &Code, llvm::StringRef Name);

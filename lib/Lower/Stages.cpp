@@ -126,8 +126,8 @@ private:
 bool Level::isBarrier(const Instruction &Step) const {
   const auto *Local = dyn_cast<AllocaInst>(&Step);
   const auto *Builtin = dyn_cast<IntrinsicInst>(&Step);
-  return Facts.isOpen(Step) || isa<ReturnInst, VAArgInst>(Step) || isCallTo(Step, "specc_pause") ||
-         (Local && !Local->isStaticAlloca()) ||
+  return Facts.isOpen(Step) || Facts.isDoomed(Step) || isa<ReturnInst, VAArgInst>(Step) ||
+         isCallTo(Step, "specc_pause") || (Local && !Local->isStaticAlloca()) ||
          (Builtin &&
           is_contained({Intrinsic::stacksave, Intrinsic::stackrestore, Intrinsic::vastart},
                        Builtin->getIntrinsicID()));
@@ -178,9 +178,9 @@ void Level::cutInstruction(Instruction &Step) {
 void Level::cutLoop(Loop &Inner, bool Heavy) {
   Instruction *Test = HookTests.lookup(&Inner);
   BasicBlock *Before = Test ? Test->getParent() : Inner.getLoopPreheader();
-  bool Barrier = any_of(Inner.blocks(), [&](const BasicBlock *Part) {
-    return any_of(*Part, [&](const Instruction &Step) { return isBarrier(Step); });
-  });
+  bool Barrier = Facts.isDoomed(Inner) || any_of(Inner.blocks(), [&](const BasicBlock *Part) {
+                   return any_of(*Part, [&](const Instruction &Step) { return isBarrier(Step); });
+                 });
   if (!Barrier && (!Heavy || InTask.contains(Before->getTerminator())))
     return;
   Cut &Made = cutAt(leadInOf(*Before->getTerminator(), [&](const BasicBlock *Part) {

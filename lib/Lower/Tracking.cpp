@@ -98,6 +98,9 @@ std::vector<Tracking> TrackingMarker::decide(Region &Subject, Function &Code) {
     std::optional<ObjectId> Made = Subject.pointers().allocatedBy(&Step);
     How.Private = Made && isa<CallInst>(Step) && Subject.isLocal(*Made) &&
                   Subject.pointers().object(*Made).What == Object::Kind::Heap;
+    for (const Places *Reached : {&Touched.Writes, &Touched.Reads})
+      if (Audits && !Blamed && !Reached->empty())
+        Blamed = &Reached->front();
     if (Blamed && !definedCalleeOf(Step))
       How.Site = siteFor(
           {Subject.nameOf(*Blamed),

@@ -28,20 +28,23 @@ void markUntracked(llvm::Instruction &Step);
 /// callee alike share one copy.
 class TrackingMarker {
 public:
-  TrackingMarker(Workshop &Tools, std::vector<Site> &Sites) : Tools(Tools), Sites(Sites) {}
+  /// If it `Audits`, untracked accesses get sites too.
+  TrackingMarker(Workshop &Tools, std::vector<Site> &Sites, bool Audits)
+      : Tools(Tools), Sites(Sites), Audits(Audits) {}
 
   /// Marks the region's task. Returns the marked copy of each of its callees.
   llvm::DenseMap<llvm::Function *, llvm::Function *> mark(Region &Subject);
 
   /// All those copies.
   llvm::ArrayRef<llvm::Function *> callees() const { return Made; }
+  unsigned siteFor(Site Access);
 
 private:
   std::vector<Tracking> decide(Region &Subject, llvm::Function &Code);
-  unsigned siteFor(Site Access);
 
   Workshop &Tools;
   std::vector<Site> &Sites;
+  bool Audits;
   std::map<Site, unsigned> SiteNumbers;
   /// By original, and a digest of the decisions for all that it reaches.
   std::map<std::pair<llvm::Function *, std::string>, llvm::Function *> Copies;

@@ -1,5 +1,7 @@
 #include "Lower/Workshop.h"
 
+#include "Lower/Check.h"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -11,8 +13,8 @@ using namespace llvm;
 
 namespace specc {
 
-Workshop::Workshop(PassBuilder &Builder, FunctionAnalysisManager &Analyses)
-    : Builder(Builder), Analyses(Analyses),
+Workshop::Workshop(PassBuilder &Builder, FunctionAnalysisManager &Analyses, bool Checks)
+    : Builder(Builder), Analyses(Analyses), Checks(Checks),
       Simplification(Builder.buildFunctionSimplificationPipeline(OptimizationLevel::O2,
                                                                  ThinOrFullLTOPhase::None)) {
   Normalization.addPass(LoopSimplifyPass());
@@ -27,6 +29,12 @@ Function &Workshop::copy(Function &Original, const Twine &Name, ValueToValueMapT
   Copy.setSection("");
   Copy.setComdat(nullptr);
   return Copy;
+}
+
+void Workshop::changed(Function &Code) {
+  if (Checks)
+    requireValid(Code);
+  Analyses.invalidate(Code, PreservedAnalyses::none());
 }
 
 void Workshop::simplify(Function &Code) {

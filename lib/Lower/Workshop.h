@@ -15,7 +15,8 @@ namespace specc {
 
 class Workshop {
 public:
-  Workshop(llvm::PassBuilder &Builder, llvm::FunctionAnalysisManager &Analyses);
+  /// If it `Checks`, it verifies each function that it is given.
+  Workshop(llvm::PassBuilder &Builder, llvm::FunctionAnalysisManager &Analyses, bool Checks);
 
   /// The copy is internal.
   llvm::Function &copy(llvm::Function &Original, const llvm::Twine &Name,
@@ -30,7 +31,7 @@ public:
   void discard(llvm::Function &Code);
 
   /// To be called after any change by hand.
-  void changed(llvm::Function &Code) { Analyses.invalidate(Code, llvm::PreservedAnalyses::none()); }
+  void changed(llvm::Function &Code);
   template <typename Analysis> auto &get(llvm::Function &Code) {
     return Analyses.getResult<Analysis>(Code);
   }
@@ -38,6 +39,7 @@ public:
 private:
   llvm::PassBuilder &Builder;
   llvm::FunctionAnalysisManager &Analyses;
+  bool Checks;
   llvm::FunctionPassManager Simplification;
   llvm::FunctionPassManager Normalization;
 };

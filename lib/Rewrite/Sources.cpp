@@ -14,21 +14,27 @@ public:
   Writer(std::string_view Source, const FileOutline &File, const Program &Whole)
       : Source(Source), File(File), Whole(Whole) {}
 
+  GeneratedFile writeFile(bool WithTasks);
+
+private:
   template <typename... Ts> void print(fmt::format_string<Ts...> Format, Ts &&...Values) {
     fmt::format_to(std::back_inserter(Output.Text), Format, std::forward<Ts>(Values)...);
   }
   void copy(Span Part);
   void writeTask(const LoopOutline &Loop);
-  GeneratedFile take() { return std::exchange(Output, {}); }
-
-private:
   const LoopOutline *firstLoopIn(Span Part) const;
   void copyMentions(Span Part);
-  void copyVerbatim(Span Part) { Output.Text += Source.substr(Part.Begin, Part.End - Part.Begin); }
+  void copyVerbatim(Span Part);
+  bool isRewritten(const Mention &Entry) const;
+  const Answer *answerTo(const Mention &Query) const;
   void writeMention(const Mention &Entry);
   void writeLoop(const LoopOutline &Loop);
   void writeHook(const LoopOutline &Loop);
+  void writeInputs(const LoopOutline &Loop, const std::string &Frame);
+  void writeHints(const LoopOutline &Loop);
   void writeTrips(const LoopOutline &Loop);
+  void writeOnOneLine(Span Part);
+  void writeIterations(const LoopOutline &Loop);
   void writeDeclaration(const Capture &Variable);
   void writeLineMarker(const Location &Where) {
     print("\n#line {} {}\n", Where.Line, quoteForC(Where.File));
@@ -47,8 +53,16 @@ private:
   const Program &Whole;
   /// The loop whose task is being written. Null in the master.
   const LoopOutline *Task = nullptr;
+  /// How many hooked loops lie around what is being written.
+  unsigned Depth = 0;
   GeneratedFile Output;
 };
+
+void Writer::copyVerbatim(Span Part) {
+  auto Begin = unsigned(Output.Text.size());
+  Output.Text += Source.substr(Part.Begin, Part.End - Part.Begin);
+  Output.Copies.push_back({{Begin, unsigned(Output.Text.size())}, Part.Begin});
+}
 
 const LoopOutline *Writer::firstLoopIn(Span Part) const {
   auto Loop = std::ranges::lower_bound(File.Loops, Part.Begin, {},
@@ -68,11 +82,23 @@ void Writer::copy(Span Part) {
   copyMentions(Part);
 }
 
+const Answer *Writer::answerTo(const Mention &Query) const {
+  auto Found = std::ranges::find(Task->Answers, Query.Text.Begin,
+                                 [](const Answer &Each) { return Each.Query.Begin; });
+  return Found == Task->Answers.end() ? nullptr : &*Found;
+}
+
+bool Writer::isRewritten(const Mention &Entry) const {
+  if (Entry.What == Mention::Kind::Static)
+    return Task || Depth != 0;
+  return Task && (Entry.What != Mention::Kind::Query || answerTo(Entry));
+}
+
 void Writer::copyMentions(Span Part) {
   auto Entry = std::ranges::lower_bound(File.Mentions, Part.Begin, {},
                                         [](const Mention &Each) { return Each.Text.Begin; });
-  for (; Task && Entry != File.Mentions.end() && Entry->Text.Begin < Part.End; ++Entry) {
-    if (Entry->Text.Begin < Part.Begin)
+  for (; Entry != File.Mentions.end() && Entry->Text.Begin < Part.End; ++Entry) {
+    if (Entry->Text.Begin < Part.Begin || !isRewritten(*Entry))
       continue;
     if (Entry->Text.End > Part.End) {
       // A returned statement expression with a loop in it.
@@ -87,15 +113,28 @@ void Writer::copyMentions(Span Part) {
 }
 
 void Writer::writeMention(const Mention &Entry) {
-  if (Entry.What == Mention::Kind::Variable)
-    Output.Text +=
-        spell(Entry.Target, Source.substr(Entry.Text.Begin, Entry.Text.End - Entry.Text.Begin));
-  else if (Entry.What == Mention::Kind::FunctionName)
-    print("(*(const __typeof__({0}) *){0})", Entry.Name);
-  else if (Entry.Value.empty())
-    writeJump(Entry, nullptr);
-  else
-    writeJump(Entry, [&] { copyMentions(Entry.Value); });
+  std::string_view Text = Source.substr(Entry.Text.Begin, Entry.Text.End - Entry.Text.Begin);
+  switch (Entry.What) {
+  case Mention::Kind::Variable:
+    Output.Text += spell(Entry.Target, Text);
+    break;
+  case Mention::Kind::Settled:
+    Output.Text += Entry.Name;
+    break;
+  case Mention::Kind::Query:
+    print("SPECC_AT(specc_frame, {}, {})", answerTo(Entry)->Offset, Entry.Name);
+    break;
+  case Mention::Kind::Static:
+    print("{} SPECC_SAME({})", Text, Entry.Target);
+    break;
+  case Mention::Kind::Return:
+  case Mention::Kind::Goto:
+    if (Entry.Value.empty())
+      writeJump(Entry, nullptr);
+    else
+      writeJump(Entry, [&] { copyMentions(Entry.Value); });
+    break;
+  }
 }
 
 std::string Writer::spell(unsigned Declared, std::string_view Name) const {
@@ -136,25 +175,49 @@ void Writer::writeJump(const Mention &Jump, const std::function<void()> &WriteVa
   print("specc_exit = {}; goto specc_leave; }}", *Code);
 }
 
+void Writer::writeHints(const LoopOutline &Loop) {
+  if (Loop.Hints.empty())
+    return;
+  print("\n");
+  copyMentions(Loop.Hints);
+  writeLineMarker(Loop.HookIsAt);
+}
+
 void Writer::writeLoop(const LoopOutline &Loop) {
   constexpr unsigned ForLength = 3;
   auto Begin = unsigned(Output.Text.size());
   print("{{ ");
-  Span Rest{Loop.HookAt, Loop.Whole.End};
+  if (!Loop.Hints.empty())
+    writeLineMarker(Whole.Blocks[Loop.Block].Begin);
+  Span Rest = Loop.repeated();
   if (Loop.Parenthesis != 0) {
-    copyVerbatim({Loop.Whole.Begin + ForLength, Loop.Parenthesis});
+    copyVerbatim({Loop.Hints.End + ForLength, Loop.Parenthesis});
     copyMentions({Loop.Parenthesis + 1, Loop.HookAt});
-    writeHook(Loop);
+  }
+  writeHook(Loop);
+  writeHints(Loop);
+  if (Loop.Parenthesis != 0) {
     print("for (;");
   } else {
-    writeHook(Loop);
     // One letter of the keyword, so that `copy` does not find this loop again.
     copyVerbatim({Rest.Begin, Rest.Begin + 1});
     ++Rest.Begin;
   }
+  ++Depth;
   copy(Rest);
+  --Depth;
   print(" specc_done_{}:; }}", Whole.Blocks[Loop.Block].Id);
   claim(Begin, Loop);
+}
+
+void Writer::writeOnOneLine(Span Part) {
+  auto Begin = long(Output.Text.size());
+  print("(");
+  copyMentions(Part);
+  print("{})", Part.empty() ? "0" : "");
+  // Line markers cannot be joined, and do no harm.
+  if (Output.Text.find('#', Begin) == std::string::npos)
+    std::replace(Output.Text.begin() + Begin, Output.Text.end(), '\n', ' ');
 }
 
 void Writer::writeTrips(const LoopOutline &Loop) {
@@ -162,13 +225,30 @@ void Writer::writeTrips(const LoopOutline &Loop) {
     print("0");
     return;
   }
-  auto Begin = long(Output.Text.size());
-  print("SPECC_TRIPS((");
-  copyMentions(Loop.Trips->Low);
-  print("), (");
-  copyMentions(Loop.Trips->High);
-  print("), {}, {})", Loop.Trips->Slack, Loop.Trips->Step);
-  std::replace(Output.Text.begin() + Begin, Output.Text.end(), '\n', ' ');
+  print("SPECC_TRIPS(");
+  writeOnOneLine(Loop.Trips->Low);
+  print(", ");
+  writeOnOneLine(Loop.Trips->High);
+  print(", {}, {}, {})", Loop.Trips->Bits, Loop.Trips->Slack, Loop.Trips->Step);
+}
+
+void Writer::writeInputs(const LoopOutline &Loop, const std::string &Frame) {
+  for (const Capture &Variable : Loop.Captures)
+    if (Variable.Place.How != Passing::Private)
+      print("SPECC_PUT({}, {}, {}{}); ", Frame, Variable.Place.Offset,
+            Variable.Place.How == Passing::ByAddress ? "&" : "",
+            spell(Variable.Declared, Variable.Place.Name));
+  for (const ArrayLength &Length : Loop.Lengths) {
+    std::string Type = fmt::format("__typeof__({})", spell(Length.Declared, Length.Name));
+    for (char Step : Length.Path)
+      Type = fmt::format("{}({})", Step == '*' ? "SPECC_POINTEE" : "SPECC_ELEMENT", Type);
+    print("SPECC_PUT({}, {}, SPECC_LENGTH({})); ", Frame, Length.Offset, Type);
+  }
+  for (const Answer &Each : Loop.Answers) {
+    print("{{ __auto_type specc_answer = ");
+    writeOnOneLine(Each.Query);
+    print("; SPECC_PUT({}, {}, specc_answer); }} ", Frame, Each.Offset);
+  }
 }
 
 void Writer::writeHook(const LoopOutline &Loop) {
@@ -176,19 +256,10 @@ void Writer::writeHook(const LoopOutline &Loop) {
   std::string Frame = fmt::format("specc_frame_{}", Subject.Id);
   print(" {{ long specc_trips = ");
   writeTrips(Loop);
-  print("; if ({}({}, {})) {{ SPECC_FRAME({}, {}); int specc_how; ",
+  print("; if ({}({}, {})) {{ SPECC_FRAME({}, {}, {}); int specc_how; ",
         Subject.ComparesTrips ? "SPECC_LONG" : "SPECC_DUE", Subject.Id,
-        Loop.Trips ? "specc_trips" : "1", Frame, Subject.FrameSize);
-
-  for (const Capture &Variable : Loop.Captures) {
-    std::string Name = spell(Variable.Declared, Variable.Place.Name);
-    if (Variable.Place.How != Passing::Private)
-      print("SPECC_PUT({}, {}, {}{}); ", Frame, Variable.Place.Offset,
-            Variable.Place.How == Passing::ByAddress ? "&" : "", Name);
-    for (const ArrayLength &Length : Variable.Lengths)
-      print("SPECC_PUT({}, {}, SPECC_LENGTH({}{})); ", Frame, Length.Offset,
-            std::string(Length.Depth, '*'), Name);
-  }
+        Loop.Trips ? "specc_trips" : "1", Frame, Subject.FrameSize, Loop.FrameAlignment);
+  writeInputs(Loop, Frame);
   print("specc_how = specc_enter_v1({}, {}, specc_trips); ", Subject.Id, Frame);
   for (const Capture &Variable : Loop.Captures)
     if (Variable.Place.How == Passing::Carried || Variable.Place.How == Passing::InFrame)
@@ -229,25 +300,9 @@ void Writer::writeDeclaration(const Capture &Variable) {
   }
 }
 
-void Writer::writeTask(const LoopOutline &Loop) {
-  const Block &Subject = Whole.Blocks[Loop.Block];
-  auto Begin = unsigned(Output.Text.size());
-  Task = &Loop;
-  writeLineMarker(Subject.Begin);
-  print("int {}(char *__restrict specc_frame, unsigned long specc_count) {{\n"
-        "  int specc_exit = SPECC_FINISHED;\n"
-        "  __builtin_assume(specc_count != 0);\n",
-        symbolOf(Version::Native, Subject.Id));
-  size_t Scopes = 0;
-  for (const Declaration &Step : Loop.Declarations) {
-    Scopes += Step.OpensScope ? 1 : 0;
-    if (Step.CaptureIndex)
-      writeDeclaration(Loop.Captures[*Step.CaptureIndex]);
-    else
-      print("  {}\n", Step.OpensScope ? "{" : Step.Text);
-  }
-
-  writeLineMarker(Subject.Begin);
+void Writer::writeIterations(const LoopOutline &Loop) {
+  writeHints(Loop);
+  writeLineMarker(Whole.Blocks[Loop.Block].Begin);
   if (Loop.TestsLast) {
     print("  do {{ SPECC_ITERATION");
   } else {
@@ -265,13 +320,50 @@ void Writer::writeTask(const LoopOutline &Loop) {
     copyMentions(Loop.Condition);
     print(");");
   }
+}
+
+void Writer::writeTask(const LoopOutline &Loop) {
+  const Block &Subject = Whole.Blocks[Loop.Block];
+  const Setting &Around = Loop.Around;
+  auto Begin = unsigned(Output.Text.size());
+  Task = &Loop;
+  if (Around.Packing)
+    print("\n#pragma pack(push, {})", *Around.Packing);
+  writeLineMarker(Subject.Begin);
+  print("{}int {}(char *__restrict specc_frame, unsigned long specc_count) {{\n"
+        "  int specc_exit = SPECC_FINISHED;\n"
+        "  __builtin_assume(specc_count != 0);\n",
+        Around.Attributes, symbolOf(Version::Native, Subject.Id));
+  for (const std::string &Pragmas : Around.FloatPragmas)
+    print("  {{\n{}", Pragmas);
+  Output.Text += Around.Declarations;
+  for (const Capture &Variable : Loop.Captures)
+    writeDeclaration(Variable);
+  writeIterations(Loop);
 
   print("\nspecc_leave:\n");
   for (const Capture &Variable : Loop.Captures)
     if (Variable.Place.How == Passing::Carried)
       print("  SPECC_PUT(specc_frame, {}, {});\n", Variable.Place.Offset, Variable.Place.Name);
-  print("  return specc_exit;\n  {}\n}}\n", std::string(Scopes, '}'));
+  print("  return specc_exit;\n}}{}", std::string(Around.FloatPragmas.size(), '}'));
+  if (Around.Packing)
+    print("\n#pragma pack(pop)");
+  writeLineMarker(Around.FunctionEndsAt);
+  Task = nullptr;
   claim(Begin, Loop);
+}
+
+GeneratedFile Writer::writeFile(bool WithTasks) {
+  print("#include <specc/abi.h>\n");
+  unsigned Copied = 0;
+  for (const LoopOutline &Loop : File.Loops)
+    if (WithTasks && !Whole.Blocks[Loop.Block].Refused) {
+      copy({std::exchange(Copied, Loop.Around.FunctionEnd), Loop.Around.FunctionEnd});
+      writeTask(Loop);
+    }
+  copy({Copied, unsigned(Source.size())});
+  print("\n");
+  return std::move(Output);
 }
 
 } // namespace
@@ -283,21 +375,22 @@ std::optional<size_t> GeneratedFile::blockAt(unsigned Offset) const {
   return std::nullopt;
 }
 
-GeneratedSources generateSources(std::string_view Preprocessed, const FileOutline &File,
-                                 const Program &Whole, std::string_view MasterName) {
-  GeneratedSources Result;
-  Writer Out(Preprocessed, File, Whole);
-  Out.print("#include <specc/abi.h>\n");
-  Out.copy({0, unsigned(Preprocessed.size())});
-  Out.print("\n");
-  Result.Master = Out.take();
+std::optional<unsigned> GeneratedFile::originOf(unsigned Offset) const {
+  auto Copy =
+      std::ranges::upper_bound(Copies, Offset, {}, [](const auto &Each) { return Each.first.End; });
+  if (Copy == Copies.end() || !Copy->first.contains(Offset))
+    return std::nullopt;
+  return Copy->second + (Offset - Copy->first.Begin);
+}
 
-  Out.print("#include \"{}\"\n", MasterName);
-  for (const LoopOutline &Loop : File.Loops)
-    if (!Whole.Blocks[Loop.Block].Refused)
-      Out.writeTask(Loop);
-  Result.Slave = Out.take();
-  return Result;
+GeneratedFile generateMaster(std::string_view Preprocessed, const FileOutline &File,
+                             const Program &Whole) {
+  return Writer(Preprocessed, File, Whole).writeFile(false);
+}
+
+GeneratedFile generateSlave(std::string_view Preprocessed, const FileOutline &File,
+                            const Program &Whole) {
+  return Writer(Preprocessed, File, Whole).writeFile(true);
 }
 
 std::string quoteForC(std::string_view Bytes) {

@@ -12,9 +12,9 @@
 //     for (; i < n; i++) sum += f(i);
 //     specc_done_7:; }
 //
-// and the slave source gains `specc_native_7`, which runs a given number of its
-// iterations on such a frame. Hooks add no line, so the master keeps the
-// original's line numbers.
+// The slave's source is the master's with more in it: after the loop's function comes
+// `specc_native_7`, which runs a given number of its iterations on such a frame. Both
+// keep the original's line numbers.
 #ifndef SPECC_REWRITE_SOURCES_H
 #define SPECC_REWRITE_SOURCES_H
 
@@ -28,20 +28,19 @@ struct GeneratedFile {
   std::string Text;
   /// The text that was made for each block, inner ones first.
   std::vector<std::pair<Span, size_t>> Origins;
+  /// The text that was copied as it is, in order, and the offsets that it came from.
+  std::vector<std::pair<Span, unsigned>> Copies;
 
   /// The index of the block that answers for an error at this offset.
   std::optional<size_t> blockAt(unsigned Offset) const;
+  std::optional<unsigned> originOf(unsigned Offset) const;
 };
 
-struct GeneratedSources {
-  GeneratedFile Master;
-  /// Includes the master, by the given name, for its types and variables.
-  GeneratedFile Slave;
-};
-
-/// Leaves out the loops that the program has refused.
-GeneratedSources generateSources(std::string_view Preprocessed, const FileOutline &File,
-                                 const Program &Whole, std::string_view MasterName);
+/// Both leave out the loops that the program has refused.
+GeneratedFile generateMaster(std::string_view Preprocessed, const FileOutline &File,
+                             const Program &Whole);
+GeneratedFile generateSlave(std::string_view Preprocessed, const FileOutline &File,
+                            const Program &Whole);
 
 /// Any bytes, as a C string literal.
 std::string quoteForC(std::string_view Bytes);

@@ -77,12 +77,12 @@ static const struct specc_site sites[] = {{
 {4}}};
 
 const struct specc_program specc_program_v1 = {{{5}, {6:#x}, blocks, {1}, sites,
-  {7}}};
+  {7}, {8:d}}};
 
 const volatile char specc_role[] = SPECC_ROLE_PREFIX "M";
 )",
                      Declarations, Whole.HookCount, Countdowns, Blocks, Sites, quoteForC(SlavePath),
-                     BuildId, quoteForC(renderOutline(Whole)));
+                     BuildId, quoteForC(renderOutline(Whole)), Whole.Verifies);
 }
 
 } // namespace specc

@@ -1,15 +1,18 @@
 // All of this may run on bare threads, so it allocates nothing.
 #include "inplace/ForkJoin.h"
 
+#include "inplace/Aliases.h"
 #include "inplace/Hull.h"
 #include "inplace/Inspection.h"
 #include "specc/abi.h"
+#include "verify/Races.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <immintrin.h>
 #include <mutex>
+#include <ranges>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <utility>
@@ -76,6 +79,8 @@ struct Plan {
   unsigned After = 0;
   size_t Bytes = 0;
   bool Independent = true;
+  /// Around all the ranges.
+  Hull Whole;
 
   Plan(const specc_block &Block, char *Frame);
 };
@@ -98,6 +103,7 @@ Plan::Plan(const specc_block &Block, char *Frame) {
   size_t Used = std::strlen(Block.accesses);
   for (size_t One = 0; One < Count * Used; ++One) {
     const Hull &Range = Ranges[One / Used][One % Used];
+    Whole.cover(Range);
     Bytes += std::min(Range.size(), TiB);
     for (size_t Two = 0; Two < One / Used * Used; ++Two)
       Independent &= !Range.overlaps(Ranges[Two / Used][Two % Used]);
@@ -178,19 +184,24 @@ int Session::fork(const specc_block &Block, char *Frame) {
     Job.Stage = Next.Stages[Index];
     Job.Depth = Depth + 1;
     std::lock_guard Guard(Lock);
-    Offered[Index] = Index != 0 && Waiting.size() < Waiting.capacity();
+    Offered[Index] =
+        Index != 0 && specc_program_v1.verifies == 0 && Waiting.size() < Waiting.capacity();
     if (Offered[Index])
       Waiting.push_back(&Job);
     WaitingCount = Waiting.size();
   }
   Calls += Next.Count;
-  for (size_t Index = 0; Index < Next.Count; ++Index) {
+  auto Finish = [&](unsigned Index) {
     if (Offered[Index])
       helpUntil(Jobs[Index].Done, &Jobs[Index]);
     else
       run(Jobs[Index]);
     errno = Jobs[Index].Errno != 0 ? Jobs[Index].Errno : errno;
-  }
+  };
+  if (specc_program_v1.verifies != 0)
+    runCheckingRaces(&Block - specc_program_v1.blocks, Next.Count, Finish);
+  else
+    std::ranges::for_each(std::views::iota(0U, unsigned(Next.Count)), Finish);
   unsigned Stage = Next.After;
   while (Stage < Block.stage_count)
     Stage = Block.in_place(Frame, Stage);
@@ -208,9 +219,12 @@ ForkResult forkJoin(Pool &Workers, unsigned Count, unsigned Id, char *Frame, boo
   Modes.install();
   Plan First(Block, Frame);
   ProgramState::useRuntimeModes();
-  if (!First.Independent || First.Count == 0 || std::strlen(Block.accesses) > MostRanges)
+  if (!First.Independent || First.Count == 0 || std::strlen(Block.accesses) > MostRanges ||
+      hasAlias(First.Whole.bounds()))
     return {};
 
+  // The checks allocate, which only the program's own thread may.
+  Count = specc_program_v1.verifies != 0 ? 1 : Count;
   Session Shared{std::vector<Worker>(Count)};
   Shared.Waiting.reserve(size_t(Count) * PartsEach);
   // The size of its ranges tells a call's length. Without ranges only its depth does.
@@ -224,7 +238,7 @@ ForkResult forkJoin(Pool &Workers, unsigned Count, unsigned Id, char *Frame, boo
   std::atomic<bool> Over = false;
   std::atomic<uint32_t> Raised = 0;
   Seconds Start = now();
-  Workers.run(Count, [&](unsigned Index) {
+  auto Work = [&](unsigned Index) {
     Modes.install();
     if (Index == 0) {
       errno = State.Errno;
@@ -235,7 +249,11 @@ ForkResult forkJoin(Pool &Workers, unsigned Count, unsigned Id, char *Frame, boo
     Shared.helpUntil(Over, nullptr);
     Raised |= raisedFloatFlags();
     ProgramState::useRuntimeModes();
-  });
+  };
+  if (Count == 1)
+    Work(0);
+  else
+    Workers.run(Count, Work);
   State.raise(Raised);
   Result.Calls = Shared.Calls;
   for (const Worker &Each : Shared.Workers)

@@ -13,6 +13,7 @@ public:
   void add(Address First, uint64_t Size, int64_t Stride, uint64_t Count);
   void cover(const Hull &Other);
   bool overlaps(const Hull &Other) const;
+  Extent bounds() const { return Bounds; }
   size_t size() const { return Bounds.Begin < Bounds.End ? Bounds.size() : 0; }
 
 private:

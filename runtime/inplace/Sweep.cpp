@@ -1,9 +1,11 @@
 #include "inplace/Sweep.h"
 
+#include "inplace/Aliases.h"
 #include "inplace/Hull.h"
-#include "memory/Patch.h"
-
 #include "inplace/Inspection.h"
+#include "memory/Patch.h"
+#include "verify/Races.h"
+
 #include <algorithm>
 #include <cmath>
 #include <string_view>
@@ -35,6 +37,9 @@ size_t independentChunks(std::span<const Reach> Reaches, std::string_view Access
     for (size_t Access = 0; Access < Accesses.size(); ++Access)
       Whole[Access].cover(At(Part, Access).hull());
 
+  for (size_t Write = 0; Write < Accesses.size(); ++Write)
+    if (Accesses[Write] == 'w' && hasAlias(Whole[Write].bounds()))
+      return 1;
   for (size_t Write = 0; Write < Accesses.size(); ++Write)
     for (size_t Other = 0; Accesses[Write] == 'w' && Other < Accesses.size(); ++Other)
       for (size_t One = 0; One < Chunks; ++One)
@@ -135,7 +140,7 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char
   std::memcpy(Final, Result.Chunks < Chunks ? Parts[Result.Chunks].Frame : Inspected,
               Loop.frame_size);
 
-  Workers.run(Result.Chunks, [&](unsigned Index) {
+  auto RunChunk = [&](unsigned Index) {
     Chunk &Part = Parts[Index];
     Seconds Start = now();
     Modes.install();
@@ -145,7 +150,11 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char
     Part.FloatFlags = raisedFloatFlags();
     ProgramState::useRuntimeModes();
     Part.Duration = now() - Start;
-  });
+  };
+  if (specc_program_v1.verifies != 0)
+    runCheckingRaces(&Loop - specc_program_v1.blocks, Result.Chunks, RunChunk);
+  else
+    Workers.run(Result.Chunks, RunChunk);
 
   for (const Chunk &Part : std::span(Parts).first(Result.Chunks)) {
     for (const specc_carried &Variable : Carried)

@@ -3,6 +3,7 @@
 #include "master/Arenas.h"
 #include "master/Gate.h"
 #include "master/LibraryState.h"
+#include "verify/Claims.h"
 
 #include <algorithm>
 #include <bit>
@@ -366,6 +367,7 @@ std::optional<unsigned> Lookahead::commitRoot() {
     Count.noteConflict(Stale.front());
     return std::nullopt;
   }
+  ClaimAudit(BlockId).check(Result);
   if (!Judge.canCommit(Result)) {
     ++Count.Endings[Result.How == Outcome::Done ? "uses a stream or memory that slaves cannot"
                                                 : Result.Why];

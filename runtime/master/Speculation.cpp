@@ -230,7 +230,12 @@ void Speculation::settle() {
     Piece &Oldest = Pieces.front();
     if (std::vector<Patch> Stale = Judge.staleReads(Oldest.Result->Reads); !Stale.empty()) {
       settleConflict(Stale);
-    } else if (!Judge.canCommit(*Oldest.Result)) {
+      continue;
+    }
+    Audit.check(*Oldest.Result);
+    if (Oldest.Head)
+      Audit.checkSplit(*Oldest.Head, *Oldest.Result);
+    if (!Judge.canCommit(*Oldest.Result)) {
       settleEnding();
     } else if (Oldest.Head && !Gate::canJoin(*Oldest.Head, *Oldest.Result)) {
       giveBack("sets errno or uses a stream in both its head and its tail");

@@ -13,6 +13,8 @@
 #include "master/Pieces.h"
 #include "master/Runtime.h"
 #include "support/Signals.h"
+#include "verify/Claims.h"
+
 #include <set>
 
 namespace specc {
@@ -94,6 +96,8 @@ private:
   LibraryState Library{State};
   Streams Files;
   Gate Judge{Shared.Space, Shared.Slaves, Files, State};
+
+  ClaimAudit Audit{Asked.Block};
 
   std::deque<Piece> Pieces;
   /// In all of them.

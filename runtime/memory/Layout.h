@@ -39,6 +39,7 @@ struct Extent {
   constexpr bool contains(Address Where, size_t Size = 1) const {
     return Where >= Begin && Where < End && Size <= End - Where;
   }
+  constexpr bool overlaps(Extent Other) const { return Begin < Other.End && Other.Begin < End; }
 };
 
 constexpr size_t KiB = 1024, MiB = KiB * KiB, GiB = KiB * MiB, TiB = KiB * GiB;

@@ -4,6 +4,7 @@
 
 #include "memory/Layout.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <emmintrin.h>
@@ -17,6 +18,13 @@ using ByteMask = uint64_t;
 
 constexpr ByteMask maskOf(size_t Offset, size_t Size) {
   return (Size >= LineSize ? ~ByteMask(0) : (ByteMask(1) << Size) - 1) << Offset;
+}
+
+template <typename Visitor> void forEachLine(Address Where, size_t Size, Visitor Visit) {
+  for (size_t Part = 0; Size != 0; Where += Part, Size -= Part) {
+    Part = std::min(Size, LineSize - Where % LineSize);
+    Visit(alignDown(Where, LineSize), maskOf(Where % LineSize, Part));
+  }
 }
 
 /// Some bytes of one aligned line of memory.

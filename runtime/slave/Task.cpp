@@ -1,6 +1,8 @@
 #include "slave/Task.h"
 
 #include "slave/Submaster.h"
+#include "verify/Claims.h"
+
 #include <algorithm>
 #include <csetjmp>
 #include <sys/mman.h>
@@ -38,7 +40,8 @@ void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
   char *Frame = pointerTo(Request.Frame);
   Extent Stack{layout::TaskStack.End - Request.Stack.size(), layout::TaskStack.End};
   std::ranges::copy(Request.Stack, pointerTo(Stack.Begin));
-  CurrentTask->Memory.begin(Request.Inputs, Request.Suspect, Stack);
+  CurrentTask->Memory.begin(Request.Inputs,
+                            std::max<Address>(Request.Suspect, specc_program_v1.verifies), Stack);
   CurrentTask->Region.Modes.install();
   errno = ErrnoUnset;
   if (Request.RestOf)
@@ -133,6 +136,8 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   if (Result.How != Outcome::Cancelled && Result.How != Outcome::Overflow)
     Result.Reads = Task.Memory.reads();
   dropDeadArenaBytes(Result, Request.Arena);
+  if (specc_program_v1.verifies != 0)
+    Result.Untracked = takeClaims();
   Task.Memory.undo();
   Result.Duration = now() - Start;
   Result.MoveDuration = now() - End;

@@ -1,6 +1,7 @@
 #include "support/System.h"
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cstdio>
 #include <ctime>
@@ -61,6 +62,16 @@ std::string executablePath() {
   ssize_t Length = readlink("/proc/self/exe", Path.data(), Path.size());
   Path.resize(std::max<ssize_t>(Length, 0));
   return Path;
+}
+
+std::string readFile(const char *Path) {
+  std::string Text;
+  std::array<char, 4096> Part;
+  int File = open(Path, O_RDONLY | O_CLOEXEC);
+  for (ssize_t Count = 0; (Count = read(File, Part.data(), Part.size())) > 0;)
+    Text.append(Part.data(), Count);
+  close(File);
+  return Text;
 }
 
 char *reserve(size_t Size) {

@@ -26,6 +26,9 @@ int hideDescriptor(int Descriptor);
 
 std::string executablePath();
 
+/// Past the program's stdio and heap. Empty on failure.
+std::string readFile(const char *Path);
+
 /// Address space that costs memory only once touched. Null on failure.
 char *reserve(size_t Size);
 

@@ -140,6 +140,17 @@ struct Delegated {
   bool Committed = false;
 };
 
+/// With --verify: what a task did untracked outside its own memory.
+struct Claims {
+  std::vector<Patch> Reads;
+  Address StrayWrite = 0;
+  unsigned StraySite = 0;
+
+  static void fields(auto &Self, auto &Visit) {
+    Visit(Self.Reads, Self.StrayWrite, Self.StraySite);
+  }
+};
+
 struct TaskResult {
   TaskId Id = 0;
   Outcome How = Outcome::Done;
@@ -163,11 +174,12 @@ struct TaskResult {
   /// Empty if it lies in a slot.
   Bytes Log;
   std::vector<Delegated> Children;
+  Claims Untracked;
 
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.Children, Self.How, Self.Exit, Self.Detail, Self.FloatFlags, Self.Duration,
           Self.ForecastDuration, Self.MoveDuration, Self.Why, Self.Reads, Self.Writes, Self.Sums,
-          Self.Allocations, Self.Effects, Self.History, Self.LogSize, Self.Log);
+          Self.Allocations, Self.Effects, Self.History, Self.LogSize, Self.Log, Self.Untracked);
   }
 };
 

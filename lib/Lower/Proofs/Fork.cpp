@@ -1,4 +1,4 @@
-#include "Lower/Fork.h"
+#include "Lower/Proofs/Fork.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/ScopeExit.h>

@@ -1,8 +1,8 @@
 // Tells buffers apart that the points-to analysis confuses, such as two that are swapped after each
 // sweep. Pointers to the very start of an object lead to one object only if they are equal, so a
 // comparison shows that a read meets no write, whatever its subscript is.
-#ifndef SPECC_LOWER_BUFFERS_H
-#define SPECC_LOWER_BUFFERS_H
+#ifndef SPECC_LOWER_PROOFS_BUFFERS_H
+#define SPECC_LOWER_PROOFS_BUFFERS_H
 
 #include "Lower/Draft.h"
 

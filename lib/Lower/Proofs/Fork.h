@@ -1,7 +1,7 @@
 // The inspector of a recursion. For each recursive call it reports the ranges that
 // the call was proven to stay in, so the runtime can see whether two may run at once.
-#ifndef SPECC_LOWER_FORK_H
-#define SPECC_LOWER_FORK_H
+#ifndef SPECC_LOWER_PROOFS_FORK_H
+#define SPECC_LOWER_PROOFS_FORK_H
 
 #include "Effects/Footprint.h"
 #include "Effects/Ranges.h"

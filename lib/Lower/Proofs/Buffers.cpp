@@ -1,4 +1,4 @@
-#include "Lower/Buffers.h"
+#include "Lower/Proofs/Buffers.h"
 
 #include "Lower/Exits.h"
 

@@ -1,7 +1,7 @@
 // The addresses that an access takes over whole loops, as one range that can be computed before
 // them.
-#ifndef SPECC_LOWER_SWEEPS_H
-#define SPECC_LOWER_SWEEPS_H
+#ifndef SPECC_LOWER_PROOFS_SWEEPS_H
+#define SPECC_LOWER_PROOFS_SWEEPS_H
 
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>

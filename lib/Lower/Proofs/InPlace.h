@@ -2,8 +2,8 @@
 // master's own cores. Its *inspector* goes first: it steps through the loop on
 // read-only data and reports the ranges that the real loop would touch. If no two
 // chunks conflict, they run at once, each from the frame that the inspector left.
-#ifndef SPECC_LOWER_INPLACE_H
-#define SPECC_LOWER_INPLACE_H
+#ifndef SPECC_LOWER_PROOFS_INPLACE_H
+#define SPECC_LOWER_PROOFS_INPLACE_H
 
 #include "Lower/Draft.h"
 

@@ -1,4 +1,4 @@
-#include "Lower/Sweeps.h"
+#include "Lower/Proofs/Sweeps.h"
 
 #include "Lower/Exits.h"
 

@@ -1,8 +1,8 @@
-#include "Lower/InPlace.h"
+#include "Lower/Proofs/InPlace.h"
 
-#include "Lower/Buffers.h"
 #include "Lower/Exits.h"
-#include "Lower/Sweeps.h"
+#include "Lower/Proofs/Buffers.h"
+#include "Lower/Proofs/Sweeps.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,0 +1,24 @@
+#include "inplace/Aliases.h"
+
+#include "support/Mappings.h"
+
+#include <algorithm>
+
+namespace specc {
+
+bool hasAlias(Extent Range) {
+  if (Range.Begin >= Range.End || std::ranges::any_of(layout::shared(), [&](Extent Ordinary) {
+        return Ordinary.contains(Range.Begin, Range.size());
+      }))
+    return false;
+  std::vector<Mapping> All = readMappings();
+  return All.empty() || std::ranges::any_of(All, [&](const Mapping &One) {
+           return One.Shared && One.Range.overlaps(Range) &&
+                  std::ranges::any_of(All, [&](const Mapping &Other) {
+                    return &Other != &One && Other.File == One.File &&
+                           Other.offsets().overlaps(One.offsets());
+                  });
+         });
+}
+
+} // namespace specc
