@@ -88,7 +88,9 @@ uint64_t Speculation::nextCount() const {
   uint64_t Cut = Done.Iterations + PendingIterations;
   if (Asked.Remaining)
     Left = *Asked.Remaining - Cut;
-  uint64_t Count = Learnt.Sizer.next(Left, Schedule.slaveCount());
+  // Forced tasks grow with the loop, so that it ends in good time even if they all conflict.
+  uint64_t Least = Shared.Config.forced() ? (Asked.First + Cut) / 64 : 0;
+  uint64_t Count = Learnt.Sizer.next(Left, Schedule.slaveCount(), Least);
   if (!Shared.Config.forced() || Count == 0)
     return Count;
   // Even a short loop gives each slave several tasks.

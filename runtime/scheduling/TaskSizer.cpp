@@ -28,13 +28,13 @@ void TaskSizer::begin(Seconds Measured, bool Remote, size_t Slaves) {
   Target = std::max(Target, 2 * Shortest);
 }
 
-uint64_t TaskSizer::next(std::optional<uint64_t> Remaining, size_t Slaves) const {
+uint64_t TaskSizer::next(std::optional<uint64_t> Remaining, size_t Slaves, uint64_t Least) const {
   Seconds Wanted = Target;
   if (Remaining)
     Wanted = std::clamp(expectedTime(*Remaining) / double(2 * Slaves),
                         std::clamp(MasterTime * double(Slaves), Shortest, Target), Target);
-  auto Count = uint64_t(
-      std::clamp(Wanted / PerIteration, 1.0, double(std::min(MostIterations, MostLogged))));
+  auto Count = uint64_t(std::clamp(std::max(Wanted / PerIteration, double(Least)), 1.0,
+                                   double(std::min(MostIterations, MostLogged))));
   return std::min(Count, Remaining.value_or(Count));
 }
 

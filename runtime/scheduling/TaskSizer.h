@@ -23,7 +23,7 @@ public:
 
   void begin(Seconds Measured, bool Remote, size_t Slaves);
 
-  uint64_t next(std::optional<uint64_t> Remaining, size_t Slaves) const;
+  uint64_t next(std::optional<uint64_t> Remaining, size_t Slaves, uint64_t Least = 0) const;
   Seconds expectedTime(uint64_t Iterations) const { return PerIteration * double(Iterations); }
 
   /// `Lines`: how many it read or wrote.

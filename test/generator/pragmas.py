@@ -81,7 +81,7 @@ def pragma_loop(program):
     if program.chance(0.7) and program.claim("loop hint"):
         program.add(Place.LOOP_HINTS, pragma)
     else:
-        program.add(Place.BODY, pragma, "for (int j = 0; j < n / 8; j++) x = x * 5 + j;")
+        program.add(Place.BODY, "{", pragma, "for (int j = 0; j < n / 8; j++) x = x * 5 + j; }")
 
 
 @features(0.7)
