@@ -3,8 +3,8 @@ list(FILTER sources EXCLUDE REGEX /loopback/Bind.cpp$)
 # The parts that need no running program. The simulator and the unit tests link them too.
 file(GLOB logic CONFIGURE_DEPENDS scheduling/*.cpp prediction/*.cpp inplace/Hull.cpp
   inplace/Reach.cpp
-  library/Conversion.cpp master/Arenas.cpp slave/TaskHeap.cpp support/Hints.cpp support/Settings.cpp
-  support/System.cpp trace/CallTree.cpp trace/Timeline.cpp)
+  library/Conversion.cpp platform/Arenas.cpp slave/TaskHeap.cpp support/Hints.cpp support/Settings.cpp
+  platform/System.cpp trace/CallTree.cpp trace/Timeline.cpp)
 add_library(specc-runtime-logic STATIC ${logic})
 # clang-tidy sees them once, as parts.
 set_target_properties(specc-runtime-logic PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
@@ -40,15 +40,14 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgcc_eh.a
   OUTPUT_VARIABLE unwinder OUTPUT_STRIP_TRAILING_WHITESPACE)
 add_custom_command(OUTPUT ${SPECC_SHIPPED}/runtime.o
-  COMMAND ${GNU_LINKER} -r --force-group-allocation -o ${merged}
+  COMMAND ${GNU_LINKER} -r --force-group-allocation -T ${CMAKE_CURRENT_SOURCE_DIR}/own.ld -o ${merged}
     $<TARGET_OBJECTS:specc-runtime-parts> ${cxx_library} ${unwinder}
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy --wildcard --keep-global-symbol=specc_*
     --keep-global-symbol=__wrap_* ${merged} ${SPECC_SHIPPED}/runtime.o
-  DEPENDS $<TARGET_OBJECTS:specc-runtime-parts>
+  DEPENDS $<TARGET_OBJECTS:specc-runtime-parts> own.ld
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(specc-runtime ALL DEPENDS ${SPECC_SHIPPED}/runtime.o)
 add_dependencies(specc-runtime specc-runtime-parts)
 
-configure_file(program.ld ${SPECC_SHIPPED}/program.ld COPYONLY)
 configure_file(${PROJECT_SOURCE_DIR}/include/specc/abi.h
   ${SPECC_SHIPPED}/include/specc/abi.h COPYONLY)

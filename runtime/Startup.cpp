@@ -1,9 +1,11 @@
 // Where every process of a specc program begins: before `main` and before any
 // constructor. The executable's role and its arguments tell which process it is.
-#include "master/LibraryState.h"
 #include "master/Outputs.h"
 #include "master/Runtime.h"
-#include "memory/OwnHeap.h"
+#include "platform/Image.h"
+#include "platform/LibraryState.h"
+#include "platform/Mappings.h"
+#include "platform/OwnHeap.h"
 #include "slave/Slave.h"
 #include "transport/Companion.h"
 #include "transport/Mpi.h"
@@ -12,6 +14,7 @@
 #include <cstdlib>
 #include <pthread.h>
 #include <string_view>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace specc {
@@ -22,38 +25,52 @@ namespace {
 
 constexpr int UsageError = 2;
 
-bool HeapIsPlaced;
+/// In a remote slave: addresses that it keeps free for the master's memory.
+std::array<Extent, 2> KeptFree;
 
 bool isSlave() { return specc_role[sizeof SPECC_ROLE_PREFIX - 1] == 'S'; }
 
+/// A slave's heap and mappings would come to lie where the master's are, above all where Linux does
+/// not randomize them. With a page at its end, `malloc` cannot use the usual heap.
+void keepMastersAddressesFree() {
+  Address Heap = alignUp(addressOf(sbrk(0)), PageSize);
+  if (mapMemory({Heap, Heap + PageSize}, Access::None, false))
+    KeptFree[0] = {Heap, Heap + PageSize};
+  void *Below = mmap(nullptr, TiB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (Below != MAP_FAILED)
+    KeptFree[1] = {addressOf(Below), addressOf(Below) + TiB};
+}
+
+/// For the same reason it leaves its stack, and the environment on that.
+[[noreturn]] void leaveStackAndServe() {
+  constexpr size_t StackSize = 8 * MiB;
+  auto *Copies = new std::vector<char *>;
+  for (char **Each = environ; *Each; ++Each)
+    Copies->push_back(strdup(*Each));
+  Copies->push_back(nullptr);
+  environ = Copies->data();
+  program_invocation_name = program_invocation_short_name = strdup(program_invocation_name);
+
+  static ExtentSet Spare;
+  std::ranges::for_each(KeptFree, [](Extent Each) { Spare.add(Each); });
+  for (const Mapping &Each : readMappings())
+    if (Each.Range.contains(addressOf(&Copies)))
+      Spare.add(Each.Range);
+  if (char *Stack = reserve(StackSize))
+    runOnStack({Stack, StackSize}, [] { runRemoteSlave(Spare); });
+  _exit(1);
+}
+
 [[noreturn]] void runSlaveExecutable(std::span<char *> Arguments) {
   std::string_view Mode = Arguments.size() > 1 ? Arguments[1] : "";
-  if (Mode == "--local")
-    runLocalSlave();
   if (Mode == "--companion" && Arguments.size() == 4)
     _exit(runSpawningCompanion(Arguments[2], Arguments[3]));
   if (Mode == "--relay" && Arguments.size() == 4)
     _exit(runRelay(std::strtoul(Arguments[2], nullptr, 10), Arguments[3]));
   if (Mode == "--spawned" || launchedRanks() > 1)
-    runRemoteSlave();
+    leaveStackAndServe();
   warn("this is a slave. Run its master, which starts it, or start both with mpirun");
   _exit(UsageError);
-}
-
-/// Copies a null-terminated list of strings to just below `Top`, and lowers that.
-char **copyBelow(Address &Top, char **Strings) {
-  size_t Count = 0;
-  size_t Size = 0;
-  for (; Strings[Count]; ++Count)
-    Size += std::strlen(Strings[Count]) + 1;
-  char *Text = pointerTo(Top - Size);
-  Top = alignDown(Top - Size - (Count + 1) * sizeof(char *), 16);
-  char **Copies = pointerTo<char *>(Top);
-  for (size_t Index = 0; Index < Count; ++Index) {
-    Copies[Index] = Text;
-    Text = stpcpy(Text, Strings[Index]) + 1;
-  }
-  return Copies;
 }
 
 void loadHints(Runtime &Shared) {
@@ -67,20 +84,17 @@ void loadHints(Runtime &Shared) {
   Shared.Advice = std::move(*std::get_if<Hints>(&Loaded));
 }
 
-/// Parent and child must stop sharing memory with each other and with the slaves.
+/// The child of a `fork` has neither the workers nor the slaves.
 void arrangeForks() {
-  pthread_atfork(
-      [] {
-        KeepErrno Keep;
-        TheRuntime->Slaves.disband();
-        TheRuntime->Space.unshare();
-      },
-      nullptr, [] { TheRuntime->Workers.forgetThreads(); });
+  pthread_atfork(nullptr, nullptr, [] {
+    KeepErrno Keep;
+    TheRuntime->Slaves.disband();
+    TheRuntime->Space.forgetShared();
+    TheRuntime->Workers.forgetThreads();
+  });
 }
 
-/// Returns the stack that the program should run on, if there is one.
-Extent startRuntime() {
-  useOwnHeap();
+void startRuntime() {
   std::variant<Settings, std::string> Parsed = parseSettings(environ);
   if (const auto *Problem = std::get_if<std::string>(&Parsed)) {
     warn(*Problem);
@@ -94,13 +108,13 @@ Extent startRuntime() {
   Runtime &Shared = *TheRuntime;
   loadHints(Shared);
   if (Launched)
-    Shared.Slaves.adoptLaunched(forkProgramFromLaunchedCompanion(Shared.Space.file()));
+    Shared.Slaves.adoptLaunched(forkProgramFromLaunchedCompanion());
   arrangeOutputs(Shared);
   // One slave would only take the master's place.
   if (Shared.Config.Slaves < (Shared.Config.forced() ? 1 : 2)) {
     if (Shared.Config.TraceFile.empty()) {
       TheRuntime = nullptr;
-      return {};
+      return;
     }
     Shared.Sequential.emplace();
     Shared.Config.Mode = Policy::Auto;
@@ -110,19 +124,22 @@ Extent startRuntime() {
   LibraryState::locate();
   if (Shared.Config.forced())
     std::fill_n(specc_countdown, specc_program_v1.block_count, 0);
-  Extent Stack = HeapIsPlaced ? Shared.Space.placeStack() : Extent();
-  Shared.Placed = Stack.size() != 0;
   if (Shared.Advice.wantSlaves() && !Shared.Sequential) {
     Shared.GraceEnds = 0;
     Shared.Slaves.ready(0);
   }
-  return Stack;
 }
 
 // The loader runs this before any library can call `malloc`.
-__attribute__((section(".preinit_array"), used)) void (*const PlaceHeap)() = [] {
+__attribute__((section(".preinit_array"), used)) void (*const BeforeLibraries)() = [] {
   KeepErrno Keep;
-  HeapIsPlaced = !isSlave() && SharedSpace::placeHeap();
+  unsigned Flags = _mm_getcsr();
+  if (isSlave())
+    keepMastersAddressesFree();
+  else
+    useOwnHeap();
+  image();
+  _mm_setcsr(Flags);
 };
 
 } // namespace
@@ -139,16 +156,8 @@ extern "C" int __wrap___libc_start_main(void *Main, int Count, char **Arguments,
     runSlaveExecutable({Arguments, size_t(Count)});
   ProgramState State;
   State.save();
-  Extent Stack = startRuntime();
-  auto Start = [&] {
-    State.restore();
-    __real___libc_start_main(Main, Count, Arguments, Init, Fini, LoaderFini, StackEnd);
-  };
-  if (Stack.size() == 0)
-    Start();
-  environ = copyBelow(Stack.End, environ);
-  Arguments = copyBelow(Stack.End, Arguments);
-  runOnStack({pointerTo(Stack.Begin), Stack.size()}, Start);
-  __builtin_unreachable();
+  startRuntime();
+  State.restore();
+  return __real___libc_start_main(Main, Count, Arguments, Init, Fini, LoaderFini, StackEnd);
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -8,16 +8,18 @@ set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CUR
 add_test(NAME unit COMMAND unit-tests)
 
 find_file(LIT lit.py REQUIRED HINTS ${LLVM_INSTALL_PREFIX}/build/utils/lit)
-add_test(NAME lit COMMAND Python3::Interpreter ${LIT} --verbose ${CMAKE_CURRENT_SOURCE_DIR}
+add_test(NAME lit COMMAND Python3::Interpreter ${LIT} --verbose --workers 1 ${CMAKE_CURRENT_SOURCE_DIR}
   -Dbin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} -Dllvm=${LLVM_TOOLS_BINARY_DIR}
   -Dwork=${CMAKE_CURRENT_BINARY_DIR}/lit)
+# Slaves under the default policy, and observers, take only cores that nobody else wants.
+set_tests_properties(lit PROPERTIES RUN_SERIAL ON)
 
 function(add_sample name sample)
   add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/same_output.py
     $<TARGET_FILE:specc> ${sample} ${ARGN})
 endfunction()
 
-file(GLOB samples CONFIGURE_DEPENDS hazards/* faults/* outlining/* library/* styles/*.c ${PROJECT_SOURCE_DIR}/examples/*.c)
+file(GLOB samples CONFIGURE_DEPENDS hazards/* faults/* outlining/* library/* process/* styles/*.c ${PROJECT_SOURCE_DIR}/examples/*.c)
 # Its output may differ by design. runtime/tolerance.test covers it.
 list(FILTER samples EXCLUDE REGEX huffman)
 foreach(sample ${samples})

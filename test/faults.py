@@ -17,8 +17,8 @@ from pathlib import Path
 from processes import FORCED, ROOT, build, require_clean, send, started_with
 
 SAMPLES = {"mandelbrot": ["500", "1500"], "tsp": ["300", "150"], "queens": ["12"]}
-# By a word of their command lines.
-VICTIMS = {"local slave": "--local", "remote slave": "--spawned", "companion": "--companion",
+# By a word of their names or command lines.
+VICTIMS = {"local slave": "specc slave", "remote slave": "--spawned", "companion": "--companion",
            "relay": "--relay", "daemon": "orted"}
 
 
@@ -47,7 +47,9 @@ def run(seed, programs, folder):
     scratch.mkdir()
     settings = {**os.environ, **FORCED, "SPECC_SLAVES": "3", "TMPDIR": str(scratch),
                 "SPECC_SHARED_MEMORY": str(int(victim == "local slave")), "SPECC_STATS": str(statistics)}
-    process = subprocess.Popen([master, *SAMPLES[name]], env=settings, stdout=subprocess.PIPE,
+    if victim == "local slave" and seed % 2 != 0:
+        settings["SPECC_POLICY"] = "auto"  # The master computes too.
+    process = subprocess.Popen([master, *SAMPLES[name]], env=settings, cwd=scratch, stdout=subprocess.PIPE,
                                stderr=subprocess.DEVNULL)
     hit, number = strike(process, scratch, VICTIMS[victim], dice)
     try:

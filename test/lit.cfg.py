@@ -6,7 +6,7 @@ import lit.formats
 config.name = "specc"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".test"]
-config.excludes = ["faults", "hazards", "library", "outlining", "released", "styles", "unit"]
+config.excludes = ["faults", "hazards", "library", "outlining", "process", "released", "styles", "unit"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = lit_config.params["work"]
 config.environment["PATH"] = os.pathsep.join(

@@ -20,12 +20,15 @@ def build(specc, source, folder, name="prog"):
 
 
 def started_with(scratch):
-    """The command lines, by process, of all that descend from a run whose TMPDIR is `scratch`."""
+    """The names and command lines, by process, of all that descend from a run whose TMPDIR is
+    `scratch`. A clone may have dropped its environment, so it is known by its working folder."""
     found = {}
     for entry in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            if f"TMPDIR={scratch}".encode() in (entry / "environ").read_bytes().split(b"\0"):
-                found[int(entry.name)] = (entry / "cmdline").read_bytes().decode(errors="replace")
+            if (entry / "cwd").readlink() == scratch or \
+                    f"TMPDIR={scratch}".encode() in (entry / "environ").read_bytes().split(b"\0"):
+                found[int(entry.name)] = b"".join(
+                    (entry / name).read_bytes() for name in ("comm", "cmdline")).decode(errors="replace")
     return found
 
 

@@ -52,6 +52,11 @@ extern long specc_countdown[];
  * variable of those that have one number. */
 #define SPECC_SAME(number) [[clang::annotate("specc static " #number)]]
 
+/* The master is running iterations while slaves run later ones. It must stop
+ * them before it does what no task could. */
+extern char specc_speculating;
+__attribute__((__nothrow__)) void specc_interrupt(void);
+
 /* ---- What pragmas become ------------------------------------------------ */
 
 /* Only the compiler sees these. The masks have a bit for each variable. */
@@ -82,8 +87,9 @@ __attribute__((__nomerge__, __nothrow__)) void specc_pause(void);
 
 /* ---- Called by tracked code, on slaves ---------------------------------- */
 
-/* Every byte of the shared space has a shadow byte, reached through the GS
+/* Every byte has a shadow byte, at the low bits of its address in the GS
  * segment. An access whose bit is set in all its bytes needs no call. */
+enum { SPECC_SHADOW_BITS = 44 };
 enum { SPECC_MAY_READ = 1, SPECC_MAY_WRITE = 2, SPECC_MAY_ADD_4 = 4, SPECC_MAY_ADD_8 = 8 };
 
 /* The first shadow byte of an aligned word also speaks for the whole word, so one
@@ -184,7 +190,9 @@ struct specc_block {
   int compares_trips; /* Its hook is SPECC_LONG. */
   int innermost;      /* The original loop may well be faster than `native`. */
 
-  int doubtful; /* Iterations share memory that only speculation can untie. */
+  int doubtful;  /* Iterations share memory that only speculation can untie. */
+  int allocates; /* Its iterations may map or unmap memory, through the allocator. */
+  int tail_calls_library;
 
   /* Versions of the loop. Any may be null. */
   specc_task *native;    /* The source as written, inner hooks included. */
@@ -197,12 +205,14 @@ struct specc_block {
 
   specc_task *tiled;      /* `in_place`, with its nest rearranged for the caches. */
   specc_task *delegating; /* `tracked`, with the hooks of the blocks inside. */
+  specc_task *plain_tail; /* `tail` untracked, if it never needs undoing. */
 
   const struct specc_stage *stages;
   unsigned stage_count; /* 0 for a loop. */
   const struct specc_carried *carried;
   unsigned carried_count;
-  const char *accesses; /* For each access of the inspector, 'r' or 'w'. */
+  const char *accesses; /* For each access of the inspector, 'r' or 'w'; 'W' if it may write to a
+                           mapping. */
 };
 
 struct specc_program {

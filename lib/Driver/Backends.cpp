@@ -28,7 +28,6 @@ bool isGenerated(const Function &Code) {
           !Name.starts_with("specc_stage"));
 }
 
-/// The linker script knows the program's objects by the end of this name.
 std::string objectPath(const ScratchFolder &Scratch, unsigned Process) {
   return Scratch.path(Twine(Process) + ".specc-program.o");
 }

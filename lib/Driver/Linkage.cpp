@@ -100,8 +100,13 @@ Error noteReplacements(ArrayRef<LinkInput> Inputs, const Names &All, const Bindi
         // Other names that begin so are the compilers' own, as those of a static C++ library are.
         if (All.CLibrary.contains(Name) || (Each.What == Kind::Object && !Name.starts_with("_")))
           Redefined.insert(Name);
+  // The runtime can use any allocator that a shared library brings.
+  auto IsOtherAllocator = [&](StringRef Name) {
+    return is_contained({"malloc", "calloc", "realloc", "free", "aligned_alloc", "strdup"}, Name) &&
+           !Bound.Diverted.contains(Name);
+  };
   for (StringRef Name : Result.RuntimeImports.keys()) {
-    if (Redefined.contains(Name))
+    if (Redefined.contains(Name) && !IsOtherAllocator(Name))
       return make_error<Limitation>("it replaces the C library's '" + Name + "'");
     if (Bound.Wrapped.contains(Name))
       Result.WrappedImports.push_back(Name.str());
@@ -147,8 +152,6 @@ void arrangeLine(ArrayRef<LinkInput> Inputs, Linkage &Result) {
 } // namespace
 
 Expected<Linkage> gatherLinkage(LinkCommand Link, const ScratchFolder &Scratch) {
-  if (SmallString<128> Real; !sys::fs::real_path(Link.Linker, Real) && Real.ends_with("gold"))
-    return make_error<Limitation>("the runtime does not work with gold");
   for (StringRef Word : Link.Arguments)
     if (StringRef Path = Word.substr(Word.find_last_of("=@") + 1);
         sys::fs::get_file_type(Path) == sys::fs::file_type::fifo_file)
@@ -213,10 +216,8 @@ Expected<std::string> linkWithRuntime(const Linkage &Given, const Words &Objects
   LinkCommand Link = Given.Rest;
   Link.Arguments.insert(Link.Arguments.begin() + Given.Place, Objects.begin(), Objects.end());
   Link.addBeforeSystemLibraries({Runtime});
-  // It inserts into the main script, and so must precede one that the user gives.
-  Link.Arguments.insert(Link.Arguments.begin(), {"-T", shippedPath("program.ld")});
   std::string Output = Scratch.path("linked");
-  Words Further{"-no-pie", "--wrap=__libc_start_main", "-z", "now"};
+  Words Further{"-no-pie", "--wrap=__libc_start_main", "-z", "now", "-z", "relro"};
   if (Error Problem = Link.linkTo(Output, Further, Scratch).takeError())
     return Problem;
   return readFile(Output);

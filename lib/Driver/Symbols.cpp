@@ -66,8 +66,8 @@ Error separateSymbols(Module &Code, const Linkage &Given, bool OpenWorld) {
       if (Given.Replaced.contains(Name))
         return clash(Name);
 
-  // They would take the heap, or a child process, out of the runtime's sight.
-  for (StringRef Name : {"brk", "sbrk", "mallopt", "malloc_trim", "clone", "_Fork"})
+  // They would take a child process out of the runtime's sight.
+  for (StringRef Name : {"clone", "_Fork"})
     if (const Function *Callee = Code.getFunction(Name);
         (Callee && Callee->isDeclaration()) || Code.getFunction(("__real_" + Name).str()))
       return make_error<Limitation>("it calls '" + Name + "'");

@@ -90,7 +90,8 @@ enum class Version : uint8_t {
   Inspector,
   InPlace,
   Tiled,
-  Delegating
+  Delegating,
+  PlainTail
 };
 std::string symbolOf(Version Kind, unsigned BlockId);
 std::string symbolOfStage(unsigned BlockId, unsigned Stage);
@@ -105,6 +106,9 @@ struct Plan {
   bool Doubtful = false;
   /// A variable needs the forecast or the tail.
   bool Ordered = false;
+  /// It may call the allocator, also through the library.
+  bool Allocates = false;
+  bool TailCallsLibrary = false;
 };
 
 /// A part of a sequence. `specc_stage` explains the facts.

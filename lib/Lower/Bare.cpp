@@ -157,6 +157,19 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
   return Allowed ? std::nullopt : std::optional("calls " + Callee->getName().str());
 }
 
+bool isPlainUseOfErrno(const Instruction &Step) {
+  return isCallTo(Step, "__errno_location") && all_of(Step.users(), [&](const User *Taker) {
+           return getLoadStorePointerOperand(Taker) == &Step &&
+                  getLoadStoreType(const_cast<User *>(Taker))->isIntegerTy(32);
+         });
+}
+
+bool editsStreams(const Function &Code) {
+  return any_of(instructions(Code), [](const Instruction &Step) {
+    return isCallTo(Step, "__overflow") || isCallTo(Step, "__uflow");
+  });
+}
+
 bool endsProgram(const BasicBlock &Part) {
   const Instruction *Last = Part.getTerminator()->getPrevNode();
   return isa<UnreachableInst>(Part.getTerminator()) && Last &&
@@ -190,12 +203,13 @@ Function &BareCopies::bareOf(Function &Original) {
   return *Copy;
 }
 
-void BareCopies::guessCallees(CallInst &Indirect) {
-  size_t Guessed = 0;
+std::vector<Function *> BareCopies::guessesFor(const CallInst &Indirect) const {
+  std::vector<Function *> Guesses;
   for (Function *Candidate : AddressTaken)
     if (Candidate->getFunctionType() == Indirect.getFunctionType() &&
-        isLegalToPromote(Indirect, Candidate) && Guessed++ < MostGuessedCallees)
-      promoteCallWithIfThenElse(Indirect, Candidate);
+        isLegalToPromote(Indirect, Candidate) && Guesses.size() < MostGuessedCallees)
+      Guesses.push_back(Candidate);
+  return Guesses;
 }
 
 void BareCopies::legalize(Function &Copy) {
@@ -203,10 +217,7 @@ void BareCopies::legalize(Function &Copy) {
   Copy.removeFnAttr(Attribute::OptimizeNone);
   bool HadHooks = removeHooks(Copy, [&](unsigned Id) { return !Nested.contains(Id); });
 
-  bool EditsStreams = false;
   for (Instruction *Step : instructionsOf(Copy)) {
-    // The inline forms of `putc_unlocked` and `getc_unlocked`.
-    EditsStreams |= isCallTo(*Step, "__overflow") || isCallTo(*Step, "__uflow");
     auto *Call = dyn_cast<CallInst>(Step);
     if (isa<LoadInst, StoreInst>(Step))
       replaceLibraryVariable(*Step);
@@ -215,14 +226,15 @@ void BareCopies::legalize(Function &Copy) {
     else if (isCallTo(*Step, "specc_refine"))
       replace(*Step, ConstantInt::get(Step->getType(), 0));
     else if (Call && Call->isIndirectCall())
-      guessCallees(*Call);
+      for (Function *Guess : guessesFor(*Call))
+        promoteCallWithIfThenElse(*Call, Guess);
     else if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd)
       settleMultiplyAdd(*cast<IntrinsicInst>(Call));
     else if (Call &&
              is_contained({Intrinsic::is_constant, Intrinsic::objectsize}, Call->getIntrinsicID()))
       settleQuestion(*cast<IntrinsicInst>(Call));
   }
-  if (EditsStreams)
+  if (editsStreams(Copy))
     endTaskAt(Copy.front().front(), "uses unlocked stdio");
   for (BasicBlock &Part : Copy)
     for (Instruction &Step : Part)

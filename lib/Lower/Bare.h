@@ -23,10 +23,12 @@ public:
   /// A new bare copy of a task, with as many calls inlined as the budget allows.
   llvm::Function &flatten(llvm::Function &Native);
 
+  /// The functions that a bare copy calls directly, where the pointer leads to one of them.
+  std::vector<llvm::Function *> guessesFor(const llvm::CallInst &Indirect) const;
+
 private:
   llvm::Function &bareOf(llvm::Function &Original);
   void legalize(llvm::Function &Copy);
-  void guessCallees(llvm::CallInst &Indirect);
   bool canInline(llvm::Function &Callee, const llvm::Function &Into);
 
   Workshop &Tools;
@@ -45,6 +47,12 @@ bool isOpen(const llvm::Function &Bare);
 
 /// Why only the master can execute the instruction, or nothing.
 std::optional<std::string> obstacleIn(const llvm::Instruction &Step);
+
+/// The call for `errno`, if the program only reads and writes that. A bare copy does without it.
+bool isPlainUseOfErrno(const llvm::Instruction &Step);
+
+/// It has the inline forms of `putc_unlocked` or `getc_unlocked`, so its bare copy ends at once.
+bool editsStreams(const llvm::Function &Code);
 
 /// It ends in a call such as `exit`.
 bool endsProgram(const llvm::BasicBlock &Part);

@@ -20,17 +20,27 @@ namespace {
 constexpr unsigned ShadowSpace = 256;
 constexpr uint64_t LargestInlineTest = 32;
 
+/// The base is folded, and not the sum, so that a loop does it once and keeps its addressing mode.
+Value *shadowOf(IRBuilder<> &Builder, Value *Pointer) {
+  if (auto *Element = dyn_cast<GEPOperator>(Pointer))
+    return Builder.CreateGEP(Element->getSourceElementType(),
+                             shadowOf(Builder, Element->getPointerOperand()),
+                             SmallVector<Value *>(Element->indices()));
+  Value *Address = Builder.CreatePtrToInt(Pointer, Builder.getInt64Ty());
+  if (auto *Variable = dyn_cast<GlobalVariable>(Pointer);
+      !Variable || Variable->isDeclaration()) // The executable lies low.
+    Address = Builder.CreateAnd(Address, maskTrailingOnes<uint64_t>(SPECC_SHADOW_BITS));
+  return Builder.CreateIntToPtr(Address, Builder.getPtrTy(ShadowSpace));
+}
+
 /// Whether the shadow shows that the tracker has yet to hear of the access.
 Value *isNew(IRBuilder<> &Builder, const Check &Wanted, unsigned Size, uint8_t Bit) {
   bool Reads = Wanted.Kind == CheckKind::Read;
   bool IsWord = (Size == 4 || Size == 8) && Wanted.Alignment >= Size &&
                 (Reads || Wanted.Kind == CheckKind::Write);
   unsigned Bits = IsWord ? 8 : 8 * Size;
-  Value *Shadow = Builder.CreateAlignedLoad(
-      Builder.getIntNTy(Bits),
-      Builder.CreateIntToPtr(Builder.CreatePtrToInt(Wanted.Pointer, Builder.getInt64Ty()),
-                             Builder.getPtrTy(ShadowSpace)),
-      Align());
+  Value *Shadow = Builder.CreateAlignedLoad(Builder.getIntNTy(Bits),
+                                            shadowOf(Builder, Wanted.Pointer), Align());
   if (IsWord && Size == 4)
     return Builder.CreateIsNull(
         Builder.CreateAnd(Shadow, Reads ? SPECC_MAY_READ_4 : SPECC_MAY_WRITE_4));

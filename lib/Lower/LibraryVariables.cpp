@@ -3,7 +3,6 @@
 #include "Effects/PointsTo.h"
 #include "Lower/Workshop.h"
 
-#include <array>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -63,8 +62,7 @@ void replaceLibraryVariable(Instruction &Access) {
   if (!Variable || !Variable->isDeclaration() || !isa<LoadInst>(Access) ||
       !Access.getType()->isPointerTy())
     return;
-  constexpr std::array Streams{"stdin", "stdout", "stderr"};
-  for (auto [Number, Name] : enumerate(Streams))
+  for (auto [Number, Name] : enumerate(StandardStreams))
     if (Variable->getName() == Name) {
       CallInst *Stream =
           callRuntime(Builder, "specc_stream", Access.getType(), Builder.getInt32(Number));

@@ -3,10 +3,14 @@
 #ifndef SPECC_LOWER_LIBRARYVARIABLES_H
 #define SPECC_LOWER_LIBRARYVARIABLES_H
 
+#include <array>
 #include <llvm/IR/Instruction.h>
 #include <llvm/IR/Module.h>
 
 namespace specc {
+
+/// By the argument of `specc_stream`, which stands for them in a task.
+constexpr std::array StandardStreams{"stdin", "stdout", "stderr"};
 
 /// Marks the loads and stores that may reach `errno` through a pointer that was kept.
 void markIndirectErrno(llvm::Module &Code);

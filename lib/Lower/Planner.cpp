@@ -5,6 +5,7 @@
 #include "Lower/Check.h"
 #include "Lower/Exits.h"
 #include "Lower/Forecast.h"
+#include "Lower/Guards.h"
 #include "Lower/Hooks.h"
 #include "Lower/Instrument.h"
 #include "Lower/Proofs/Audit.h"
@@ -66,6 +67,22 @@ bool walksDownColumns(Function &Code, Workshop &Tools) {
                    Evolution.getAbsExpr(Moving->getStepRecurrence(Evolution), false))
                .uge(CacheLine);
   });
+}
+
+bool callsLibrary(Function &Root, function_ref<bool(const LibraryFunction &)> Counts) {
+  return any_of(reachableFrom(Root), [&](Function *Each) {
+    return any_of(instructions(*Each), [&](const Instruction &Step) {
+      const LibraryFunction *Callee =
+          isa<CallBase>(Step) ? libraryCalleeOf(cast<CallBase>(Step)) : nullptr;
+      return Callee && Counts(*Callee);
+    });
+  });
+}
+
+bool mayUseAllocator(const LibraryFunction &Callee) {
+  return Callee.allocates() || Callee.StandIn == "free" || Callee.StandIn == "qsort" ||
+         Callee.StandIn.ends_with("printf") || Callee.StandIn.ends_with("scanf") ||
+         Callee.Hidden == HiddenState::Output || Callee.Hidden == HiddenState::Input;
 }
 
 void publish(Function &Made, Version Kind, unsigned BlockId, Plan &How) {
@@ -158,6 +175,7 @@ std::optional<Refusal> Lowering::planSpeculation(Region &Subject, Plan &How) {
   bool HasForecast = cutToForecast(Forecast, Ties);
   Draft Head(Subject, Tools, Prices);
   Function *Tail = splitOffTail(Head, Ties);
+  How.Allocates = callsLibrary(Subject.task(), mayUseAllocator);
   How.Values = describe(Ties);
   How.Ordered = any_of(Ties, [](const Tie &Each) {
     return Each.Scalar && (Each.How == Treatment::Forecast || Each.How == Treatment::Tail);
@@ -181,6 +199,10 @@ std::optional<Refusal> Lowering::planSpeculation(Region &Subject, Plan &How) {
   if (HasForecast)
     Keep(Forecast.release(), Version::Forecast);
   if (Tail) {
+    if (Function *Plain = makePlainTail(*Tail, Tools)) {
+      How.TailCallsLibrary = callsLibrary(*Plain, [](const LibraryFunction &) { return true; });
+      publish(*Plain, Version::PlainTail, Subject.loop().Id, How);
+    }
     Keep(Head.release(), Version::Head);
     Keep(*Tail, Version::Tail);
   }
@@ -320,6 +342,11 @@ void Lowering::planSubmasters() {
 }
 
 void Lowering::finishMaster() {
+  std::vector<Function *> Natives;
+  for (const Block *Each : Whole.hooked())
+    if (Each->Stages.empty() && Each->How.Versions.contains(Version::Tracked))
+      Natives.push_back(nativeOf(*Each));
+  guardObstacles(Natives, Bare, Tools);
   removeMarker(Code, "sequential");
   for (const Block *Each : Whole.hooked()) {
     removePauses(*nativeOf(*Each));

@@ -28,7 +28,7 @@ std::string describeStages(const Block &Sequence) {
 
 std::string describeBlock(const Block &Loop, std::string &Declarations) {
   std::string Versions;
-  for (auto Kind = unsigned(Version::Native); Kind <= unsigned(Version::Delegating); ++Kind) {
+  for (auto Kind = unsigned(Version::Native); Kind <= unsigned(Version::PlainTail); ++Kind) {
     std::string Symbol = symbolOf(Version(Kind), Loop.Id);
     bool Exists = Loop.How.Versions.contains(Version(Kind));
     if (Exists)
@@ -39,12 +39,12 @@ std::string describeBlock(const Block &Loop, std::string &Declarations) {
   for (const specc_carried &Value : Loop.How.Carried)
     Carried +=
         fmt::format("{{{}, {}, {}L, {}}}, ", Value.offset, Value.size, Value.step, int(Value.fold));
-  return fmt::format("  [{}] = {{{}, {}, {:d}, {:d}, {:d},\n    {}\n    {}, {},\n"
+  return fmt::format("  [{}] = {{{}, {}, {:d}, {:d}, {:d}, {:d}, {:d},\n    {}\n    {}, {},\n"
                      "    (const struct specc_carried[]){{{}{{0}}}}, {}, \"{}\"}},\n",
                      Loop.Id, jsonLiteral(Loop.Begin.text()), Loop.FrameSize, Loop.ComparesTrips,
-                     Loop.How.Innermost, Loop.How.Doubtful, Versions, describeStages(Loop),
-                     Loop.Stages.size(), Carried, Loop.How.Carried.size(),
-                     Loop.How.InspectedAccesses);
+                     Loop.How.Innermost, Loop.How.Doubtful, Loop.How.Allocates,
+                     Loop.How.TailCallsLibrary, Versions, describeStages(Loop), Loop.Stages.size(),
+                     Carried, Loop.How.Carried.size(), Loop.How.InspectedAccesses);
 }
 
 } // namespace

@@ -1,15 +1,13 @@
 #include "inplace/Aliases.h"
 
-#include "support/Mappings.h"
+#include "platform/Mappings.h"
 
 #include <algorithm>
 
 namespace specc {
 
 bool hasAlias(Extent Range) {
-  if (Range.Begin >= Range.End || std::ranges::any_of(layout::shared(), [&](Extent Ordinary) {
-        return Ordinary.contains(Range.Begin, Range.size());
-      }))
+  if (Range.Begin >= Range.End)
     return false;
   std::vector<Mapping> All = readMappings();
   return All.empty() || std::ranges::any_of(All, [&](const Mapping &One) {

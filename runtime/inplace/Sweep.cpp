@@ -38,10 +38,10 @@ size_t independentChunks(std::span<const Reach> Reaches, std::string_view Access
       Whole[Access].cover(At(Part, Access).hull());
 
   for (size_t Write = 0; Write < Accesses.size(); ++Write)
-    if (Accesses[Write] == 'w' && hasAlias(Whole[Write].bounds()))
+    if (Accesses[Write] == 'W' && hasAlias(Whole[Write].bounds()))
       return 1;
   for (size_t Write = 0; Write < Accesses.size(); ++Write)
-    for (size_t Other = 0; Accesses[Write] == 'w' && Other < Accesses.size(); ++Other)
+    for (size_t Other = 0; Accesses[Write] != 'r' && Other < Accesses.size(); ++Other)
       for (size_t One = 0; One < Chunks; ++One)
         if (At(One, Write).hull().overlaps(Whole[Other]))
           for (size_t Two = 0; std::max(One, Two) < Chunks; ++Two)

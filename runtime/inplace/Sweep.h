@@ -3,9 +3,9 @@
 #ifndef SPECC_RUNTIME_INPLACE_SWEEP_H
 #define SPECC_RUNTIME_INPLACE_SWEEP_H
 
-#include "inplace/Pool.h"
-#include "support/ProgramState.h"
-#include "support/System.h"
+#include "platform/Pool.h"
+#include "platform/ProgramState.h"
+#include "platform/System.h"
 
 #include "specc/abi.h"
 

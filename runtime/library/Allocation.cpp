@@ -1,6 +1,6 @@
 // malloc and its kin. A task allocates from its arena or its private heap, and
 // leaves the freeing of older blocks to the master.
-#include "memory/Chunk.h"
+#include "platform/Chunk.h"
 #include "slave/Access.h"
 
 #include <cstring>
@@ -14,6 +14,8 @@ char *allocate(TaskHeap &Heap, size_t Size) {
     return pointerTo(Block);
   if (&Heap == &CurrentTask->PrivateHeap)
     leaveToMaster("allocates more than 1 GiB");
+  if (!CurrentTask->Region.UsesGlibcMalloc)
+    leaveToMaster("allocates a block that may outlive it, from another allocator than glibc's");
   endTask(Outcome::NeedsArena, "allocates more than an arena holds", Size);
 }
 
@@ -21,7 +23,7 @@ void release(void *Pointer) {
   Address Block = addressOf(Pointer);
   if (Block == 0 || CurrentTask->PrivateHeap.release(Block) || CurrentTask->Heap.release(Block))
     return;
-  if (!layout::Heap.contains(Block) || CurrentTask->Heap.arena().contains(Block))
+  if (layout::Reserved.contains(Block) || CurrentTask->Heap.arena().contains(Block))
     leaveToMaster("frees what it did not get from malloc");
   logEffect({EffectKind::Free, Block, 0});
 }
@@ -30,10 +32,11 @@ size_t usableSize(Address Block) {
   for (const TaskHeap *Heap : {&CurrentTask->PrivateHeap, &CurrentTask->Heap})
     if (size_t Size = Heap->usableSize(Block))
       return Size;
-  if (!layout::Heap.contains(Block))
-    leaveToMaster("resizes what it did not get from malloc");
+  if (layout::Reserved.contains(Block) || !CurrentTask->Region.UsesGlibcMalloc)
+    leaveToMaster("resizes a block whose size only the allocator knows");
   willRead(&chunk::headerOf(Block), chunk::HeaderSize);
-  return (chunk::headerOf(Block) & ~chunk::FlagBits) - chunk::HeaderSize;
+  size_t Header = chunk::headerOf(Block);
+  return (Header & ~chunk::FlagBits) - chunk::HeaderSize * ((Header & chunk::Mapped) != 0 ? 2 : 1);
 }
 
 void *allocateZeroed(TaskHeap &Heap, size_t Count, size_t Size) {

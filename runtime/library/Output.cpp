@@ -1,6 +1,7 @@
 // stdio's writing functions. Tasks format the text; the master writes it at commit.
 #include "library/Conversion.h"
 #include "library/PrintCall.h"
+#include "platform/Image.h"
 #include "slave/Access.h"
 
 #include <charconv>
@@ -108,7 +109,7 @@ std::string_view format(const char *Format, va_list Arguments) {
     size_t Length = readString(Format);
     ArgumentTracker Tracker;
     visitArguments({Format, Length}, Arguments, Tracker);
-    if (!Tracker.Follows && layout::constants().contains(addressOf(Format), Length + 1))
+    if (!Tracker.Follows && image().Constants.contains(addressOf(Format), Length + 1))
       Known = Format;
   }
   int Length = std::vsnprintf(Buffer, LongestText, Format, Arguments);

@@ -16,6 +16,10 @@ std::vector<unsigned> Brokerage::idleSlaves() const {
   return Idle;
 }
 
+bool Brokerage::isIdle(unsigned Slave) const {
+  return std::ranges::none_of(Held, [&](const auto &Each) { return Each.second.Slave == Slave; });
+}
+
 void Brokerage::turnOut(TaskId Child) {
   Holding Guest = Held.at(Child);
   Slaves.cancel(Guest.Slave, Child);

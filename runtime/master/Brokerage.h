@@ -19,6 +19,7 @@ public:
   void noteStart(unsigned Slave, const TaskRequest &Request);
   void noteEnd(TaskId Attempt);
   void noteLoss(unsigned Slave);
+  bool isIdle(unsigned Slave) const;
   /// False if the message is for the master itself.
   bool handle(const Message &Arrived);
   /// Tells that many sub-masters of the idle slaves. `Reserved` stay idle, for the master's core.

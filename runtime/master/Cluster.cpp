@@ -1,6 +1,12 @@
 #include "master/Cluster.h"
 
-#include "transport/Launch.h"
+#include "memory/CommitClock.h"
+#include "memory/Mailbox.h"
+#include "platform/Clone.h"
+#include "platform/Image.h"
+#include "platform/Launch.h"
+#include "platform/Mappings.h"
+#include "slave/Slave.h"
 
 #include <algorithm>
 #include <clocale>
@@ -12,7 +18,6 @@ namespace {
 
 /// MPI reports neither a spawn that hangs nor a rank that dies.
 constexpr Seconds LongestRemoteStart = 20;
-constexpr Seconds LongestLocalStart = 5;
 constexpr Seconds LongestSilence = 3;
 
 std::string slavePath() {
@@ -29,19 +34,77 @@ void Cluster::adoptLaunched(int CompanionSocket) {
   Channels.push_back(std::make_unique<Channel>(CompanionSocket));
 }
 
-void Cluster::launchSlaves() {
-  if (Space.file() < 0)
-    return fail(std::string("cannot make the shared memory: ") + std::strerror(errno));
+void Cluster::launchCompanion() {
   StartedAt = now();
   Members.resize(Config.Slaves);
-  std::vector<std::string> Command{slavePath(), "--local"};
-  if (isRemote())
-    Command = {slavePath(), "--companion", std::to_string(Config.Slaves), Config.HostFile};
-  for (unsigned Left = isRemote() ? 1 : Config.Slaves; Left != 0; --Left) {
-    int Socket = launch(Command, Space.file());
-    if (Socket < 0 && Channels.empty())
-      return fail("cannot start " + Command[0] + ": " + std::strerror(errno));
-    Channels.push_back(std::make_unique<Channel>(Socket));
+  int Socket = launch({slavePath(), "--companion", std::to_string(Config.Slaves), Config.HostFile});
+  if (Socket < 0)
+    return fail("cannot start " + slavePath() + ": " + std::strerror(errno));
+  Channels.push_back(std::make_unique<Channel>(Socket));
+}
+
+/// A clone is made only when it gets a task, so one that was lost can always be had again.
+void Cluster::enlistClones() {
+  Members.resize(Config.Slaves);
+  while (Channels.size() < Members.size())
+    Channels.push_back(std::make_unique<Channel>(-1));
+  for (unsigned Slave = 0; Slave < Members.size(); ++Slave)
+    if (std::exchange(Members[Slave].Now, Member::State::Ready) != Member::State::Ready)
+      Schedule.addSlave(Slave);
+  MostAnswered = Config.Slaves;
+}
+
+Seconds Cluster::costOfCloning() const {
+  constexpr Seconds Fixed = 0.3e-3;
+  // For the page tables, and for the master's faults on the share of its pages that it writes
+  // again.
+  constexpr Seconds PerByte = 50e-12;
+  return Fixed + PerByte * double(residentBytes());
+}
+
+Seconds Cluster::costOfStarting() const {
+  return isRemote() || (!Channels.empty() && !Channels.front()->closed()) ? 0 : costOfCloning();
+}
+
+/// An old clone can fetch what it needs, but not what lies among a library's variables.
+bool Cluster::needsClone(unsigned Slave) const {
+  constexpr double NegligibleShare = 0.01;
+  const Member &Old = Members[Slave];
+  if (Channels[Slave]->closed())
+    return true;
+  if (!Broker.isIdle(Slave))
+    return false;
+  return Old.IsWorn ||
+         (!Old.KnowsRegion &&
+          (Old.Locale != Region.Locale || (Old.Yields && !Region.Yields) ||
+           !image().UsesGlibcMalloc || costOfCloning() < NegligibleShare * RegionLength));
+}
+
+void Cluster::makeClones(unsigned Slave) {
+  std::vector<unsigned> Wanted{Slave};
+  for (unsigned Other = 0; RegionNeeds != Demand::One && Other < Members.size(); ++Other)
+    if (Other != Slave && !Members[Other].KnowsRegion && Broker.isIdle(Other) &&
+        Members[Other].Now == Member::State::Ready)
+      Wanted.push_back(Other);
+  Space.noteChange();
+  ExtentSet Snapshot = Space.areas();
+  std::vector<int> Sockets =
+      cloneSlaves(Wanted.size(), Space.sharedMappings(), [Snapshot] { runLocalSlave(Snapshot); });
+  if (Sockets.empty())
+    return fail(std::string("the kernel refuses a snapshot: ") + std::strerror(errno));
+  Resident = residentBytes();
+  Region.Commits = CommitCount;
+  for (size_t Index = 0; Index < Wanted.size(); ++Index) {
+    Channels[Wanted[Index]] = std::make_unique<Channel>(Sockets[Index]);
+    Members[Wanted[Index]] = {.Now = Member::State::Ready,
+                              .KnowsRegion = true,
+                              .AreasVersion = Space.version(),
+                              .HoldsView = true,
+                              .Locale = Region.Locale,
+                              .Yields = Region.Yields,
+                              // Its socket is closed by now, so the old one starts no further task.
+                              .HasDouble = Mailbox::of(Wanted[Index]).Busy != 0};
+    send(Wanted[Index], encode(MessageKind::Begin, Region));
   }
 }
 
@@ -50,8 +113,12 @@ size_t Cluster::count(Member::State Wanted) const {
 }
 
 bool Cluster::ready(Seconds Patience) {
-  if (!Failed && Members.empty())
-    launchSlaves();
+  if (!Failed && !Space.prepare(isRemote() ? 1 : Config.Slaves))
+    fail(std::string("cannot reserve the address space that slaves need: ") + std::strerror(errno));
+  if (!Failed && !isRemote())
+    enlistClones();
+  else if (!Failed && Members.empty())
+    launchCompanion();
   for (Seconds Limit = now() + Patience; !Failed; wait(std::min(Limit - now(), 0.1))) {
     while (receive()) // Left over from the last region.
       ;
@@ -60,15 +127,17 @@ bool Cluster::ready(Seconds Patience) {
   }
   if (!Failed && count(Member::State::Lost) == Members.size()) {
     if (MostAnswered == 0)
-      fail(isRemote() ? "MPI could not start the slaves" : "the slaves did not start");
+      fail("MPI could not start the slaves");
     Failed = true;
   }
   return !Failed && count(Member::State::Ready) >= (Config.forced() ? 1 : 2);
 }
 
 void Cluster::fail(const std::string &Why) {
-  if (!Failed)
+  // The user who names remote slaves expects them. Otherwise the output must not show it.
+  if (!Failed && isRemote())
     warn(Why + "; running sequentially");
+  Failure = Failed ? Failure : Why;
   disband();
   Failed = true;
 }
@@ -98,6 +167,12 @@ void Cluster::greet(unsigned Slave, const SlaveIdentity &Theirs) {
   MostAnswered = std::max<unsigned>(MostAnswered, count(Member::State::Ready));
 }
 
+void Cluster::refuse(unsigned Slave, const std::string &Why) {
+  lose(Slave);
+  if (!isRemote() || count(Member::State::Lost) == Members.size())
+    fail("a slave " + Why);
+}
+
 void Cluster::lose(unsigned Slave) {
   Members[Slave] = {Member::State::Lost};
   Schedule.loseSlave(Slave);
@@ -113,29 +188,78 @@ void Cluster::send(unsigned Slave, Message Outgoing) {
   Channels[isRemote() ? 0 : Slave]->send(std::move(Outgoing));
 }
 
-void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows) {
-  RegionStart Start{Modes, std::move(Windows), std::setlocale(LC_ALL, nullptr)};
-  Region = encode(MessageKind::Begin, Start);
+void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows, Seconds Length,
+                          Demand Needed) {
+  Region = {Modes,
+            std::move(Windows),
+            std::setlocale(LC_ALL, nullptr),
+            image().UsesGlibcMalloc,
+            Needed == Demand::AllBesideMaster && !Config.forced(),
+            CommitCount};
+  RegionLength = Length;
+  RegionNeeds = Needed;
+  if (Needed == Demand::AllBesideMaster && Members.size() > 1) {
+    Members.back().Now = Member::State::Lost; // Until the next region.
+    Schedule.loseSlave(Members.size() - 1);
+  }
   for (Member &Each : Members)
     Each.KnowsRegion = false;
   Commits.clear();
+  Space.noteChange();
+  if (!Space.fitsShadow())
+    fail("the program's memory lies where slaves cannot track it");
+}
+
+void Cluster::endRegion() {
+  for (unsigned Slave = 0; Slave < Members.size() && !isRemote(); ++Slave)
+    if (Broker.isIdle(Slave) && std::exchange(Members[Slave].HoldsView, false)) {
+      Members[Slave].KnowsRegion = false;
+      send(Slave, {MessageKind::End, Slave, {}});
+    }
 }
 
 void Cluster::publish(std::span<const Patch> Writes) {
   if (isRemote())
-    Commits.note(Writes);
+    return Commits.note(Writes);
+  ++CommitCount;
+  for (const Patch &Write : Writes)
+    lastCommitTo(Write.Line).store(CommitCount, std::memory_order_release);
+}
+
+bool Cluster::prepare(unsigned Slave) {
+  if (Slave < Members.size() && !isRemote() && needsClone(Slave))
+    makeClones(Slave);
+  return Slave < Members.size() && !isRemote() && !Members[Slave].HasDouble;
 }
 
 void Cluster::start(unsigned Slave, TaskRequest &Request) {
+  prepare(Slave);
   if (Slave >= Members.size())
     return;
+  Member &Taker = Members[Slave];
   Broker.noteStart(Slave, Request);
-  if (!std::exchange(Members[Slave].KnowsRegion, true)) {
-    send(Slave, Region);
-    Members[Slave].Updated = Commits.latest();
+  Request.Mailbox = isRemote() ? 0 : addressOf(&Mailbox::of(Slave));
+  if (!std::exchange(Taker.KnowsRegion, true)) {
+    Region.Commits = CommitCount;
+    send(Slave, encode(MessageKind::Begin, Region));
+    Taker.Updated = Commits.latest();
+    Taker.AreasVersion = 0;
+    Taker.HoldsView = true;
+    Taker.Yields |= Region.Yields;
   }
-  Request.Updates = Commits.since(Members[Slave].Updated, CombinedLines);
+  Request.Updates = Commits.since(Taker.Updated, CombinedLines);
+  Request.Areas = std::exchange(Taker.AreasVersion, Space.version()) != Space.version()
+                      ? Space.areas()
+                      : ExtentSet();
   send(Slave, encode(MessageKind::Task, Request));
+}
+
+void Cluster::noteOwnBytes(unsigned Slave, size_t Bytes) {
+  // A clone keeps each page that it has touched, and the old contents of those that the master has.
+  constexpr size_t AlwaysAllowed = 16 * MiB;
+  constexpr size_t Share = 8;
+  if (Slave < Members.size())
+    Members[Slave].IsWorn = Bytes > std::max(AlwaysAllowed, Resident / Share / Members.size());
 }
 
 void Cluster::cancel(unsigned Slave, TaskId Attempt) {
@@ -162,7 +286,7 @@ std::optional<Message> Cluster::receive() {
       if (Arrived->Kind == MessageKind::Hello) {
         greet(Slave, decode<SlaveIdentity>(*Arrived));
       } else if (Arrived->Kind == MessageKind::Failure) {
-        fail(decode<std::string>(*Arrived));
+        refuse(Slave, decode<std::string>(*Arrived));
       } else {
         Members[Slave].AskedAt = 0;
         Arrived->Slave = Slave;
@@ -175,9 +299,11 @@ std::optional<Message> Cluster::receive() {
   for (unsigned Slave = 0; Slave < Members.size(); ++Slave) {
     const Member &Each = Members[Slave];
     bool Overdue = Each.Now == Member::State::Starting
-                       ? Now - StartedAt > (isRemote() ? LongestRemoteStart : LongestLocalStart)
+                       ? Now - StartedAt > LongestRemoteStart
                        : Each.AskedAt != 0 && Now - Each.AskedAt > LongestSilence;
-    if (Each.Now != Member::State::Lost && (Overdue || Channels[isRemote() ? 0 : Slave]->closed()))
+    bool HasGone =
+        isRemote() ? Channels.front()->closed() : Each.HoldsView && Channels[Slave]->closed();
+    if (Each.Now != Member::State::Lost && (Overdue || HasGone))
       lose(Slave);
   }
   return std::nullopt;

@@ -1,9 +1,9 @@
-// The master's slaves, whether they are processes on its host or ranks behind the
+// The master's slaves, whether they are clones of it or ranks behind the
 // companion.
 #ifndef SPECC_RUNTIME_MASTER_CLUSTER_H
 #define SPECC_RUNTIME_MASTER_CLUSTER_H
 
-#include "memory/SharedSpace.h"
+#include "memory/AddressSpace.h"
 #include "support/Settings.h"
 #include "transport/Channel.h"
 #include "transport/Protocol.h"
@@ -16,7 +16,10 @@ namespace specc {
 
 class Cluster {
 public:
-  Cluster(const Settings &Config, SharedSpace &Space, Scheduler &Schedule)
+  /// How many slaves a region starts with.
+  enum class Demand : uint8_t { One, All, AllBesideMaster };
+
+  Cluster(const Settings &Config, AddressSpace &Space, Scheduler &Schedule)
       : Config(Config), Space(Space), Schedule(Schedule) {}
 
   /// Under `mpirun`, whose ranks already exist.
@@ -29,6 +32,7 @@ public:
   /// No slave will ever come.
   bool hasFailed() const { return Failed; }
   void fail(const std::string &Why);
+  const std::string &failure() const { return Failure; }
   /// Lets the slaves go. Others can be started later.
   void disband();
   unsigned everAnswered() const { return MostAnswered; }
@@ -36,11 +40,21 @@ public:
   /// At most this many changed lines travel with a task. 0: the journal chooses.
   size_t CombinedLines = 0;
 
-  /// Each slave gets it before its next task.
-  void beginRegion(FloatModes Modes, std::vector<InputWindow> Windows);
-  /// Remote slaves get these committed writes with their next task.
+  /// What the master must spend before local slaves can start on a region.
+  Seconds costOfStarting() const;
+  /// Each slave gets it before its next task. `Length`: a guess.
+  void beginRegion(FloatModes Modes, std::vector<InputWindow> Windows, Seconds Length,
+                   Demand Needed);
+  /// Lets clones drop their snapshots, which would come to double the program's memory.
+  void endRegion();
+  /// Slaves see these committed writes from their next task on.
   void publish(std::span<const Patch> Writes);
+  /// Makes the clone, if one is due. Returns whether its slots in the shared logs are its alone.
+  bool prepare(unsigned Slave);
   void start(unsigned Slave, TaskRequest &Request);
+  void noteOwnBytes(unsigned Slave, size_t Bytes);
+  /// A clone can give way to a new one only between tasks.
+  bool anyIsWorn() const { return std::ranges::any_of(Members, &Member::IsWorn); }
   void cancel(unsigned Slave, TaskId Attempt);
   /// Asks for progress. A slave that stays silent is given up.
   void check(unsigned Slave);
@@ -64,16 +78,28 @@ private:
     /// Not 0: since when it has owed an answer.
     Seconds AskedAt = 0;
     Journal::Mark Updated = 0;
+    uint64_t AreasVersion = 0;
+    bool HoldsView = false;
+    /// Of a clone: its locale, and whether it should give way to a new one.
+    std::string Locale;
+    bool Yields = false;
+    bool IsWorn = false;
+    /// The one that it replaced was still running.
+    bool HasDouble = false;
   };
 
-  void launchSlaves();
-
+  void launchCompanion();
+  void enlistClones();
+  bool needsClone(unsigned Slave) const;
+  void makeClones(unsigned Slave);
+  Seconds costOfCloning() const;
   void greet(unsigned Slave, const SlaveIdentity &Theirs);
+  void refuse(unsigned Slave, const std::string &Why);
   void lose(unsigned Slave);
   size_t count(Member::State Wanted) const;
 
   const Settings &Config;
-  SharedSpace &Space;
+  AddressSpace &Space;
   Scheduler &Schedule;
   Brokerage Broker{*this, Schedule};
   bool Launched = false;
@@ -81,7 +107,13 @@ private:
   unsigned MostAnswered = 0;
   Seconds StartedAt = 0;
   std::optional<SlaveIdentity> Identity;
-  Message Region;
+  std::string Failure;
+  RegionStart Region;
+  Seconds RegionLength = 0;
+  Demand RegionNeeds = Demand::One;
+  uint32_t CommitCount = 0;
+  /// When the last clones were made.
+  size_t Resident = 0;
   Journal Commits;
   std::vector<Member> Members;
   /// One for each slave, or one to the companion for all.

@@ -1,6 +1,6 @@
 #include "master/Gate.h"
 
-#include "master/Arenas.h"
+#include "platform/Arenas.h"
 
 #include <algorithm>
 #include <optional>
@@ -17,18 +17,21 @@ std::optional<int> errnoLeftBy(const TaskResult &Result) {
   return Code;
 }
 
-bool usesStreams(const TaskResult &Result) {
-  bool Uses = false;
+/// Whether it frees a block, or else whether it uses a stream.
+bool hasEffect(const TaskResult &Result, bool Frees) {
+  bool Found = false;
   forEachEffect(Result.Effects, [&](const Effect &Entry, std::span<const char>) {
-    Uses |= Entry.Kind != EffectKind::Free;
+    Found |= (Entry.Kind == EffectKind::Free) == Frees;
   });
-  return Uses;
+  return Found;
 }
+
+bool usesStreams(const TaskResult &Result) { return hasEffect(Result, false); }
 
 } // namespace
 
 std::vector<Patch> Gate::staleReads(std::span<const Patch> Reads) const {
-  constexpr size_t Enough = 8;
+  constexpr size_t Enough = 128;
   std::vector<Patch> Stale;
   for (const Patch &Read : Reads) {
     // `canCommit` refuses a read of memory that the master does not have.
@@ -44,9 +47,11 @@ std::vector<Patch> Gate::staleReads(std::span<const Patch> Reads) const {
 bool Gate::canCommit(const TaskResult &Result) const {
   auto Exists = [&](const Patch &Each) { return Space.contains(Each.Line, LineSize); };
   return Result.How == Outcome::Done && std::ranges::all_of(Result.Reads, Exists) &&
-         std::ranges::all_of(Result.Writes, Exists) &&
          std::ranges::all_of(
-             Result.Sums, [&](const Sum &Each) { return Space.contains(Each.Where, Each.Size); }) &&
+             Result.Writes,
+             [&](const Patch &Each) { return Space.canWrite(Each.Line, LineSize); }) &&
+         std::ranges::all_of(
+             Result.Sums, [&](const Sum &Each) { return Space.canWrite(Each.Where, Each.Size); }) &&
          Files.canReplay(Result.Effects);
 }
 
@@ -58,10 +63,20 @@ bool Gate::canJoin(const TaskResult &Head, const TaskResult &Tail) {
          !(usesStreams(Tail) && usesStreams(Head));
 }
 
+bool Gate::usesLibrary(const TaskResult &Result) {
+  return errnoLeftBy(Result) || usesStreams(Result);
+}
+
 void Gate::commit(const TaskResult &Result, Extent Arena) {
-  for (const Patch &Write : Result.Writes)
+  // What a task has marked and unmarked again need not be fetched by slaves. Comparing memory that
+  // was only written would cost a second page fault.
+  bool MayRestore = Result.Reads.size() >= Result.Writes.size();
+  std::vector<Patch> Changed;
+  if (MayRestore)
+    std::ranges::copy_if(Result.Writes, std::back_inserter(Changed), &Patch::differences);
+  for (const Patch &Write : MayRestore ? Changed : Result.Writes)
     Write.apply();
-  Slaves.publish(Result.Writes);
+  Slaves.publish(MayRestore ? Changed : Result.Writes);
   for (const Sum &Addition : Result.Sums) {
     Addition.apply();
     Patch Total = Patch::of(Addition.Where, pointerTo(Addition.Where), Addition.Size);
@@ -70,6 +85,8 @@ void Gate::commit(const TaskResult &Result, Extent Arena) {
   Slaves.publish(adoptSurvivors(Arena, Result.Allocations));
   Files.replay(Result.Effects);
   State.raise(Result.FloatFlags);
+  if (Arena.size() != 0 || hasEffect(Result, true))
+    Space.noteChange();
 }
 
 } // namespace specc

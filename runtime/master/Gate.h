@@ -6,26 +6,28 @@
 
 #include "master/Cluster.h"
 #include "master/Streams.h"
-#include "support/ProgramState.h"
+#include "platform/ProgramState.h"
 
 namespace specc {
 
 class Gate {
 public:
-  Gate(const SharedSpace &Space, Cluster &Slaves, Streams &Files, ProgramState &State)
+  Gate(AddressSpace &Space, Cluster &Slaves, Streams &Files, ProgramState &State)
       : Space(Space), Slaves(Slaves), Files(Files), State(State) {}
 
-  /// The first few reads that no longer hold, cut down to the bytes that differ.
+  /// The first reads that no longer hold, cut down to the bytes that differ.
   std::vector<Patch> staleReads(std::span<const Patch> Reads) const;
   /// For a task without stale reads: false if the master must do it itself.
   bool canCommit(const TaskResult &Result) const;
   /// False if the result depends on how the two parts of a task would have taken turns.
   static bool canJoin(const TaskResult &Head, const TaskResult &Tail);
+  /// Whether it sets `errno` or uses a stream.
+  static bool usesLibrary(const TaskResult &Result);
   /// Takes the arena over.
   void commit(const TaskResult &Result, Extent Arena);
 
 private:
-  const SharedSpace &Space;
+  AddressSpace &Space;
   Cluster &Slaves;
   Streams &Files;
   ProgramState &State;

@@ -1,6 +1,7 @@
 // Where the master's code enters the runtime.
 #include "master/Drivers.h"
 #include "master/Lookahead.h"
+#include "master/Speculation.h"
 
 using namespace specc;
 
@@ -26,14 +27,25 @@ __attribute__((nothrow)) int specc_enter_v1(unsigned Block, char *Frame, long Tr
   if (!TheRuntime || __libc_single_threaded == 0)
     specc_countdown[Block] = Never;
   return withRuntime([&](Runtime &Shared, ProgramState &State) {
+    if (Shared.Computing) {
+      Shared.Computing->silence(Block);
+      return int(SPECC_UNFINISHED);
+    }
     return specc_program_v1.blocks[Block].stage_count == 0
                ? driveLoop(Shared, Block, Frame, Trips, State)
                : driveSequence(Shared, Block, Frame, State);
   });
 }
 
+__attribute__((nothrow)) void specc_interrupt() {
+  withRuntime([](Runtime &Shared, ProgramState &) {
+    Shared.Computing->interrupt();
+    return 0;
+  });
+}
+
 __attribute__((nothrow)) int specc_refine(const void *Value, void *Early, unsigned long Size) {
-  if (!TheRuntime || TheRuntime->Open.empty())
+  if (!TheRuntime || TheRuntime->Open.empty() || TheRuntime->Computing)
     return 0;
   return withRuntime([&](Runtime &Shared, ProgramState &) {
     bool Taken = Shared.Open.back()->guessFromEarlyValue(Value, Size);

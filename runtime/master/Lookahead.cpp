@@ -1,8 +1,9 @@
 #include "master/Lookahead.h"
 
-#include "master/Arenas.h"
 #include "master/Gate.h"
-#include "master/LibraryState.h"
+#include "platform/Arenas.h"
+#include "platform/Image.h"
+#include "platform/LibraryState.h"
 #include "verify/Claims.h"
 
 #include <algorithm>
@@ -54,7 +55,10 @@ Lookahead::Lookahead(Runtime &Shared, unsigned Id, char *Frame, SequenceRecord &
   Shared.Open.push_back(this);
 }
 
-Lookahead::~Lookahead() { Shared.Open.pop_back(); }
+Lookahead::~Lookahead() {
+  Shared.Open.pop_back();
+  Shared.Slaves.endRegion();
+}
 
 // ---- Running ahead ----------------------------------------------------------
 
@@ -99,7 +103,7 @@ bool Lookahead::wantsSlaves() const {
   Seconds Running = now() - RootStartedAt;
 
   return ranLongEnough() && Running + gainInsideRoot() < GoodSpeedup * Running + 1e-6 &&
-         Shared.canAffordSharing(2 * (now() - Shared.StartedAt), false);
+         Shared.Slaves.costOfStarting() < 0.2 * (now() - Shared.StartedAt);
 }
 
 uint64_t Lookahead::stagesNotWorthATask() const {
@@ -124,6 +128,7 @@ void Lookahead::attend(Runtime &Shared) {
   if (!holdsSlaves(Shared) && (std::ranges::none_of(Shared.Open, &Lookahead::wantsSlaves) ||
                                !Shared.Slaves.ready(Shared.Config.forced() ? StartPatience : 0)))
     return;
+  Shared.Space.noteChange();
   while (std::optional<Message> Arrived = Shared.Slaves.receive())
     for (Lookahead *Each : Shared.Open)
       Each->receive(*Arrived);
@@ -208,11 +213,10 @@ std::vector<Patch> Lookahead::inputsOf(NodeId Id) const {
 void Lookahead::issue(const Scheduler::Action &Start) {
   std::vector<NodeId> Earlier = Tree.ancestorsOf(Start.Piece);
   Attempt &Made = Attempts[Start.Piece];
-  Made = {Start.Attempt, allocateArena(ArenaSize), now(), Start.Slave, !Earlier.empty()};
+  Made = {Start.Attempt, image().UsesGlibcMalloc ? allocateArena(ArenaSize) : Extent(), now(),
+          Start.Slave, !Earlier.empty()};
   Made.OnGuess =
       !Early.empty() || std::ranges::any_of(Earlier, [&](NodeId Id) { return Tree[Id].IsGuess; });
-  if (!Shared.Placed || !Shared.Space.share())
-    return Shared.Slaves.fail("cannot share the program's memory");
   {
     LibraryState Snapshot(State);
   }
@@ -229,7 +233,9 @@ void Lookahead::issue(const Scheduler::Action &Start) {
   Request.Suspect = Shared.Config.wantsCauses() ? 1 : 0;
   Shared.Mischief.disturb(Request);
   // The master may have written anything since this slave's last task.
-  Shared.Slaves.beginRegion(State.modes(), {});
+  Shared.Slaves.beginRegion(State.modes(), {},
+                            Shared.Config.forced() ? 0 : 2 * (now() - RootStartedAt),
+                            Cluster::Demand::One);
   Shared.Slaves.start(Start.Slave, Request);
 }
 
@@ -276,6 +282,7 @@ void Lookahead::receive(const Message &Arrived) {
   Attempt &Done = Attempts[*Id];
   const TaskResult &Result = Done.Result.emplace(decode<TaskResult>(Arrived));
   Done.FinishedAt = now();
+  Shared.Slaves.noteOwnBytes(Arrived.Slave, Result.OwnBytes);
   Tree.finish(*Id, Result.How == Outcome::Done ? Result.Exit : 0);
   Done.Overtook = std::ranges::any_of(Tree.ancestorsOf(*Id), [&](NodeId Earlier) {
     return stageOf(Earlier).heavy != 0 && Tree[Earlier].Now != Futures::State::Finished;
@@ -328,6 +335,7 @@ Seconds Lookahead::noteSpan(const Attempt &Subject, unsigned Stage, Activity Wha
 void Lookahead::discard(NodeId Id, unsigned Stage) {
   if (auto Void = Attempts.extract(Id)) {
     releaseArena(Void.mapped().Arena);
+    Shared.Space.noteChange();
     ++Counts[Stage].Squashed;
     Counts[Stage].Failed += noteSpan(Void.mapped(), Stage, Activity::Squashed);
   }
@@ -360,6 +368,7 @@ std::optional<unsigned> Lookahead::commitRoot() {
   Attempt &Done = Attempts[Root];
   const TaskResult &Result = *Done.Result;
 
+  Shared.Space.noteChange();
   LibraryState Library(State);
   Streams Files;
   Gate Judge(Shared.Space, Shared.Slaves, Files, State);
@@ -455,6 +464,7 @@ void Lookahead::advance(unsigned Next) {
       Tree.Rule.PredictsBranches && !std::has_single_bit(Block.stages[Stage].successors))
     Counts[Stage].noteGuess(Predictor::Branch,
                             Branches.predict(Stage, Block.stages[Stage].successors).Target == Next);
+  Shared.Space.noteChange();
   std::optional<NodeId> RightGuess;
   for (NodeId Id : Tree[Tree.root()].Children)
     if (auto Guess = Attempts.find(Id);

@@ -6,6 +6,7 @@
 // the hook's countdown so that short loops are seldom looked at.
 #include "inplace/Sweep.h"
 #include "master/Speculation.h"
+#include "platform/Buffering.h"
 
 #include "master/Drivers.h"
 #include "master/Lookahead.h"
@@ -55,18 +56,26 @@ private:
 
   /// Slaves start cold, and must first fault in or fetch the pages that they use.
   Seconds allowance() const {
-    return (Shared.Slaves.isRemote() ? 100e-3 : 10e-3) + TrialShare * expectedRunTime();
+    return (Shared.Slaves.isRemote() ? 100e-3
+            : Computes               ? 1e-3
+                                     : 10e-3) +
+           TrialShare * expectedRunTime();
   }
 
   bool usesTiles() const { return Loop.tiled && Known.TilesPay.value_or(true); }
   bool canSweep() const;
   bool canSpeculate() const;
+  bool canCompute() const;
+  double innerSpeedup() const {
+    return NativeWall == 0 ? 1 : (NativeWall - InnerWall + InnerWork) / NativeWall;
+  }
   bool wantsSlaves() const;
   bool innerLoopsSuffice() const;
 
   void runNatively(uint64_t Count);
   bool runInPlace(uint64_t Count, uint64_t Chunks);
   bool tryInPlace();
+  void keepOnlyStandardInput();
   RegionResult speculate();
   void trySlaves();
   bool isBestLeftAlone() const;
@@ -85,6 +94,8 @@ private:
   uint64_t Done = 0;
   Seconds StartedAt = now();
   bool NearsExit = false;
+  /// In its last region.
+  bool Computes = false;
   std::array<Address, HiddenState::MostStreams> Inputs{};
   size_t InputCount = 0;
   Seconds Term = 1;
@@ -112,15 +123,26 @@ bool LoopDriver::canSweep() const {
 
 bool LoopDriver::canSpeculate() const {
   return Loop.tracked && Known.Advice.Run <= Hint::Placement::Slaves &&
-         Shared.Config.Mode != Policy::NoSpeculation && Shared.canUseSlaves(Frame, State) &&
+         Shared.Config.Mode != Policy::NoSpeculation && Shared.canUseSlaves(State) &&
          !Lookahead::holdsSlaves(Shared);
+}
+
+/// Whether the master can run iterations while slaves run others. Tasks must know their place in an
+/// input, and a handler or a stream's callback could do anything. A sequence has looked for
+/// handlers before it set its own.
+bool LoopDriver::canCompute() const {
+  return !Shared.Slaves.isRemote() && Shared.Config.Mode != Policy::Always &&
+         !Record.PeeksAtInput &&
+         std::ranges::all_of(std::span(Inputs).first(InputCount), Streams::canFollow) &&
+         (Loop.plain_tail || !Known.Learnt.splits()) &&
+         (!Shared.Open.empty() || !programHandlesSignals()) &&
+         std::ranges::all_of(openStreams(), isPlainFile);
 }
 
 /// Trying this loop would take the cores from loops inside it that use them well.
 bool LoopDriver::innerLoopsSuffice() const {
   constexpr double GoodEfficiency = 0.7;
-  Seconds Work = NativeWall - InnerWall + InnerWork;
-  double Speedup = Work / NativeWall;
+  double Speedup = innerSpeedup();
   return !Record.Recursive && InnerWall > NativeWall / 2 &&
          (Speedup > GoodEfficiency * Shared.Config.Slaves ||
           Known.PerIteration * Speedup > 4 * TrialShare * expectedRunTime());
@@ -130,14 +152,21 @@ bool LoopDriver::wantsSlaves() const {
   // Tracking costs an innermost loop more than this.
   constexpr Seconds ShortestIteration = 15e-9;
   bool Promising = Known.Paid.value_or(Loop.doubtful == 0 && Loop.innermost == 0);
-  // A loop that has failed before is likely to lose a few iterations again.
-  Seconds AtRisk = Known.Paid.has_value() ? 3 * Known.PerIteration : 0;
-  return canSpeculate() && expectedIterations() >= 2 && Known.PerIteration > ShortestIteration &&
-         expectedTime() > (Shared.Slaves.isRemote() ? ShortestRemoteRegion : ShortestLocalRegion) &&
-         Shared.canAffordSharing(expectedRunTime(), !Promising) &&
-         (Promising ||
-          (now() > Shared.TimingUntil && Shared.canAffordTrial(expectedRunTime(), AtRisk))) &&
-         !innerLoopsSuffice();
+  // The first iterations are slowed by page faults.
+  constexpr Seconds ShortestTiming = 0.3e-3;
+  if ((Known.Timed < ShortestTiming && !Known.Guessed) || expectedIterations() < 2 ||
+      Known.PerIteration < ShortestIteration ||
+      expectedTime() < (Shared.Slaves.isRemote() ? ShortestRemoteRegion : ShortestLocalRegion) ||
+      !canSpeculate() || innerLoopsSuffice() || (!Promising && now() < Shared.TimingUntil))
+    return false;
+  bool Beside = canCompute();
+  if (!Beside && now() + expectedTime() / 2 < Shared.GraceEnds)
+    return false;
+  Seconds Start = Shared.Slaves.costOfStarting();
+  // A master that waits loses a few iterations with each failure.
+  Seconds AtRisk = Start + (Beside || !Known.Paid.has_value() ? 0 : 3 * Known.PerIteration);
+  return Promising ? Start < expectedTime() / 4 || Start < 0.02 * expectedRunTime()
+                   : Shared.canAffordTrial(expectedRunTime(), AtRisk);
 }
 
 void LoopDriver::runNatively(uint64_t Count) {
@@ -156,6 +185,7 @@ void LoopDriver::runNatively(uint64_t Count) {
   Shared.TimingUntil = OuterTiming;
   Seconds Wall = now() - Start;
   NativeWall += Wall;
+  Known.Timed += Wall;
   InnerWall += Shared.ParallelWall - WallBefore;
   InnerWork += Shared.ParallelWork - WorkBefore;
 
@@ -223,8 +253,8 @@ bool LoopDriver::tryInPlace() {
   constexpr Seconds ChunkTime = 40e-6;
   constexpr double MostChunksEach = 16;
   unsigned Workers = Shared.Config.Slaves;
-  if (!canSweep() || expectedTime() < ShortestSweep || expectedIterations() < 2 ||
-      now() < Known.InPlace.resumesAt())
+  if (expectedTime() < ShortestSweep || expectedIterations() < 2 ||
+      now() < Known.InPlace.resumesAt() || !canSweep())
     return false;
   Known.InPlace.resume();
   auto Count = uint64_t(std::min(double(expectedIterations()),
@@ -245,41 +275,46 @@ bool LoopDriver::tryInPlace() {
   return runInPlace(Count, Workers * uint64_t(std::clamp(Each, 1.0, MostChunksEach)));
 }
 
+/// The master may have closed any other stream.
+void LoopDriver::keepOnlyStandardInput() {
+  InputCount = std::remove_if(Inputs.begin(), Inputs.begin() + InputCount,
+                              [](Address Stream) { return Stream != addressOf(stdin); }) -
+               Inputs.begin();
+}
+
 RegionResult LoopDriver::speculate() {
-  if (!Shared.Placed) {
-    Shared.Slaves.fail("cannot reserve the address space that slaves need");
-    return {};
-  }
+  Computes = canCompute();
   RegionRequest Asked{Block,
                       Done,
                       Frame,
                       remaining(),
                       std::span(Inputs).first(InputCount),
                       allowance(),
-                      std::max(Term, 200 * Known.PerIteration)};
+                      std::max(Term, 200 * Known.PerIteration),
+                      Computes};
   RegionResult Result = Speculation(Shared, Known, State, Asked).run();
   Exit = Result.Exit;
   Done += Result.Iterations;
+  Record.PeeksAtInput |= Result.PeeksAtInput;
+  if (Result.Interrupted)
+    keepOnlyStandardInput();
   if (Result.WantedInput != 0 && InputCount < Inputs.size())
     Inputs[InputCount++] = Result.WantedInput;
   else if (Result.WantedInput != 0)
     Result.GivenBack = 1;
-  if (Result.GivenBack != 0) {
+  if (Result.GivenBack != 0 && Exit == SPECC_UNFINISHED) {
     runNatively(Result.GivenBack);
-    // The master may have closed any other stream.
-    InputCount = std::remove_if(Inputs.begin(), Inputs.begin() + InputCount,
-                                [](Address Stream) { return Stream != addressOf(stdin); }) -
-                 Inputs.begin();
+    keepOnlyStandardInput();
   }
   return Result;
 }
 
 void LoopDriver::trySlaves() {
-  if (now() < std::max(Shared.GraceEnds, Known.OnSlaves.resumesAt()) || !wantsSlaves() ||
+  if (now() < Known.OnSlaves.resumesAt() || !wantsSlaves() ||
       !Shared.Slaves.ready(Known.Guessed ? std::min(Known.PerIteration / 2, 20e-3)
                                          : Known.PerIteration / 2))
     return;
-  Known.OnSlaves.resume();
+  Known.OnSlaves.resume(std::max(canCompute() ? innerSpeedup() : 1, Payoff::UsualRival));
   Seconds Start = now();
   Seconds WorkBefore = Shared.ParallelWork;
   Seconds NativeBefore = NativeWall;
@@ -308,8 +343,7 @@ bool LoopDriver::isBestLeftAlone() const {
   bool Short = Known.LastWhole != 0 && std::max(Known.LastWhole, expectedTime()) < LongNest &&
                Trips <= 2 * Known.LastLength && Known.Entries % EntriesPerSample != 0;
   return !Shared.Sequential && Done != 0 && Trips != 0 && (Loop.innermost != 0 || Short) &&
-         !(wantsSlaves() &&
-           std::max(Shared.GraceEnds, Known.OnSlaves.resumesAt()) < now() + expectedTime());
+         !(Known.OnSlaves.resumesAt() < now() + expectedTime() && wantsSlaves());
 }
 
 void LoopDriver::setCountdown() const {

@@ -1,17 +1,17 @@
 #include "master/Observer.h"
 
-#include "master/Arenas.h"
 #include "master/Gate.h"
-#include "master/LibraryState.h"
 #include "master/Runtime.h"
 #include "master/Streams.h"
+#include "platform/Arenas.h"
+#include "platform/LibraryState.h"
+#include "platform/Mappings.h"
 #include "prediction/Steps.h"
 #include "trace/Json.h"
 
 #include <algorithm>
 #include <bit>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 namespace specc {
@@ -116,15 +116,12 @@ TaskResult Observer::ask(TaskRequest Request) {
 
 void Observer::measureCosts() {
   constexpr size_t Payload = 256 * KiB;
+  Shared.Slaves.beginRegion(State.modes(), {}, 0, Cluster::Demand::One);
   Seconds Start = now();
-  struct stat File{};
-  if (!Shared.Placed || !Shared.Space.share() || fstat(Shared.Space.file(), &File) != 0)
-    _exit(0);
-  Seconds Sharing = now() - Start;
-  if (!Shared.Slaves.ready(10))
-    _exit(0);
-  Seconds Initialization = now() - Start - Sharing;
-  Shared.Slaves.beginRegion(State.modes(), {});
+  TaskRequest Nothing{.Code = [](char *, unsigned long) { return 0; }};
+  Seconds Sharing = Shared.Slaves.costOfStarting();
+  ask(Nothing);
+  Seconds Initialization = std::max(now() - Start - Sharing, 0.0);
 
   auto RoundTrip = [&](size_t Size, bool Cancels) {
     Seconds Least = 1;
@@ -148,7 +145,7 @@ void Observer::measureCosts() {
   report(JsonList()
              .set("initialization", Initialization)
              .set("sharing", Sharing)
-             .set("memory", File.st_blocks * 512)
+             .set("memory", residentBytes())
              .set("start-up", Empty)
              .set("transmission", std::max(RoundTrip(Payload, false) - Empty, 0.0) / Payload)
              .set("deletion", std::max(RoundTrip(0, true) - Empty, 0.0)));
@@ -159,7 +156,7 @@ TaskResult Observer::runVersion(specc_task *Code, uint64_t Count, const Bytes &L
   for (unsigned Streams = 0;;) {
     if (Arena.size() < ArenaSize) {
       Arena = allocateArena(ArenaSize);
-      Shared.Space.share();
+      Shared.Space.noteChange();
     }
     TaskRequest Request{.Code = Code, .Count = Count, .Arena = Arena, .Suspect = 1, .Log = Logged};
     if (Code == Loop.tracked) {
@@ -172,8 +169,8 @@ TaskResult Observer::runVersion(specc_task *Code, uint64_t Count, const Bytes &L
         Result.Detail < LargestArena) {
       ArenaSize = std::max({4 * ArenaSize, MiB, 2 * Result.Detail});
     } else if (Result.How == Outcome::NeedsInput && Streams++ == 0 &&
-               Files.peek(Result.Detail, 4 * MiB) && Shared.Space.share()) {
-      Shared.Slaves.beginRegion(State.modes(), Files.windows());
+               Files.peek(Result.Detail, 4 * MiB)) {
+      Shared.Slaves.beginRegion(State.modes(), Files.windows(), 0, Cluster::Demand::One);
     } else {
       Values.learn(Request.Watched, Result.History, Request.Singles == Count);
       return Result;
@@ -294,6 +291,8 @@ void observe(Runtime &Shared, unsigned Block, char *Frame, Seconds PerIteration,
   letGoOfOutputs();
   Shared.Config.Slaves = 1;
   Shared.Config.Mode = Policy::Always;
+  if (!Shared.Slaves.ready(10))
+    _exit(0);
   Observer Watcher(Shared, Block, Frame, State, Log);
   Watcher.measureCosts();
   Seconds End = now() + Term;

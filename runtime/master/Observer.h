@@ -6,8 +6,8 @@
 #ifndef SPECC_RUNTIME_MASTER_OBSERVER_H
 #define SPECC_RUNTIME_MASTER_OBSERVER_H
 
-#include "support/ProgramState.h"
-#include "support/System.h"
+#include "platform/ProgramState.h"
+#include "platform/System.h"
 
 #include <array>
 #include <atomic>

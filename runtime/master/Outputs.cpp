@@ -65,7 +65,7 @@ void writeTrace(FILE *File, Runtime &Shared) {
   std::string Text = Trace.set("statistics", "").object();
   Text.back() = '\n';
   std::fputs(Text.c_str(), File);
-  writeStatistics(File, Shared.Slaves.everAnswered(), Shared.Counts);
+  writeStatistics(File, Shared.Slaves.everAnswered(), Shared.Slaves.failure(), Shared.Counts);
   std::fputs("}\n", File);
 }
 
@@ -97,7 +97,8 @@ void arrangeOutputs(Runtime &Shared) {
       if (const auto &Record = Subject->Loops[Id]; Record && !Record->Active.empty())
         Subject->Counts[Id].Wall += now() - Record->EnteredAt;
     save("SPECC_STATS", Subject->Config.StatisticsFile, [](FILE *File) {
-      writeStatistics(File, Subject->Slaves.everAnswered(), Subject->Counts);
+      writeStatistics(File, Subject->Slaves.everAnswered(), Subject->Slaves.failure(),
+                      Subject->Counts);
     });
     save("SPECC_TRACE", Subject->Config.TraceFile, [](FILE *File) { writeTrace(File, *Subject); });
   });

@@ -1,5 +1,4 @@
 #include "master/Pieces.h"
-#include "prediction/Steps.h"
 #include <map>
 
 namespace specc {
@@ -22,15 +21,12 @@ void noteForecast(std::deque<Piece> &Pieces, size_t Index, std::span<const Patch
     Merged.push_back(Line);
 }
 
-std::optional<std::vector<Patch>> predictInputs(const specc_block &Loop, const char *Frame,
-                                                const std::deque<Piece> &Pieces, size_t Earlier,
+std::optional<std::vector<Patch>> predictInputs(const Piece *Previous, uint64_t Distance,
                                                 Strategy &Learnt, Predictors Enabled,
                                                 std::vector<std::pair<Address, Guess>> *Guesses) {
   std::vector<Patch> Inputs;
-  if (Earlier == 0)
+  if (Distance == 0)
     return Inputs;
-  const Piece &Previous = Pieces[Earlier - 1];
-  uint64_t Distance = Previous.First + Previous.Count - Pieces.front().First;
 
   // Surer knowledge comes later, and so overrides.
   for (ValuePredictor::Word &Watched : Learnt.Values.words()) {
@@ -45,12 +41,10 @@ std::optional<std::vector<Patch>> predictInputs(const specc_block &Loop, const c
     if (Made->Value != Present)
       Inputs.push_back(Patch::of(Watched.Where, &Made->Value, sizeof Made->Value));
   }
-  if (Learnt.forecasts() && Previous.Request.Forecast && !Previous.Forecast)
+  if (Previous && Learnt.forecasts() && Previous->Request.Forecast && !Previous->Forecast)
     return std::nullopt;
-  if (Previous.Forecast)
-    Inputs.insert(Inputs.end(), Previous.Forecast->begin(), Previous.Forecast->end());
-  std::vector<Patch> Stepped = steppedInputs(Loop, Frame, Distance);
-  Inputs.insert(Inputs.end(), Stepped.begin(), Stepped.end());
+  if (Previous && Previous->Forecast)
+    Inputs.insert(Inputs.end(), Previous->Forecast->begin(), Previous->Forecast->end());
   return Inputs;
 }
 

@@ -17,10 +17,15 @@ struct Piece {
   TaskRequest Request;
   unsigned Slave = 0;
   Seconds IssuedAt = 0;
+  Seconds DueAt = 0;
   Seconds FinishedAt = 0;
   std::vector<Address> Watched;
   std::vector<std::pair<Address, Guess>> Guesses;
+  /// Its inputs that are not what memory held.
+  std::vector<Patch> Predicted;
   bool Speculative = false;
+  /// It has had a second chance, after a conflict that no guess explains.
+  bool Retried = false;
   /// It is a head, and needs its tail.
   bool Split = false;
   std::optional<TaskResult> Result;
@@ -36,11 +41,10 @@ struct Piece {
 /// Lays `Written` over the forecast of the piece before, less what has been committed since.
 void noteForecast(std::deque<Piece> &Pieces, size_t Index, std::span<const Patch> Written);
 
-/// What the piece that follows `Earlier` should start from, where that is not what
-/// memory now holds. Nothing if it must wait for them.
+/// What a piece that starts `Distance` iterations on should start from, where that is not what
+/// memory now holds, and counters aside. Nothing if it must wait for the `Previous` one.
 std::optional<std::vector<Patch>>
-predictInputs(const specc_block &Loop, const char *Frame, const std::deque<Piece> &Pieces,
-              size_t Earlier, Strategy &Learnt, Predictors Enabled,
+predictInputs(const Piece *Previous, uint64_t Distance, Strategy &Learnt, Predictors Enabled,
               std::vector<std::pair<Address, Guess>> *Guesses = nullptr);
 
 } // namespace specc

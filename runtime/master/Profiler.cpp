@@ -2,7 +2,8 @@
 
 #include "inplace/Sweep.h"
 #include "master/Runtime.h"
-#include "support/Signals.h"
+#include "platform/Mappings.h"
+#include "platform/Signals.h"
 #include "trace/Json.h"
 
 #include <algorithm>
@@ -64,7 +65,7 @@ void Profiler::sample(Runtime &Shared, const Position &Loop, ProgramState &State
   if (!Block.tracked || Loop.Remaining < 2 || (Expected < ShortestLocalRegion && !Early) ||
       Elapsed < Facts.NextSample || Samples.size() == MostSamples)
     return;
-  Seconds Cost = CostOfCopy + CostOfCopyPerByte * double(Shared.Space.unsharedBytes());
+  Seconds Cost = CostOfCopy + CostOfCopyPerByte * double(residentBytes());
   // A loop's first sample comes before any other loop's second.
   if (Spent * (IsFirst ? 0.5 : 1.5) + Cost > 2e-3 + AllowedShare * (Elapsed + Expected) ||
       activeObservers() >= (IsFirst             ? 4

@@ -8,16 +8,18 @@
 #ifndef SPECC_RUNTIME_MASTER_RUNTIME_H
 #define SPECC_RUNTIME_MASTER_RUNTIME_H
 
-#include "inplace/Pool.h"
 #include "master/Chaos.h"
 #include "master/Cluster.h"
 #include "master/Profiler.h"
 #include "master/Statistics.h"
+#include "platform/Pool.h"
+#include "platform/ProgramState.h"
+#include "platform/Signals.h"
 #include "prediction/BranchPredictor.h"
+#include "prediction/HotLines.h"
 #include "scheduling/Payoff.h"
 #include "scheduling/Strategy.h"
 #include "support/Hints.h"
-#include "support/ProgramState.h"
 #include "trace/Timeline.h"
 #include <climits>
 #include <clocale>
@@ -32,6 +34,7 @@ constexpr long Never = LONG_MAX / 2;
 struct Profile {
   /// Sequentially; 0 until measured.
   Seconds PerIteration = 0;
+  Seconds Timed = 0;
   /// The iterations of its last entry.
   uint64_t LastLength = 0;
   /// The time of the last entry that was driven to its end.
@@ -61,6 +64,8 @@ struct LoopRecord {
   /// may have been left by `longjmp`.
   std::vector<Address> Active;
   bool Recursive = false;
+  bool PeeksAtInput = false;
+  HotLines Hot;
   /// Of the outermost of those.
   Seconds EnteredAt = 0;
 };
@@ -90,31 +95,25 @@ struct SequenceRecord {
 };
 
 class Lookahead;
+class Speculation;
 
 struct Runtime {
   explicit Runtime(Settings Given) : Config(std::move(Given)), Mischief(Config.ChaosSeed) {}
 
-  /// Whether slaves would compute what the master does, for a block with that frame.
-  bool canUseSlaves(const char *Frame, const ProgramState &State) const {
+  /// Whether slaves would compute what the master does.
+  bool canUseSlaves(const ProgramState &State) const {
     return !Sequential && !Slaves.hasFailed() && __libc_single_threaded != 0 &&
-           !State.modes().traps() && (!Placed || Space.holdsStackAddress(addressOf(Frame))) &&
-           uselocale(nullptr) == LC_GLOBAL_LOCALE;
+           !State.modes().traps() && uselocale(nullptr) == LC_GLOBAL_LOCALE;
   }
+  /// A worker cannot run the program's handler for a fault.
   bool canUseWorkers(const ProgramState &State) const {
     return !Sequential && Config.Mode != Policy::Always && !Slaves.isRemote() &&
-           __libc_single_threaded != 0 && !State.modes().traps();
+           __libc_single_threaded != 0 && !State.modes().traps() && !programHandlesFaults();
   }
-  /// Moving the program's memory to where slaves see it must be a small part of the run.
-  bool canAffordSharing(Seconds RunTime, bool Doubtful) const {
-    double Share = Doubtful ? 0.02 : 0.1;
-    constexpr Seconds PerByte = 0.6e-9;
-    return double(Space.unsharedBytes()) * PerByte < Share * RunTime;
-  }
-
   /// All loops together may lose only a small part of the run in attempts that fail.
   bool canAffordTrial(Seconds RunTime, Seconds AtRisk) const {
     return LostInTrials + AtRisk <
-           10e-3 + 0.01 * RunTime + 0.1 * std::max(ParallelWork - ParallelWall, 0.0);
+           0.02 * RunTime + 0.1 * std::max(ParallelWork - ParallelWall, 0.0);
   }
 
   /// Runs a native task, with the program's own state in force.
@@ -149,7 +148,7 @@ struct Runtime {
   Timeline Events{!Config.TraceFile.empty()};
   /// Only for the trace of a run without slaves.
   std::optional<Profiler> Sequential;
-  SharedSpace Space;
+  AddressSpace Space;
   Scheduler Schedule;
   Cluster Slaves{Config, Space, Schedule};
   Pool Workers;
@@ -159,11 +158,11 @@ struct Runtime {
   std::vector<BlockStatistics> Counts = emptyStatistics();
   /// Of the sequences that the master is in, outermost first.
   std::vector<Lookahead *> Open;
+  /// The region whose iterations the master is running. It has the other cores.
+  Speculation *Computing = nullptr;
 
   Seconds StartedAt = now();
   Seconds GraceEnds = StartedAt + Grace;
-  /// False if the heap or the stack could not be put in the shared space.
-  bool Placed = false;
   /// A handler has interrupted the runtime's own code if this is set.
   bool Busy = false;
   /// Totals over all parallel stretches: their length, and the work done in them.

@@ -6,8 +6,8 @@
 #include "inplace/ForkJoin.h"
 #include "master/Drivers.h"
 #include "master/Lookahead.h"
-#include "master/Ticker.h"
-#include "support/Signals.h"
+#include "platform/Signals.h"
+#include "platform/Ticker.h"
 
 #include <bit>
 #include <utility>
@@ -24,7 +24,7 @@ void onTick() {
   Runtime &Shared = *TheRuntime;
   if (std::exchange(Shared.Busy, true))
     return;
-  if (!Shared.Open.empty())
+  if (!Shared.Open.empty() && !Shared.Computing)
     Lookahead::attend(Shared);
   Shared.Busy = false;
 }
@@ -89,7 +89,7 @@ int driveSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &St
   if (Forks)
     Exit = runInPlace(Shared, Block, Frame, State);
   Forks &= Exit != SPECC_UNFINISHED;
-  if (!Forks && Sequence.tracked && Shared.canUseSlaves(Frame, State))
+  if (!Forks && Sequence.tracked && Shared.canUseSlaves(State))
     Exit = lookAhead(Shared, Block, Frame, Record, State);
 
   if (Shared.Sequential) {

@@ -1,7 +1,8 @@
 #include "master/Speculation.h"
 
-#include "master/Arenas.h"
 #include "master/Outputs.h"
+#include "platform/Arenas.h"
+#include "prediction/Steps.h"
 
 #include <algorithm>
 #include <bit>
@@ -24,6 +25,13 @@ bool intersect(std::span<const Patch> Left, std::span<const Patch> Right,
   });
 }
 
+bool peeksAtInput(const Patch &Write) {
+  decltype(HiddenState::Input) Positions{};
+  std::memcpy(&Positions, Write.Bytes.data(), sizeof Positions);
+  return Write.Line == addressOf(&hiddenState().Input) &&
+         std::ranges::any_of(Positions, &InputPosition::Fetched);
+}
+
 bool anyValues(const Patch &, const Patch &) { return true; }
 bool sameValues(const Patch &One, const Patch &Other) {
   return (One.differencesFrom(Other.Bytes.data()) & Other.Mask) == 0;
@@ -34,28 +42,42 @@ bool sameValues(const Patch &One, const Patch &Other) {
 Speculation::Speculation(Runtime &Shared, Profile &Known, ProgramState &State,
                          const RegionRequest &Asked)
     : Shared(Shared), Schedule(Shared.Schedule), Loop(specc_program_v1.blocks[Asked.Block]),
-      Known(Known), Learnt(Known.Learnt), Counts(Shared.Counts[Asked.Block]), State(State),
-      Asked(Asked) {}
+      Known(Known), Learnt(Known.Learnt), Hot(Shared.Loops[Asked.Block]->Hot),
+      Counts(Shared.Counts[Asked.Block]), State(State), Asked(Asked) {}
 
 bool Speculation::begin() {
+  hiddenState().Input = {};
   for (Address Stream : Asked.Inputs)
     Files.peek(Stream, WindowSize);
-  if (!Shared.Space.share()) {
-    Shared.Slaves.fail(std::string("cannot share the program's memory: ") + std::strerror(errno));
-    return false;
-  }
-  std::erase_if(Learnt.Values.words(), [&](const ValuePredictor::Word &Each) {
-    return !Shared.Space.contains(Each.Where, sizeof(uint32_t));
-  });
+  Seconds Length = Shared.Config.forced()
+                       ? 0
+                       : Known.PerIteration * double(Asked.Remaining.value_or(Asked.First));
+  Shared.Slaves.beginRegion(State.modes(), Files.windows(), Length,
+                            Asked.MasterComputes ? Cluster::Demand::AllBesideMaster
+                                                 : Cluster::Demand::All);
+  Learnt.Speeds.begin(Known.PerIteration, Loop.doubtful != 0);
   Learnt.Sizer.begin(Known.PerIteration, Shared.Slaves.isRemote(), Schedule.slaveCount());
   Shared.Slaves.CombinedLines = size_t(Known.Advice.CombinedLines);
-  Shared.Slaves.beginRegion(State.modes(), Files.windows());
-  AccountedTo = now(); // Sharing is paid for once, whatever comes of this loop.
-  return true;
+  return !Shared.Slaves.hasFailed();
 }
 
 RegionResult Speculation::run() {
   Over = !begin();
+  if (Asked.MasterComputes)
+    runBesideSlaves();
+  else
+    runOnSlavesAlone();
+  if (!Done.Interrupted)
+    end();
+  return Done;
+}
+
+void Speculation::receiveAll() {
+  for (std::optional<Message> Arrived; !Over && (Arrived = Shared.Slaves.receive());)
+    receive(*Arrived);
+}
+
+void Speculation::runOnSlavesAlone() {
   while (!Over) {
     dispatch();
     extend();
@@ -64,30 +86,36 @@ RegionResult Speculation::run() {
     IdleSlaves = Schedule.slaveCount() - std::min(Schedule.runningCount(), Schedule.slaveCount());
     watchOldest();
     Shared.Slaves.lendIdleSlaves(false);
-    std::optional<Message> Arrived = Shared.Slaves.receive();
-    if (!Arrived)
-      Shared.Slaves.wait(std::min(NextCheck - now(), 20e-3));
-    for (; !Over && (Arrived || (Arrived = Shared.Slaves.receive())); Arrived.reset())
-      receive(*Arrived);
-    settle();
+    Shared.Slaves.wait(std::min(NextCheck - now(), 20e-3));
+    receiveAll();
+    while (!Over && !Schedule.empty() && Schedule.isFinished(Schedule.oldest()))
+      settleOldest();
     account(0, 0);
     Over |= Deferred.anyPending();
     showProgress(Shared, Asked.Block, Asked.First + Done.Iterations,
                  Asked.Remaining ? Asked.First + *Asked.Remaining : 0);
   }
+  Shared.Events.note(Timeline::Master, {Activity::Waiting, Asked.Block, 0, StartedAt, now()});
+}
+
+/// Leaves nothing behind but memory, since the program may jump out past this object.
+void Speculation::end() {
   dropFrom(Schedule.oldest());
   dispatch();
-  Shared.Events.note(Timeline::Master, {Activity::Waiting, Asked.Block, 0, StartedAt, now()});
+  for (auto [Block, Countdown] : Silenced)
+    specc_countdown[Block] = Countdown;
+  Shared.Computing = nullptr;
+  specc_speculating = 0;
+  Shared.Slaves.endRegion();
   if (LongestLog > 2 * TaskSizer::UsualLog)
     Shared.Space.releaseLogs();
-  return Done;
 }
 
 uint64_t Speculation::nextCount() const {
   std::optional<uint64_t> Left;
-  uint64_t Cut = Done.Iterations + PendingIterations;
+  uint64_t Cut = cutSoFar();
   if (Asked.Remaining)
-    Left = *Asked.Remaining - Cut;
+    Left = *Asked.Remaining - std::min(Cut, *Asked.Remaining);
   // Forced tasks grow with the loop, so that it ends in good time even if they all conflict.
   uint64_t Least = Shared.Config.forced() ? (Asked.First + Cut) / 64 : 0;
   uint64_t Count = Learnt.Sizer.next(Left, Schedule.slaveCount(), Least);
@@ -100,18 +128,39 @@ uint64_t Speculation::nextCount() const {
 }
 
 void Speculation::extend() {
-  Schedule.setDepth(Learnt.queueDepth(Shared.Slaves.isRemote(), Known.Advice.QueueDepth));
+  // While the master computes, a slave that ends a task must have the next one at hand.
+  size_t Depth = Asked.MasterComputes
+                     ? (Learnt.conflictsAreCommon() ? 2 : 4)
+                     : Learnt.queueDepth(Shared.Slaves.isRemote(), Known.Advice.QueueDepth);
+  Schedule.setDepth(!Shared.Slaves.isRemote() && Shared.Slaves.anyIsWorn() ? 1 : Depth);
   while (!Draining && Endings.empty() && Schedule.hasRoom()) {
-
-    uint64_t Count = nextCount();
-    if (Count == 0 || (Learnt.waits() && !Pieces.empty()) ||
-        !predictInputs(Loop, Asked.Frame, Pieces, Pieces.size(), Learnt, predictors()))
+    Pace::Cut Next{0, nextCount()};
+    if (Asked.MasterComputes && Next.Count != 0)
+      Next = Shared.Config.forced()
+                 ? Pace::Cut{Shared.Mischief.oddCount(Next.Count), Next.Count}
+                 : Learnt.Speeds.next(backlog(), Next.Count,
+                                      Asked.Remaining ? std::optional(*Asked.Remaining - cutSoFar())
+                                                      : std::nullopt);
+    uint64_t First = cutSoFar() + Next.Gap;
+    if (Next.Count == 0 || First + Next.Count > Asked.Remaining.value_or(UINT64_MAX) ||
+        (Learnt.waits() && !Pieces.empty()))
       return;
-    Pieces.push_back({Done.Iterations + PendingIterations, Count});
-    PendingIterations += Count;
+    forgetLostWords();
+    if (!predictInputs(Pieces.empty() ? nullptr : &Pieces.back(), First - Done.Iterations, Learnt,
+                       predictors()))
+      return;
+    Pieces.push_back({First, Next.Count});
     Schedule.append();
     dispatch();
   }
+}
+
+/// The memory that they lay in may have been given back to the system.
+void Speculation::forgetLostWords() {
+  std::erase_if(Learnt.Values.words(), [&](const ValuePredictor::Word &Each) {
+    return !Shared.Space.contains(Each.Where, sizeof(uint32_t));
+  });
+  std::erase_if(Hot.Lines, [&](Address Line) { return !Shared.Space.contains(Line, LineSize); });
 }
 
 void Speculation::dispatch() {
@@ -132,17 +181,46 @@ bool Speculation::wantsSubmaster() const {
   if (Shared.Config.forced())
     return Shared.Config.Submasters.has_value();
   return Learnt.Sizer.expectedTime(1) > ShortestDelegatingIteration && Asked.Remaining &&
-         *Asked.Remaining - Done.Iterations - PendingIterations < Schedule.slaveCount();
+         *Asked.Remaining - cutSoFar() < Schedule.slaveCount();
 }
 
 /// 0 if the log must travel in messages.
 Address Speculation::takeLogSlot(unsigned Slave) {
-  for (size_t Slot = 0; Slot < layout::LogSlotsPerSlave && !Shared.Slaves.isRemote(); ++Slot)
+  if (!Shared.Slaves.prepare(Slave))
+    return 0;
+  for (size_t Slot = 0; Slot < layout::LogSlotsPerSlave; ++Slot)
     if (Address Where =
-            layout::Logs.Begin + (Slave * layout::LogSlotsPerSlave + Slot) * layout::LogSlotSize;
+            layout::Logs + (Slave * layout::LogSlotsPerSlave + Slot) * layout::LogSlotSize;
         LogSlots.insert(Where).second)
       return Where;
   return 0;
+}
+
+void Speculation::addInputs(TaskRequest &Request, size_t Index) {
+  Piece &Subject = Pieces[Index];
+  const Piece *Previous = Index == 0 ? nullptr : &Pieces[Index - 1];
+  uint64_t Distance = Subject.First - Done.Iterations;
+  forgetLostWords();
+  if (Asked.MasterComputes) {
+    auto AddLine = [&](Address Line, ByteMask Mask) {
+      Request.Inputs.push_back(Patch::of(Line, pointerTo(Line), LineSize));
+      Request.Inputs.back().Mask = Mask;
+    };
+    for (Address Line : Hot.Lines)
+      AddLine(Line, ~ByteMask(0));
+    if (!Asked.Inputs.empty())
+      AddLine(addressOf(&hiddenState().Input), ~ByteMask(0));
+    forEachLine(addressOf(Asked.Frame), Loop.frame_size, AddLine);
+    Request.Gap = Previous && Previous->Forecast ? Subject.First - Previous->First - Previous->Count
+                                                 : Distance;
+    Request.GapCounters = steppedInputs(Loop, Asked.Frame, Distance - Request.Gap);
+  }
+  Subject.Guesses.clear();
+  Subject.Predicted = predictInputs(Previous, Distance, Learnt, predictors(), &Subject.Guesses)
+                          .value_or(std::vector<Patch>());
+  std::ranges::copy(Subject.Predicted, std::back_inserter(Request.Inputs));
+  Request.Counters = steppedInputs(Loop, Asked.Frame, Distance);
+  std::ranges::copy(Request.Counters, std::back_inserter(Subject.Predicted));
 }
 
 void Speculation::issue(const Scheduler::Action &Start) {
@@ -158,30 +236,39 @@ void Speculation::issue(const Scheduler::Action &Start) {
     Request.Singles = Subject.Request.Singles;
     Request.Log = Subject.Head->Log;
   } else {
-    Subject.Speculative = Earlier != 0;
+    Subject.Speculative = Subject.First != Done.Iterations;
     Subject.Split = Learnt.splits();
     Subject.LogSlot = Subject.Split ? takeLogSlot(Start.Slave) : 0;
     Request.Delegates = !Subject.Split && wantsSubmaster();
     Request.Forced = Shared.Config.forced();
     Request.Code = Subject.Split ? Loop.head : Request.Delegates ? Loop.delegating : Loop.tracked;
     Request.Forecast = Learnt.forecasts() ? Loop.forecast : nullptr;
-    Subject.Guesses.clear();
-    Request.Inputs =
-        predictInputs(Loop, Asked.Frame, Pieces, Earlier, Learnt, predictors(), &Subject.Guesses)
-            .value_or(std::vector<Patch>());
+    addInputs(Request, Earlier);
     Request.Watched = Subject.Watched = Learnt.Values.addresses();
     Request.Singles = Request.Watched.empty() ? 0 : std::min(Subject.Count, WordHistory::Length);
+  }
+  if (Asked.MasterComputes) {
+    constexpr Seconds StepTime = 50e-6;
+    Request.Step = 1 + uint64_t(StepTime / Learnt.Speeds.onSlave());
+    Subject.DueAt = now();
+    for (const Piece &Other : Pieces)
+      if (&Other != &Subject && Other.Request.Id != 0 && !Other.Result &&
+          Other.Slave == Start.Slave)
+        Subject.DueAt = std::max(Subject.DueAt, Other.DueAt);
+    Subject.DueAt += double(Subject.Count) * Learnt.Speeds.onSlave();
   }
   Request.LogSlot = Subject.LogSlot;
   if (Shared.Config.wantsCauses())
     Request.Suspect = std::max<Address>(Learnt.Suspect, 1);
   if (Learnt.ArenaSize != 0) {
     Request.Arena = allocateArena(Learnt.ArenaSize);
-    Over |= !Shared.Space.share();
+    Over |= Request.Arena.size() == 0;
+    Shared.Space.noteChange();
   }
   Shared.Mischief.disturb(Request);
   Shared.Slaves.start(Start.Slave, Request);
   Request.Updates = {};
+  Request.Areas = {};
   Subject.Request = std::move(Request);
   Subject.Slave = Start.Slave;
   Subject.IssuedAt = now();
@@ -192,12 +279,17 @@ void Speculation::issue(const Scheduler::Action &Start) {
 void Speculation::receive(const Message &Arrived) {
   if (Arrived.Kind == MessageKind::Result) {
     auto Result = decode<TaskResult>(Arrived);
+    Shared.Slaves.noteOwnBytes(Arrived.Slave, Result.OwnBytes);
     std::optional<Position> Where = Schedule.finish(Result.Id);
     if (!Where)
       return;
+    if (Asked.MasterComputes)
+      Hot.noteReads(Result.Reads);
     bool Doomed = *Where != Schedule.oldest() && intersect(KnownStale, Result.Reads, sameValues);
     if (Result.How != Outcome::Done || Result.Exit != SPECC_UNFINISHED)
       Endings.insert(Result.Id);
+    else if (Result.Begun != 0)
+      Learnt.Speeds.noteTask(Result.Begun, Result.Duration + Result.ForecastDuration);
     pieceAt(*Where).Result = std::move(Result);
     pieceAt(*Where).FinishedAt = now();
     if (Doomed || Shared.Mischief.dropsResult())
@@ -212,9 +304,12 @@ void Speculation::receive(const Message &Arrived) {
   if (Arrived.Kind == MessageKind::Forecast) {
     ++Counts.Forecasts;
     Learnt.noteForecast(Report.Patches);
+    Hot.add(Report.Patches);
+    Done.PeeksAtInput |= std::ranges::any_of(Report.Patches, peeksAtInput);
+    Over |= Done.PeeksAtInput && Asked.MasterComputes;
     noteForecast(Pieces, *Where - Schedule.oldest(), Report.Patches);
     extend();
-  } else if (*Where != Schedule.oldest()) {
+  } else if (pieceAt(*Where).First != Done.Iterations) {
     if (intersect(KnownStale, Report.Patches, sameValues))
       redo(*Where);
   } else {
@@ -227,55 +322,66 @@ void Speculation::receive(const Message &Arrived) {
   }
 }
 
-void Speculation::settle() {
-  while (!Over && !Schedule.empty() && Schedule.isFinished(Schedule.oldest())) {
-    Piece &Oldest = Pieces.front();
-    if (std::vector<Patch> Stale = Judge.staleReads(Oldest.Result->Reads); !Stale.empty()) {
-      settleConflict(Stale);
-      continue;
-    }
-    Audit.check(*Oldest.Result);
-    if (Oldest.Head)
-      Audit.checkSplit(*Oldest.Head, *Oldest.Result);
-    if (!Judge.canCommit(*Oldest.Result)) {
-      settleEnding();
-    } else if (Oldest.Head && !Gate::canJoin(*Oldest.Head, *Oldest.Result)) {
-      giveBack("sets errno or uses a stream in both its head and its tail");
-    } else if (Oldest.Split && !Oldest.Head) {
-      noteSpan(Oldest, Activity::Committed);
-      Oldest.Head = std::exchange(Oldest.Result, std::nullopt);
-      Oldest.HeadArena = std::exchange(Oldest.Request.Arena, {});
-      Endings.erase(std::exchange(Oldest.Request.Id, 0));
-      Schedule.redo(Schedule.oldest());
-    } else {
-      commitOldest();
-    }
+void Speculation::settleOldest() {
+  Piece &Oldest = Pieces.front();
+  if (std::vector<Patch> Stale = Judge.staleReads(Oldest.Result->Reads); !Stale.empty())
+    return settleConflict(Stale);
+  Audit.check(*Oldest.Result);
+  if (Oldest.Head)
+    Audit.checkSplit(*Oldest.Head, *Oldest.Result);
+  constexpr const char *Entangled = "sets errno or uses a stream in both its head and its tail";
+  if (!Judge.canCommit(*Oldest.Result)) {
+    settleEnding();
+  } else if (Oldest.Head && !Gate::canJoin(*Oldest.Head, *Oldest.Result)) {
+    giveBack(Entangled);
+  } else if (!Oldest.Split || Oldest.Head) {
+    commitOldest();
+  } else if (Asked.MasterComputes) {
+    runTail(Oldest) ? commitOldest() : giveBack(Entangled);
+  } else {
+    noteSpan(Oldest, Activity::Committed);
+    Oldest.Head = std::exchange(Oldest.Result, std::nullopt);
+    Oldest.HeadArena = std::exchange(Oldest.Request.Arena, {});
+    Endings.erase(std::exchange(Oldest.Request.Id, 0));
+    Schedule.redo(Schedule.oldest());
   }
 }
 
 void Speculation::settleConflict(const std::vector<Patch> &Stale) {
   Piece &Oldest = Pieces.front();
-  if (!Oldest.Speculative || Oldest.Head)
-    return giveBack("reads memory that changes outside the program's code");
+  // No commit may have written them: `malloc` changes the headers of its blocks, for one.
+  if (!Asked.MasterComputes || Stale.size() >= HotLines::MostAdded)
+    Shared.Slaves.publish(Stale);
+  Hot.add(Stale);
+  if (!Oldest.Speculative || Oldest.Head) {
+    if (std::exchange(Oldest.Retried, true))
+      return giveBack("reads memory that changes outside the program's code");
+    return redo(Schedule.oldest());
+  }
   if (Oldest.Request.Suspect / LineSize == Stale.front().Line / LineSize ||
       std::popcount(Stale.front().Mask) <= int(sizeof(long)))
     Counts.noteConflict(Stale.front());
 
   // Later tasks were predicted along the same lines, so they fall with a guess.
-  bool Guessed = intersect(Stale, Oldest.Request.Inputs, anyValues);
+  bool Guessed = intersect(Stale, Oldest.Predicted, anyValues) ||
+                 (Oldest.Request.Forecast && Oldest.Request.Gap != 0 && Oldest.Forecast &&
+                  intersect(Stale, *Oldest.Forecast, anyValues));
   scoreGuesses(!Guessed);
   bool Changed = Learnt.noteConflict(Loop, Stale);
   // Where a single iteration is all that may be lost, there is no time to learn.
   // A conflict on a few words, such as the best so far, may still be a rare one.
   constexpr size_t FewLines = 2;
-  if (!Changed && Stale.size() > FewLines && !Shared.Config.forced() &&
+  if (!Changed && Stale.size() > FewLines && !Shared.Config.forced() && !Asked.MasterComputes &&
       Known.PerIteration > Asked.Allowance && Known.OnSlaves.isLosing(Asked.Allowance))
     Over = Done.Lost = Done.Futile = true;
+  // A tail that may need undoing needs a slave, and a master that waits for it.
+  Over |= Asked.MasterComputes && Learnt.splits() && !Loop.plain_tail;
   if (Changed || Guessed || Learnt.waits())
     return dropFrom(Schedule.oldest());
   KnownStale = Stale;
+  Position Next = Schedule.oldest() + 1;
   redo(Schedule.oldest());
-  for (Position Where = Schedule.oldest() + 1; Where < Schedule.end(); ++Where) {
+  for (Position Where = Next; Where < Schedule.end(); ++Where) {
     const std::optional<TaskResult> &Result = pieceAt(Where).Result;
     if (Result && intersect(KnownStale, Result->Reads, sameValues))
       redo(Where);
@@ -329,14 +435,14 @@ void Speculation::commitOldest() {
   ++Counts.Committed;
   noteChildren(Shared.Counts, Main.Children);
   Counts.Ahead += Oldest.Speculative ? 1 : 0;
-  Counts.Tails += Oldest.Head ? 1 : 0;
+  Counts.Tails += Oldest.Split ? 1 : 0;
   KnownStale.clear();
   NextCheck = 0;
 
   Done.Exit = Main.Exit;
   Over |= Main.Exit != SPECC_UNFINISHED;
   // A task that left the loop does not tell after how many iterations.
-  uint64_t Ran = Oldest.Count;
+  uint64_t Ran = Main.Begun;
   if (Main.Exit == SPECC_UNFINISHED)
     Learnt.Sizer.noteCommit(Ran, Main.Duration, Main.LogSize,
                             Main.Reads.size() + Main.Writes.size());
@@ -344,11 +450,11 @@ void Speculation::commitOldest() {
     Ran = uint64_t(std::min(double(Ran), 1 + Main.Duration / Learnt.Sizer.expectedTime(1)));
   Done.Iterations += Ran;
   Counts.IterationsOnSlaves += Ran;
-  PendingIterations -= Oldest.Count;
   Seconds Duration = Main.Duration;
   Pieces.pop_front();
   Schedule.retire();
-  account(Ran, Duration);
+  if (!Asked.MasterComputes)
+    account(Ran, Duration);
 }
 
 /// A task on a wrong guess may run long or for ever. Once it is the oldest, what it
@@ -379,8 +485,7 @@ void Speculation::account(uint64_t Iterations, Seconds Duration) {
   Known.OnSlaves.noteParallel(Iterations, Duration / Overhead, Wall);
   Shared.noteParallel(Counts, Wall, Duration / Overhead);
   // Slaves without a task wait for a value, or else the loop has run out.
-  Shared.Events.spend(Draining || !Endings.empty() ||
-                              Asked.Remaining == Done.Iterations + PendingIterations
+  Shared.Events.spend(Draining || !Endings.empty() || Asked.Remaining == cutSoFar()
                           ? Activity::Imbalance
                           : Activity::Synchronization,
                       Wall * double(IdleSlaves));
@@ -410,7 +515,8 @@ void Speculation::scoreGuesses(bool ForecastWasRight) {
   const Piece &Oldest = Pieces.front();
   bool ValuesWereRight = true;
   for (auto [Where, Made] : Oldest.Guesses) {
-    bool Right = *pointerTo<uint32_t>(Where) == Made.Value;
+    bool Right = Shared.Space.contains(Where, sizeof Made.Value) &&
+                 *pointerTo<uint32_t>(Where) == Made.Value;
     Counts.noteGuess(Made.By, Right);
     ValuesWereRight &= Right;
   }
@@ -433,11 +539,15 @@ void Speculation::discardAttempt(Piece &Subject) {
   if (!Subject.Head)
     LogSlots.erase(std::exchange(Subject.LogSlot, 0));
   Counts.Squashed += std::exchange(Subject.Request.Id, 0) != 0 ? 1 : 0;
+  if (Subject.Request.Arena.size() != 0)
+    Shared.Space.noteChange();
   releaseArena(std::exchange(Subject.Request.Arena, {}));
   Subject.Result.reset();
 }
 
 void Speculation::redo(Position Where) {
+  if (Asked.MasterComputes && pieceAt(Where).First == Done.Iterations)
+    return takeOver();
   discardAttempt(pieceAt(Where));
   Schedule.redo(Where);
 }
@@ -446,8 +556,8 @@ void Speculation::dropFrom(Position Where) {
   for (; Schedule.oldest() + Pieces.size() > Where; Pieces.pop_back()) {
     discardAttempt(Pieces.back());
     releaseArena(Pieces.back().HeadArena);
+    Shared.Space.noteChange();
     LogSlots.erase(Pieces.back().LogSlot);
-    PendingIterations -= Pieces.back().Count;
   }
   Schedule.dropFrom(Where);
   KnownStale.clear();

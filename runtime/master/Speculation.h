@@ -1,5 +1,5 @@
-// One *region*: a stretch of a loop that runs on slaves while the master only
-// commits. The life of a task, top to bottom:
+// One *region*: a stretch of a loop that runs on slaves. The master computes too (OwnShare.cpp), or
+// only commits where it cannot. The life of a task, top to bottom:
 //
 //   extend     cut the next piece, once its inputs can be predicted
 //   issue      send it to the slave that the scheduler chose
@@ -9,10 +9,10 @@
 #define SPECC_RUNTIME_MASTER_SPECULATION_H
 
 #include "master/Gate.h"
-#include "master/LibraryState.h"
 #include "master/Pieces.h"
 #include "master/Runtime.h"
-#include "support/Signals.h"
+#include "platform/LibraryState.h"
+#include "platform/Signals.h"
 #include "verify/Claims.h"
 
 #include <set>
@@ -31,6 +31,7 @@ struct RegionRequest {
   Seconds Allowance = 0;
   /// After this long it pauses, so that the sequential speed can be measured again.
   Seconds Term = 0;
+  bool MasterComputes = false;
 };
 
 struct RegionResult {
@@ -46,6 +47,10 @@ struct RegionResult {
   bool Futile = false;
   /// It paused early, since it seemed to gain little.
   bool Poor = false;
+  /// The master's own iterations did what no task could.
+  bool Interrupted = false;
+  /// Its tasks read ahead in a stream, which the master's own iterations would not record.
+  bool PeeksAtInput = false;
 };
 
 class Speculation {
@@ -57,21 +62,44 @@ public:
 
   RegionResult run();
 
+  /// For the program's code, while the master runs it: a hook inside has fired,
+  void silence(unsigned Block);
+  /// or it is about to do what no task could.
+  void interrupt();
+
 private:
   bool begin();
+  void end();
+  void runOnSlavesAlone();
   void extend();
+  uint64_t cutSoFar() const {
+    return Pieces.empty() ? Done.Iterations : Pieces.back().First + Pieces.back().Count;
+  }
   uint64_t nextCount() const;
+  void forgetLostWords();
+  void addInputs(TaskRequest &Request, size_t Index);
   void dispatch();
   bool wantsSubmaster() const;
   void issue(const Scheduler::Action &Start);
   Address takeLogSlot(unsigned Slave);
   void receive(const Message &Arrived);
-  void settle();
+  void receiveAll();
+  void settleOldest();
   void settleConflict(const std::vector<Patch> &Stale);
   void settleEnding();
   void commitOldest();
   void watchOldest();
   void account(uint64_t Iterations, Seconds Duration);
+
+  void runBesideSlaves();
+  int runOwn(specc_task *Code, uint64_t Count);
+  void compute(uint64_t Count);
+  Pace::Backlog backlog() const;
+  void awaitOldest(unsigned Slave);
+  void meetOldest();
+  void takeOver();
+  bool runTail(const Piece &Subject);
+  void accountBeside(uint64_t Iterations, Seconds Work);
 
   Piece &pieceAt(Position Where) { return Pieces[Where - Schedule.oldest()]; }
   void discardAttempt(Piece &Subject);
@@ -88,6 +116,7 @@ private:
   const specc_block &Loop;
   Profile &Known;
   Strategy &Learnt;
+  HotLines &Hot;
   BlockStatistics &Counts;
   ProgramState &State;
   RegionRequest Asked;
@@ -100,8 +129,6 @@ private:
   ClaimAudit Audit{Asked.Block};
 
   std::deque<Piece> Pieces;
-  /// In all of them.
-  uint64_t PendingIterations = 0;
   /// The reads of the last conflict, which doom any other task that made them.
   std::vector<Patch> KnownStale;
   /// The finished attempts that left the loop or failed. Nothing after them is likely to count.
@@ -112,6 +139,10 @@ private:
   /// No more pieces are cut.
   bool Draining = false;
   bool Over = false;
+  /// The tasks that the master has come to.
+  size_t Met = 0;
+  /// The hooks inside that have been turned off, and their countdowns.
+  std::vector<std::pair<unsigned, long>> Silenced;
 
   Seconds StartedAt = now();
   Seconds AccountedTo = StartedAt;

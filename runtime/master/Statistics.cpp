@@ -1,7 +1,7 @@
 #include "master/Statistics.h"
 
 #include "memory/HiddenState.h"
-#include "support/System.h"
+#include "platform/System.h"
 
 #include "specc/abi.h"
 #include "trace/Json.h"
@@ -158,7 +158,8 @@ void BlockStatistics::noteConflict(const Patch &Stale) {
                layout::Hidden.contains(Stale.Line) ? Stale.Line : 0}];
 }
 
-void writeStatistics(FILE *File, unsigned Slaves, std::span<const BlockStatistics> Blocks) {
+void writeStatistics(FILE *File, unsigned Slaves, const std::string &Failure,
+                     std::span<const BlockStatistics> Blocks) {
   uint64_t Committed = 0;
   uint64_t Squashed = 0;
   std::vector<Entry> Entries = entriesOf(Blocks);
@@ -168,8 +169,11 @@ void writeStatistics(FILE *File, unsigned Slaves, std::span<const BlockStatistic
   }
   std::fprintf(File,
                "{\n  \"version\": %d,\n  \"slaves\": %u,\n  \"tasks_committed\": %" PRIu64
-               ",\n  \"tasks_squashed\": %" PRIu64 ",\n  \"blocks\": [",
+               ",\n  \"tasks_squashed\": %" PRIu64 ",\n",
                FormatVersion, Slaves, Committed, Squashed);
+  if (!Failure.empty())
+    std::fprintf(File, "  \"no_slaves_because\": %s,\n", jsonString(Failure).c_str());
+  std::fputs("  \"blocks\": [", File);
   const char *Separator = "\n";
   for (const Entry &Each : Entries) {
     std::fputs(std::exchange(Separator, ",\n"), File);

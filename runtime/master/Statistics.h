@@ -78,7 +78,8 @@ std::vector<BlockStatistics> emptyStatistics();
 void noteChildren(std::span<BlockStatistics> Blocks, std::span<const Delegated> Children);
 
 /// `Blocks` is indexed as the program's table is.
-void writeStatistics(FILE *File, unsigned Slaves, std::span<const BlockStatistics> Blocks);
+void writeStatistics(FILE *File, unsigned Slaves, const std::string &Failure,
+                     std::span<const BlockStatistics> Blocks);
 
 } // namespace specc
 

@@ -1,7 +1,7 @@
 #include "master/Streams.h"
 
 #include "library/PrintCall.h"
-#include "master/Buffering.h"
+#include "platform/Buffering.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -75,8 +75,7 @@ bool Streams::peek(Address Where, size_t Size) {
       }))
     Size = 0;
   // Positions have 32 bits, and a stream that maps its file has all of it in its buffer.
-  Added.Contents.reset(Buffered < GiB ? static_cast<char *>(std::malloc(Buffered + Size))
-                                      : nullptr);
+  Added.Contents = Buffered < GiB ? mapScratch(Buffered + Size + 1) : nullptr;
   if (!Added.Contents)
     return false;
   char *Rest = std::copy_n(Stream->_IO_read_ptr, Buffered, Added.Contents.get());
@@ -109,6 +108,31 @@ void Streams::consume() {
     while (Each.Consumed > Taken)
       std::ungetc(static_cast<unsigned char>(Contents[--Each.Consumed]), Each.Stream);
   }
+}
+
+bool Streams::canFollow(Address Where) {
+  auto *Stream = pointerTo<FILE>(Where);
+  struct stat File{};
+  return Stream && fstat(fileno(Stream), &File) == 0 && S_ISREG(File.st_mode) &&
+         !fetchingFlushes(Stream) && std::ranges::none_of(openStreams(), [&](FILE *Each) {
+           struct stat Other{};
+           return Each != Stream && fstat(fileno(Each), &Other) == 0 && isSameFile(File, Other);
+         });
+}
+
+bool Streams::follow() {
+  bool Inside = true;
+  for (size_t Index = 0; Index < Open.size(); ++Index) {
+    Window &Each = Open[Index];
+    FILE *Stream = Each.Stream;
+    auto Taken = size_t(ftello(Stream) - Each.Offset) + Each.Shown.Buffered;
+    Inside &= Taken <= Each.Shown.Bytes.size() && std::feof(Stream) == 0 &&
+              std::ferror(Stream) == 0 && !readsPushback(Stream);
+    hiddenState().Input[Index].Taken = Each.Consumed = Taken;
+  }
+  if (!Inside)
+    forget();
+  return Inside;
 }
 
 std::vector<InputWindow> Streams::windows() const {

@@ -3,11 +3,10 @@
 #ifndef SPECC_RUNTIME_MASTER_STREAMS_H
 #define SPECC_RUNTIME_MASTER_STREAMS_H
 
+#include "platform/Mappings.h"
 #include "transport/Protocol.h"
 
 #include <cstdio>
-#include <cstdlib>
-#include <memory>
 #include <span>
 #include <sys/stat.h>
 #include <vector>
@@ -20,10 +19,19 @@ public:
   Streams(const Streams &) = delete;
   Streams &operator=(const Streams &) = delete;
   ~Streams() { consume(); }
+  /// The program may now do anything with them.
+  void forget() { Open.clear(); }
 
   /// Opens a window of at most that size. False if the stream cannot have one.
   bool peek(Address Stream, size_t Size);
   std::vector<InputWindow> windows() const;
+
+  /// Whether the master can read the stream itself, and tell afterwards how far.
+  static bool canFollow(Address Stream);
+  /// Takes from each stream what committed tasks have read.
+  void consume();
+  /// Moves the windows' positions past what the master has read. False if it has left one.
+  bool follow();
 
   /// Whether writing will do to each stream what the task took for granted.
   bool canReplay(std::span<const char> Effects);
@@ -34,8 +42,7 @@ private:
     FILE *Stream = nullptr;
     struct stat File{};
     off_t Offset = 0;
-    /// In the program's heap, where slaves can see it.
-    std::unique_ptr<char, decltype(&std::free)> Contents{nullptr, std::free};
+    ScratchPages Contents;
     InputWindow Shown;
     /// Where the stream itself stands in it.
     size_t Consumed = 0;
@@ -47,8 +54,6 @@ private:
     bool TakesText = false;
   };
 
-  /// Takes from each stream what committed tasks have read.
-  void consume();
   bool canWrite(FILE *Stream, EffectKind How);
 
   std::vector<Window> Open;

@@ -1,24 +1,13 @@
-// Where things lie in the address space that master and slaves have in common.
-//
-//   0x400000  the executable; its program variables are shared
-//   4 GiB     the heap: glibc's own, moved here before its first use
-//   1 TiB     the program's stack, with arguments and environment on top
-//             and hidden library state after them
-//   16 TiB    on a slave: a task's stack and private heap, out of reach of any
-//             stale 32-bit index into the rest, and the other way round
-//
-// The shadow of an address outside this space is unmapped or not canonical, so
-// a wild access faults before it can reach the runtime's own memory.
+// Where the runtime keeps its own memory: from 64 to 96 TiB, where Linux puts nothing of a program
+// that is not position-independent. The program's memory stays wherever it is.
 #ifndef SPECC_RUNTIME_MEMORY_LAYOUT_H
 #define SPECC_RUNTIME_MEMORY_LAYOUT_H
+
+#include "specc/abi.h"
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-
-// Defined by program.ld.
-extern "C" char specc_text_begin[], specc_text_end[], specc_constants_begin[],
-    specc_constants_end[], specc_data_begin[], specc_data_end[];
 
 namespace specc {
 
@@ -35,6 +24,7 @@ struct Extent {
   Address Begin = 0;
   Address End = 0;
 
+  bool operator==(const Extent &) const = default;
   constexpr size_t size() const { return End - Begin; }
   constexpr bool contains(Address Where, size_t Size = 1) const {
     return Where >= Begin && Where < End && Size <= End - Where;
@@ -47,37 +37,36 @@ constexpr size_t PageSize = 4 * KiB;
 
 namespace layout {
 
-constexpr Extent Heap{4 * GiB, TiB};
-constexpr Extent Stack{TiB + GiB, TiB + 5 * GiB};
-constexpr Extent Hidden{Stack.End, Stack.End + 64 * KiB};
-constexpr Address End = TiB + 6 * GiB;
+constexpr Extent Reserved{64 * TiB, 96 * TiB};
 
-constexpr Extent TaskStack{16 * TiB, 16 * TiB + 64 * MiB};
-constexpr Extent PrivateHeap{TaskStack.End, TaskStack.End + GiB};
-constexpr Extent TaskMemory{TaskStack.Begin, PrivateHeap.End};
+/// Addresses that differ by a multiple of this have one shadow byte. No two are ever both in use.
+constexpr size_t ShadowSize = size_t(1) << SPECC_SHADOW_BITS;
+constexpr Address fold(Address Where) { return Where % ShadowSize; }
+/// Half a page is added so that a byte and its shadow fall in different cache sets.
+/// AMD's first-level cache cannot hold two lines whose low 28 bits agree.
+constexpr Address ShadowOffset = Reserved.Begin + PageSize / 2;
+/// What a slave's tracker knows of each line and of each page.
+constexpr Address LineIndex = 81 * TiB;
+constexpr Address PageIndex = 82 * TiB;
+constexpr Extent Tracking{Reserved.Begin, 83 * TiB};
+
+constexpr Extent OwnHeap{83 * TiB, 87 * TiB};
 
 /// What heads log for their tails. Local slaves share it, and each writes only to
 /// slots of its own.
 constexpr size_t LogSlotSize = 64 * MiB;
 constexpr size_t LogSlotsPerSlave = 64;
-constexpr Extent Logs{24 * TiB, 28 * TiB};
+constexpr Address Logs = 87 * TiB;
+constexpr Extent Commits{91 * TiB, 91 * TiB + MiB};
+constexpr Extent Mailboxes{Commits.End, Commits.End + 64 * KiB};
 
-/// A local slave sees the master's present memory this far up, read-only.
-constexpr Address LiveOffset = 32 * TiB;
-/// Half a page is added so that a byte and its shadow fall in different cache sets.
-/// AMD's first-level cache cannot hold two lines whose low 28 bits agree.
-constexpr Address ShadowOffset = 64 * TiB + PageSize / 2;
-
-inline Extent code() { return {addressOf(specc_text_begin), addressOf(specc_text_end)}; }
-inline Extent constants() {
-  return {addressOf(specc_constants_begin), addressOf(specc_constants_end)};
-}
-inline Extent variables() { return {addressOf(specc_data_begin), addressOf(specc_data_end)}; }
-
-/// All that a task may read or write of the master's memory.
-inline std::array<Extent, 3> shared() {
-  return {variables(), Heap, Extent{Stack.Begin, Hidden.End}};
-}
+/// The C library's hidden state, which tasks use as if it were the program's memory.
+constexpr Extent Hidden{92 * TiB, 92 * TiB + 64 * KiB};
+/// On a slave: a task's stack and private heap, out of reach of any stale 32-bit index into the
+/// rest, and the other way round.
+constexpr Extent TaskStack{93 * TiB, 93 * TiB + 64 * MiB};
+constexpr Extent PrivateHeap{TaskStack.End, TaskStack.End + GiB};
+constexpr Extent TaskMemory{TaskStack.Begin, PrivateHeap.End};
 
 } // namespace layout
 } // namespace specc

@@ -5,8 +5,6 @@
 namespace specc {
 namespace {
 
-/// Less is not worth the other cores.
-constexpr double LeastSpeedup = 1.1;
 /// Old gains cover only this much of a new loss.
 constexpr Seconds MostCredit = 50e-3;
 /// Seconds of suspension for each second lost. It doubles with each failure.
@@ -55,13 +53,14 @@ Seconds Payoff::resumesAt() const {
   return SuspendedAt + loss() * Patience * Factor * (WasFutile ? 3 : 1);
 }
 
-void Payoff::resume() {
-  if (!Suspended)
-    return;
-  Failures += loss() > 0 ? 1 : 0;
-  Suspended = false;
-  Balance = 0;
-  Losing = {};
+void Payoff::resume(double Rival) {
+  if (Suspended) {
+    Failures += loss() > 0 ? 1 : 0;
+    Suspended = false;
+    Balance = 0;
+    Losing = {};
+  }
+  LeastSpeedup = Rival;
 }
 
 } // namespace specc

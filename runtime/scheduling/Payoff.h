@@ -4,7 +4,7 @@
 #ifndef SPECC_RUNTIME_SCHEDULING_PAYOFF_H
 #define SPECC_RUNTIME_SCHEDULING_PAYOFF_H
 
-#include "support/System.h"
+#include "platform/System.h"
 
 #include <cstdint>
 
@@ -18,6 +18,9 @@ constexpr Seconds ShortestRemoteRegion = 50e-3;
 
 class Payoff {
 public:
+  /// Less is not worth the other cores.
+  static constexpr double UsualRival = 1.1;
+
   /// Iterations that would have taken `Work` took `Wall` in parallel.
   void noteParallel(uint64_t Iterations, Seconds Work, Seconds Wall);
   bool isLosing(Seconds Allowance) const { return Balance < -Allowance; }
@@ -29,7 +32,8 @@ public:
   /// When the loop may next run in parallel.
   Seconds resumesAt() const;
 
-  void resume();
+  /// `Rival`: the speedup that it must beat.
+  void resume(double Rival = UsualRival);
 
 private:
   struct Stretch {
@@ -39,6 +43,7 @@ private:
 
   Seconds loss() const;
 
+  double LeastSpeedup = UsualRival;
   Seconds Balance = 0;
   /// Since the balance was last not negative.
   Stretch Losing;

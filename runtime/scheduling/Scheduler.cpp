@@ -84,6 +84,12 @@ void Scheduler::retire() {
   ++Oldest;
 }
 
+void Scheduler::abandonOldest() {
+  redo(Oldest);
+  Waiting.erase(Oldest);
+  retire();
+}
+
 std::optional<unsigned> Scheduler::slaveFor(Position Piece) const {
   // The slave that ran it before has its data.
   if (std::optional<unsigned> Last = at(Piece).Slave; Last && SlavesByLoad.contains({0, *Last}))

@@ -55,6 +55,8 @@ public:
   void dropFrom(Position Piece);
   /// The oldest piece, which must have finished, has been committed.
   void retire();
+  /// The master runs the oldest piece itself.
+  void abandonOldest();
 
   bool empty() const { return Window.empty(); }
   Position oldest() const { return Oldest; }

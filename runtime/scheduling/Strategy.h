@@ -6,6 +6,7 @@
 
 #include "memory/Patch.h"
 #include "prediction/ValuePredictor.h"
+#include "scheduling/Pace.h"
 #include "scheduling/TaskSizer.h"
 
 #include "specc/abi.h"
@@ -44,6 +45,7 @@ public:
 
   ValuePredictor Values;
   TaskSizer Sizer;
+  Pace Speeds;
   /// Zero until a task allocates.
   size_t ArenaSize = 0;
   /// The address whose accesses the statistics want to know.

@@ -3,7 +3,7 @@
 #ifndef SPECC_RUNTIME_SCHEDULING_TASKSIZER_H
 #define SPECC_RUNTIME_SCHEDULING_TASKSIZER_H
 
-#include "support/System.h"
+#include "platform/System.h"
 
 #include <cstdint>
 #include <optional>
@@ -24,6 +24,7 @@ public:
   void begin(Seconds Measured, bool Remote, size_t Slaves);
 
   uint64_t next(std::optional<uint64_t> Remaining, size_t Slaves, uint64_t Least = 0) const;
+  Seconds target() const { return Target; }
   Seconds expectedTime(uint64_t Iterations) const { return PerIteration * double(Iterations); }
 
   /// `Lines`: how many it read or wrote.

@@ -1,5 +1,6 @@
 #include "slave/Link.h"
 
+#include "platform/Clone.h"
 #include "transport/Channel.h"
 #include "transport/Mpi.h"
 #include "transport/Protocol.h"

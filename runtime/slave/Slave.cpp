@@ -3,6 +3,8 @@
 // C library and leaves the tracker consistent. Otherwise it tries again shortly.
 #include "slave/Slave.h"
 
+#include "memory/Mailbox.h"
+#include "platform/Image.h"
 #include "slave/Link.h"
 #include "slave/Task.h"
 #include "slave/View.h"
@@ -15,17 +17,15 @@
 #include <clocale>
 #include <csignal>
 #include <deque>
-#include <malloc.h>
 #include <map>
 #include <sys/time.h>
 #include <unistd.h>
+#include <unordered_set>
 #include <utility>
 
 namespace specc {
 namespace {
 
-/// A slave gives its copies of pages back once they grow past this.
-constexpr size_t MostCopiedBytes = 16 * MiB;
 constexpr long RetryMicroseconds = 100;
 constexpr long PollMicroseconds = 1000;
 
@@ -56,7 +56,7 @@ class Slave final : Agency {
 public:
   explicit Slave(std::unique_ptr<Link> Connected) : Master(std::move(Connected)) {}
 
-  [[noreturn]] void serve(std::unique_ptr<View> Mapped);
+  [[noreturn]] void serve(View Mapped);
   void fetch(Extent Range);
 
   void onMessageSignal(Address Interrupted);
@@ -72,16 +72,22 @@ private:
   void acceptArrivals();
   void obeyMaster();
   void begin(RegionStart Start);
-  void run(const TaskRequest &Request);
+  void end();
+  void run(TaskRequest Request);
+  void stopRunning();
   [[noreturn]] void quit();
 
   std::unique_ptr<Link> Master;
-  std::unique_ptr<View> Memory;
+  View Memory;
+  /// A clone's first region is the one that it was made for.
+  bool IsFresh = false;
   /// Begin and Task messages, in order.
   std::deque<Message> Agenda;
   std::vector<TaskId> Cancelled;
   /// Zero between tasks.
   volatile TaskId Running = 0;
+  /// Of a local slave, while it is in a task.
+  Mailbox *Box = nullptr;
   bool ProgressWanted = false;
   Seconds FetchTime = 0;
 
@@ -121,12 +127,19 @@ void installHandlers() {
     Self->onMessageSignal(static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP]);
   };
   Install({SIGIO, SIGALRM});
+  signal(SIGTERM, SIG_DFL);
   sigaddset(&Wanted, SIGTERM);
   sigprocmask(SIG_UNBLOCK, &Wanted, nullptr);
 }
 
-void Slave::quit() {
+void Slave::stopRunning() {
   Running = 0;
+  if (Box)
+    --std::exchange(Box, nullptr)->Busy;
+}
+
+void Slave::quit() {
+  stopRunning();
   signal(SIGALRM, SIG_DFL);
   alarm(2); // Finalizing MPI waits for ranks that may be dead.
   Master.reset();
@@ -167,7 +180,7 @@ void Slave::fetch(Extent Range) {
   for (;;) {
     Message Received = Master->wait();
     if (Received.Kind == MessageKind::Pages) {
-      installPages(Received.Body);
+      installPages(Received.Body, storeInView);
       FetchTime += now() - Start;
       return;
     }
@@ -178,7 +191,7 @@ void Slave::fetch(Extent Range) {
 void Slave::onMessageSignal(Address Interrupted) {
   if (Running == 0)
     return;
-  if (!layout::code().contains(Interrupted)) {
+  if (!image().isProgramCode(Interrupted)) {
     setTimer(RetryMicroseconds);
     return;
   }
@@ -237,25 +250,39 @@ std::optional<TaskResult> Slave::await(TaskId Ticket, bool (*Stale)(std::span<co
 }
 
 void Slave::onFault(int Signal, Address Where) {
+  if (Signal == SIGSEGV && Memory.resolveFault(Where))
+    return;
   if (Running == 0)
     _exit(1);
-  if (Signal == SIGSEGV && Memory->resolveFault(Where))
-    return;
   if (isPastLogEnd(Where))
     endTask(Outcome::Overflow, "logs more than 64 MiB");
   endTask(Outcome::Ended, "crashes");
 }
 
+void Slave::end() {
+  Memory.forget();
+  CurrentTask->Memory.shrink();
+}
+
 void Slave::begin(RegionStart Start) {
-  Memory->forget(CurrentTask->Memory.takeCopiedPages());
-  if (Start.Locale != CurrentTask->Region.Locale && !setlocale(LC_ALL, Start.Locale.c_str()))
+  if (!std::exchange(IsFresh, false))
+    end();
+  // A clone has the master's locale.
+  if (!Memory.isLocal() && Start.Locale != CurrentTask->Region.Locale &&
+      !setlocale(LC_ALL, Start.Locale.c_str()))
     quit();
+  if (Start.Yields)
+    yieldToOthers();
+  CurrentTask->Memory.beginRegion(Start.Commits);
   CurrentTask->Region = std::move(Start);
   ++CurrentTask->RegionNumber;
 }
 
-void Slave::run(const TaskRequest &Request) {
-  Memory->update(Request.Updates);
+void Slave::run(TaskRequest Request) {
+  if (!Request.Areas.empty() && !Memory.cover(Request.Areas))
+    return Master->send(
+        encode(MessageKind::Failure, std::string("needs the master's addresses for itself")));
+  Memory.update(Request.Updates);
   if (Request.DelayMicroseconds != 0)
     usleep(Request.DelayMicroseconds);
 
@@ -275,20 +302,46 @@ void Slave::run(const TaskRequest &Request) {
     return Result->How == Outcome::Cancelled ? std::nullopt : std::move(Result);
   };
 
+  Box = pointerTo<Mailbox>(Request.Mailbox);
+  if (Box)
+    ++Box->Busy;
+  auto AddInputs = [&](std::span<const Patch> Later) {
+    Request.Inputs.insert(Request.Inputs.end(), Later.begin(), Later.end());
+  };
   Seconds ForecastDuration = 0;
-  if (Request.Forecast)
-    if (std::optional<TaskResult> Early = Run(Request.Forecast)) {
-      ForecastDuration = Early->Duration;
-      // With no forecast, the next task waits for this one's result.
-      if (Early->How == Outcome::Done)
-        Master->send(encode(MessageKind::Forecast, TaskPatches{Request.Id, likelyInputs(*Early)}));
-    }
+  std::vector<Patch> Expected;
+  // False if the next task must wait for this one's result.
+  auto Foresee = [&] {
+    std::optional<TaskResult> Early = Run(Request.Forecast);
+    ForecastDuration += Early ? Early->Duration : 0;
+    if (!Early || Early->How != Outcome::Done)
+      return false;
+    std::ranges::copy(likelyInputs(*Early), std::back_inserter(Expected));
+    return true;
+  };
+  if (Request.Forecast && Request.Gap != 0) {
+    AddInputs(Request.GapCounters);
+    uint64_t Count = std::exchange(Request.Count, Request.Gap);
+    uint64_t Singles = std::exchange(Request.Singles, 0);
+    Foresee();
+    std::tie(Request.Count, Request.Singles) = std::pair(Count, Singles);
+    AddInputs(Expected);
+  }
+  AddInputs(Request.Counters);
+  if (Request.Forecast && Foresee())
+    Master->send(encode(MessageKind::Forecast, TaskPatches{Request.Id, std::move(Expected)}));
   FetchTime = 0;
+  if (Box) {
+    Box->Done = 0;
+    Box->StartedAt = now();
+    Box->Task = Request.Id;
+  }
   std::optional<TaskResult> Result = Run(Request.Code);
-  Running = 0;
+  stopRunning();
   if (Result) {
     Result->ForecastDuration = ForecastDuration;
     Result->MoveDuration += FetchTime;
+    Result->OwnBytes = CurrentTask->Memory.touchedBytes() + Memory.fetchedBytes();
     Master->send(encode(MessageKind::Result, *Result));
   }
 
@@ -296,23 +349,18 @@ void Slave::run(const TaskRequest &Request) {
   std::erase_if(Cancelled, [&](TaskId Id) { return Id <= Request.Id; });
   ProgressWanted = false;
   Idle = 0;
-  if (CurrentTask->Memory.copiedBytes() > MostCopiedBytes) {
-    std::vector<Extent> Copied = CurrentTask->Memory.takeCopiedPages();
-    if (Memory->isLive())
-      Memory->forget(Copied);
-  }
 }
 
-void Slave::serve(std::unique_ptr<View> Mapped) {
-  // Each result would otherwise fault its buffers in afresh.
-  mallopt(M_MMAP_THRESHOLD, 4 * MiB);
-  mallopt(M_TRIM_THRESHOLD, 16 * MiB);
+void Slave::serve(View Mapped) {
   Memory = std::move(Mapped);
-  if (Memory && prepareForTasks(Memory->isLive()))
+  IsFresh = Memory.isLocal();
+  if (!prepareForTasks(Memory)) {
+    Master->send(encode(MessageKind::Failure, std::string("cannot reserve its address space")));
+    for (;;)
+      accept(Master->wait());
+  }
+  if (!Memory.isLocal())
     Master->send(encode(MessageKind::Hello, SlaveIdentity::ofThisProcess()));
-  else
-    Master->send(
-        encode(MessageKind::Failure, std::string("a slave cannot reserve its address space")));
   installHandlers();
   for (;;) {
     while (Agenda.empty())
@@ -321,6 +369,8 @@ void Slave::serve(std::unique_ptr<View> Mapped) {
     Agenda.pop_front();
     if (Next.Kind == MessageKind::Begin)
       begin(decode<RegionStart>(Next));
+    else if (Next.Kind == MessageKind::End)
+      end();
     else
       run(decode<TaskRequest>(Next));
   }
@@ -328,12 +378,12 @@ void Slave::serve(std::unique_ptr<View> Mapped) {
 
 } // namespace
 
-void runLocalSlave() {
+void runLocalSlave(const ExtentSet &Snapshot) {
   Self = new Slave(connectBySocket());
-  Self->serve(mapLocalView(InheritedMemoryFile));
+  Self->serve(View::ofClone(Snapshot));
 }
 
-void runRemoteSlave() {
+void runRemoteSlave(const ExtentSet &Spare) {
   // Blocked while MPI starts, so that its threads never take these signals.
   sigset_t Ours;
   sigemptyset(&Ours);
@@ -343,7 +393,7 @@ void runRemoteSlave() {
   if (!Master)
     _exit(1);
   Self = new Slave(std::move(Master));
-  Self->serve(mapRemoteView([](Extent Range) { Self->fetch(Range); }));
+  Self->serve(View::ofRemoteSlave(Spare, [](Extent Range) { Self->fetch(Range); }));
 }
 
 } // namespace specc

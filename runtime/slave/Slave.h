@@ -3,13 +3,15 @@
 #ifndef SPECC_RUNTIME_SLAVE_SLAVE_H
 #define SPECC_RUNTIME_SLAVE_SLAVE_H
 
+#include "memory/ExtentSet.h"
+
 namespace specc {
 
 /// Serves the master that started this process, through its memory file.
-[[noreturn]] void runLocalSlave();
+[[noreturn]] void runLocalSlave(const ExtentSet &Snapshot);
 
 /// Serves rank 0, or the parent that spawned this process, through MPI alone.
-[[noreturn]] void runRemoteSlave();
+[[noreturn]] void runRemoteSlave(const ExtentSet &Spare);
 
 } // namespace specc
 

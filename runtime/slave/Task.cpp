@@ -1,5 +1,6 @@
 #include "slave/Task.h"
 
+#include "memory/Mailbox.h"
 #include "slave/Submaster.h"
 #include "verify/Claims.h"
 
@@ -36,6 +37,23 @@ void recordWatched(const TaskRequest &Request, TaskResult &Result) {
   }
 }
 
+void runSteps(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
+  auto *Box = Code == Request.Code ? pointerTo<Mailbox>(Request.Mailbox) : nullptr;
+  while (Result.Begun < Request.Count && Result.Exit == SPECC_UNFINISHED) {
+    if (Request.Singles != 0 && Result.Begun == Request.Count - Request.Singles)
+      recordWatched(Request, Result);
+    uint64_t Next = Request.stepAfter(Result.Begun);
+    Result.Exit = Code(pointerTo(Request.Frame), Next);
+    Result.Begun += Next;
+    if (Result.Begun > Request.Count - Request.Singles)
+      recordWatched(Request, Result);
+    if (Box)
+      Box->Done.store(Result.Begun, std::memory_order_relaxed);
+    if (Box && Box->Stop == Request.Id)
+      break;
+  }
+}
+
 void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
   char *Frame = pointerTo(Request.Frame);
   Extent Stack{layout::TaskStack.End - Request.Stack.size(), layout::TaskStack.End};
@@ -46,14 +64,10 @@ void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
   errno = ErrnoUnset;
   if (Request.RestOf)
     Result.Exit = runSequence(*Request.RestOf, Code, Frame, Request.Count);
-  else if (Request.Singles == 0 || Request.Count > Request.Singles)
-    Result.Exit = Code(Frame, Request.Count - Request.Singles);
-  if (Request.Singles != 0)
-    recordWatched(Request, Result);
-  for (uint64_t Left = Request.Singles; Left != 0 && Result.Exit == SPECC_UNFINISHED; --Left) {
-    Result.Exit = Code(Frame, 1);
-    recordWatched(Request, Result);
-  }
+  else if (Request.Count == 0) // The first stage of a sequence.
+    Result.Exit = Code(Frame, 0);
+  else
+    runSteps(Request, Code, Result);
   Result.FloatFlags = raisedFloatFlags();
   publishErrno();
 }
@@ -95,11 +109,11 @@ void dropDeadArenaBytes(TaskResult &Result, Extent Arena) {
 
 } // namespace
 
-bool prepareForTasks(bool LiveView) {
+bool prepareForTasks(View &Memory) {
   CurrentTask = new TaskState;
   OwnLog = reserve(layout::LogSlotSize);
   return OwnLog && mprotect(OwnLog + LogCapacity, PageSize, PROT_NONE) == 0 &&
-         CurrentTask->Memory.prepare(LiveView);
+         CurrentTask->Memory.prepare(Memory);
 }
 
 TaskResult runTask(const TaskRequest &Request, specc_task *Code) {

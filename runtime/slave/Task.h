@@ -29,7 +29,7 @@ struct TaskState {
 extern TaskState *CurrentTask;
 
 /// Maps what tasks need. False if the address space is not to be had.
-bool prepareForTasks(bool LiveView);
+bool prepareForTasks(View &Memory);
 
 /// Runs `Code` on the request's inputs, and leaves memory as it was.
 TaskResult runTask(const TaskRequest &Request, specc_task *Code);

@@ -1,6 +1,6 @@
 #include "slave/TaskHeap.h"
 
-#include "memory/Chunk.h"
+#include "platform/Chunk.h"
 
 #include <bit>
 

@@ -1,13 +1,12 @@
 #include "slave/Tracker.h"
 
+#include "memory/CommitClock.h"
+#include "platform/Image.h"
+#include "platform/Mappings.h"
 #include "slave/Task.h"
 
 #include <algorithm>
-#include <asm/prctl.h>
 #include <ranges>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 #include <utility>
 
 namespace specc {
@@ -25,11 +24,22 @@ constexpr uint8_t Written = SPECC_MAY_READ | SPECC_MAY_WRITE | MayAdd;
 /// Shadow bytes are handled eight at a time, as sets with one low bit a byte.
 constexpr uint64_t AllBytes = 0x0101010101010101;
 
-/// Above the shadow: for each line, 1 plus its place in the log if it is pinned.
-constexpr Address IndexOffset = alignDown(layout::ShadowOffset, TiB) + 2 * TiB;
+struct PageState {
+  /// The last task that touched it, and the last commit that the view has of it.
+  uint32_t Task;
+  uint32_t Commit;
+};
 
-uint8_t *shadowOf(Address Where) { return pointerTo<uint8_t>(Where + layout::ShadowOffset); }
-uint32_t &indexOf(Address Where) { return pointerTo<uint32_t>(IndexOffset)[Where / LineSize]; }
+uint8_t *shadowOf(Address Where) {
+  return pointerTo<uint8_t>(layout::fold(Where) + layout::ShadowOffset);
+}
+/// 1 plus the line's place in the log, if it is pinned.
+uint32_t &indexOf(Address Where) {
+  return pointerTo<uint32_t>(layout::LineIndex)[layout::fold(Where) / LineSize];
+}
+PageState &pageOf(Address Where) {
+  return pointerTo<PageState>(layout::PageIndex)[layout::fold(Where) / PageSize];
+}
 
 uint64_t bytesWith(uint64_t Shadow, uint8_t Bit) { return Shadow / Bit & AllBytes; }
 
@@ -73,18 +83,6 @@ ByteMask lineMask(Address Line, uint8_t Bit) {
   return Mask;
 }
 
-bool mapFixed(Address Where, size_t Size) {
-  Size += Where % PageSize;
-  Where = alignDown(Where, PageSize);
-  return mmap(pointerTo(Where), Size, PROT_READ | PROT_WRITE,
-              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1,
-              0) != MAP_FAILED;
-}
-
-void release(Address Where, size_t Size) {
-  madvise(pointerTo(alignDown(Where, PageSize)), Size + Where % PageSize, MADV_DONTNEED);
-}
-
 /// For memory that is the same in every task, or the task's own.
 void permitForGood(Address Where, size_t Size, Extent Within, uint8_t Permission) {
   Address Begin = std::max(alignDown(Where, 256), Within.Begin);
@@ -98,16 +96,13 @@ void permitForGood(Address Where, size_t Size, Extent Within, uint8_t Permission
 
 } // namespace
 
-bool Tracker::prepare(bool LiveView) {
-  Live = LiveView;
+bool Tracker::prepare(View &Given) {
+  Memory = &Given;
+  for (Extent Each : image().Bound)
+    BoundEnd = Each.End;
   Lines = reinterpret_cast<PinnedLine *>(reserve(MostLines * sizeof(PinnedLine)));
-  return Lines && mapFixed(layout::ShadowOffset, layout::End) &&
-         mapFixed(IndexOffset, layout::End / LineSize * sizeof(uint32_t)) &&
-         mapFixed(layout::TaskMemory.Begin, layout::TaskMemory.size()) &&
-         mapFixed(addressOf(&indexOf(layout::TaskStack.Begin)),
-                  layout::TaskStack.size() / LineSize * sizeof(uint32_t)) &&
-         mapFixed(addressOf(shadowOf(layout::TaskMemory.Begin)), layout::TaskMemory.size()) &&
-         syscall(SYS_arch_prctl, ARCH_SET_GS, layout::ShadowOffset) == 0;
+  return Lines && mapMemory(layout::Tracking, Access::Private) &&
+         mapMemory(layout::TaskMemory, Access::Private) && setSegmentBase(layout::ShadowOffset);
 }
 
 void Tracker::begin(std::span<const Patch> Inputs, Address NewSuspect, Extent Stack) {
@@ -116,9 +111,12 @@ void Tracker::begin(std::span<const Patch> Inputs, Address NewSuspect, Extent St
   Suspect = NewSuspect;
   ++TaskNumber;
   for (const Patch &Input : Inputs) {
-    peek(Input.Line);
-    Replaced.push_back(Patch::of(Input.Line, pointerTo(Input.Line), LineSize));
-    Input.apply();
+    if (Inherited.contains(Input.Line) || Memory->contains(Input.Line, LineSize)) {
+      if (indexOf(Input.Line) == 0)
+        pin(Input.Line);
+      Replaced.push_back(Patch::of(Input.Line, pointerTo(Input.Line), LineSize));
+      storeInView(Input);
+    }
   }
   for (PinnedLine &Entry : std::span(Lines, LineCount))
     std::memcpy(Entry.Before.data(), pointerTo(Entry.Line), LineSize);
@@ -137,13 +135,14 @@ bool Tracker::isShared(Address Where, size_t Size, bool Writing) {
                     Written);
     return false;
   }
-  for (Extent Range : layout::shared())
-    if (Range.contains(Where, Size))
-      return true;
-  if (Writing || !layout::constants().contains(Where, Size))
-    endTask(Outcome::Ended, "touches memory outside the shared space");
+  if (Memory->contains(Where, Size) &&
+      (Where >= BoundEnd || !image().Bound.overlaps({Where, Where + Size})))
+    return true;
+  Extent Constants = image().Constants.around(Where);
+  if (Writing || !Constants.contains(Where, Size))
+    endTask(Outcome::Ended, "touches a library's variable or a shared mapping, or crashes");
   if (Size <= LineSize)
-    permitForGood(Where, Size, layout::constants(), SPECC_MAY_READ);
+    permitForGood(Where, Size, Constants, SPECC_MAY_READ);
   return false;
 }
 
@@ -161,20 +160,24 @@ bool Tracker::isKnown(Address Where, size_t Size, uint8_t Permission) {
 void Tracker::pin(Address Line) {
   if (LineCount == MostLines)
     endTask(Outcome::Overflow, "touches more than 64 MiB");
+  if (PageState &Page = pageOf(Line); Page.Task != uint32_t(TaskNumber)) {
+    TouchedPages += std::exchange(Page.Task, TaskNumber) == 0 ? 1 : 0;
+    if (uint32_t Last = Memory->isLocal() ? lastCommitTo(Line).load() : 0;
+        Last > std::max(Page.Commit, CommitsSeen)) {
+      KeepErrno Keep;
+      Page.Commit = Last;
+      Memory->refresh(alignDown(Line, PageSize));
+    }
+  }
   PinnedLine &Entry = Lines[LineCount];
   Entry.Line = Line;
   Entry.ReadSite = Entry.WriteSite = 0;
-  bool Changing = Live && !Inherited.contains(Line);
-  std::memcpy(Entry.Before.data(), pointerTo(Line + (Changing ? layout::LiveOffset : 0)), LineSize);
-  if (Changing)
-    std::memcpy(pointerTo(Line), Entry.Before.data(), LineSize);
+  std::memcpy(Entry.Before.data(), pointerTo(Line), LineSize);
   indexOf(Line) = ++LineCount;
 }
 
 void Tracker::peek(Address Where) {
-  if (!layout::constants().contains(Where) &&
-      (!layout::TaskMemory.contains(Where) || Inherited.contains(Where)) &&
-      isShared(Where, 1, false) && indexOf(Where) == 0)
+  if (indexOf(Where) == 0 && (Inherited.contains(Where) || Memory->contains(Where, 1)))
     pin(alignDown(Where, LineSize));
 }
 
@@ -293,38 +296,25 @@ void Tracker::collectWrites(std::vector<Patch> &Writes, std::vector<Sum> &Sums) 
 }
 
 void Tracker::undo() {
-  Address LastPage = 0;
   for (const PinnedLine &Entry : std::span(Lines, LineCount)) {
-    std::memcpy(pointerTo(Entry.Line), Entry.Before.data(), LineSize);
+    // A page that was only read must not be copied.
+    if (std::memcmp(pointerTo(Entry.Line), Entry.Before.data(), LineSize) != 0)
+      std::memcpy(pointerTo(Entry.Line), Entry.Before.data(), LineSize);
     std::memset(shadowOf(Entry.Line), 0, LineSize);
     indexOf(Entry.Line) = 0;
-    Address Page = alignDown(Entry.Line, PageSize);
-    if (std::exchange(LastPage, Page) != Page)
-      CopiedPages.insert(Page);
   }
   for (const Patch &Original : std::views::reverse(Replaced))
-    Original.apply();
+    storeInView(Original);
   Replaced.clear();
   LineCount = 0;
 }
 
-std::vector<Extent> Tracker::takeCopiedPages() {
-  std::vector<Address> Pages(CopiedPages.begin(), CopiedPages.end());
-  CopiedPages.clear();
-  std::ranges::sort(Pages);
-  std::vector<Extent> Runs;
-  for (Address Page : Pages) {
-    if (Runs.empty() || Runs.back().End != Page)
-      Runs.push_back({Page, Page});
-    Runs.back().End += PageSize;
-  }
+void Tracker::shrink() {
   // Keeping a little shadow saves its page faults in the next region.
-  if (Pages.size() * PageSize > 4 * MiB)
-    for (Extent Run : Runs) {
-      release(addressOf(shadowOf(Run.Begin)), Run.size());
-      release(addressOf(&indexOf(Run.Begin)), Run.size() / LineSize * sizeof(uint32_t));
-    }
-  return Runs;
+  if (touchedBytes() <= 4 * MiB)
+    return;
+  releasePrivate(layout::Tracking);
+  TouchedPages = 0;
 }
 
 } // namespace specc

@@ -1,17 +1,14 @@
 // Records, byte by byte, what a task reads before writing it and what it writes.
 //
-// The master's memory changes under a running task, so a line is *pinned* at its
-// first touch: copied from the live view and remembered. The task then sees one
-// stable value, which is the one that the master validates. Later accesses stop
-// at the inline test of the shadow bytes.
+// A line is *pinned* at its first touch: its bytes are remembered, and those are what the master
+// validates. Later accesses stop at the inline test of the shadow bytes. On the master's host, a
+// page that commits have changed is read again before its first line is pinned.
 //
 // Cost: about 30 ns for each line touched, and 5 ns for each first access.
 #ifndef SPECC_RUNTIME_SLAVE_TRACKER_H
 #define SPECC_RUNTIME_SLAVE_TRACKER_H
 
-#include "transport/Protocol.h"
-
-#include <unordered_set>
+#include "slave/View.h"
 
 namespace specc {
 
@@ -21,7 +18,9 @@ public:
   static constexpr size_t MostLines = 64 * MiB / LineSize;
 
   /// Maps the shadow and the logs.
-  bool prepare(bool LiveView);
+  bool prepare(View &Given);
+  /// The view holds the commits up to that one.
+  void beginRegion(uint32_t Commits) { CommitsSeen = Commits; }
 
   /// `Stack`: the part of the task stack that is a sub-master's, and so is tracked.
   void begin(std::span<const Patch> Inputs, Address Suspect, Extent Stack);
@@ -41,9 +40,11 @@ public:
   /// Restores the memory and clears the shadow.
   void undo();
 
-  size_t copiedBytes() const { return CopiedPages.size() * PageSize; }
-  /// The pages pinned since the last call. Releases their shadow.
-  std::vector<Extent> takeCopiedPages();
+  /// The pages that tasks have pinned lines of. Each has a page of shadow, and may have been
+  /// copied.
+  size_t touchedBytes() const { return TouchedPages * PageSize; }
+  /// Gives the shadow's memory back, if it is much.
+  void shrink();
 
 private:
   struct PinnedLine {
@@ -66,7 +67,10 @@ private:
   void blame(Address Word, uint64_t Bytes, unsigned Site, bool Writing);
   template <typename Visitor> void visitWords(Address Where, size_t Size, Visitor Visit);
 
-  bool Live = false;
+  View *Memory = nullptr;
+  /// Of the loader's bytes among the program's variables.
+  Address BoundEnd = 0;
+  uint32_t CommitsSeen = 0;
   PinnedLine *Lines = nullptr;
   size_t LineCount = 0;
   Address Suspect = 0;
@@ -75,7 +79,7 @@ private:
   std::array<KnownRange, 256> Known{};
   /// What predicted inputs replaced.
   std::vector<Patch> Replaced;
-  std::unordered_set<Address> CopiedPages;
+  size_t TouchedPages = 0;
 };
 
 } // namespace specc

@@ -1,125 +1,152 @@
 #include "slave/View.h"
+
+#include "platform/Clone.h"
+#include "platform/Image.h"
+#include "platform/Mappings.h"
 #include "transport/Pages.h"
 
-#include <algorithm>
-#include <sys/mman.h>
-#include <unordered_set>
 #include <utility>
 
 namespace specc {
 namespace {
 
-bool mapAt(Address Where, size_t Size, int Protection, int Flags, int File = -1,
-           Address Offset = 0) {
-  return mmap(pointerTo(Where), Size, Protection, Flags | MAP_FIXED | MAP_NORESERVE, File,
-              off_t(Offset)) != MAP_FAILED;
+constexpr size_t LongestFetch = 16 * MiB;
+constexpr size_t FarthestAhead = 2 * MiB;
+
+/// The C library uses them at any time, so they are never made inaccessible.
+const ExtentSet &boundPages() {
+  static const ExtentSet Pages = [] {
+    ExtentSet Made;
+    for (Extent Each : image().Bound)
+      Made.add({alignDown(Each.Begin, PageSize), alignUp(Each.End, PageSize)});
+    return Made;
+  }();
+  return Pages;
 }
 
-class LocalView final : public View {
-public:
-  bool isLive() const override { return true; }
-
-  /// Pages that were never copied follow the file by themselves.
-  void forget(std::span<const Extent> Copied) override {
-    for (Extent Pages : Copied)
-      madvise(pointerTo(Pages.Begin), Pages.size(), MADV_DONTNEED);
-  }
-
-  void update(const Changes &) override {}
-  bool resolveFault(Address) override { return false; }
-};
-
-class RemoteView final : public View {
-public:
-  explicit RemoteView(std::function<void(Extent)> Fetch) : Fetch(std::move(Fetch)) {}
-
-  static bool clear() {
-    return std::ranges::all_of(layout::shared(), [](Extent Range) {
-      return mapAt(Range.Begin, Range.size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS);
-    });
-  }
-
-  bool isLive() const override { return false; }
-
-  void forget(std::span<const Extent>) override {
-    for (Extent Range : layout::shared())
-      if (mprotect(pointerTo(Range.Begin), Range.size(), PROT_NONE) != 0)
-        std::abort();
-    Stale = std::exchange(Present, {});
-  }
-
-  void update(const Changes &Committed) override {
-    for (Address Block : Committed.Blocks) {
-      if (Present.erase(Block) == 0)
-        continue;
-      for (Extent Range : layout::shared())
-        if (Extent Part{std::max(Block, Range.Begin), std::min(Block + BlockSize, Range.End)};
-            Part.Begin < Part.End && mprotect(pointerTo(Part.Begin), Part.size(), PROT_NONE) != 0)
-          std::abort();
-    }
-    for (const Patch &Write : Committed.Lines)
-      if (Present.contains(alignDown(Write.Line, BlockSize)))
-        Write.apply();
-  }
-
-  bool resolveFault(Address Where) override {
-    std::array<Extent, 3> Shared = layout::shared();
-    auto *Range =
-        std::ranges::find_if(Shared, [&](Extent Candidate) { return Candidate.contains(Where); });
-    Address First = alignDown(Where, BlockSize);
-    if (Range == Shared.end() || Present.contains(First))
-      return false;
-
-    // Read further ahead the more of the neighbourhood is already in use.
-    size_t Blocks = 1;
-    while (Blocks < MostBlocksAhead && Present.contains(First - Blocks * BlockSize))
-      Blocks *= 2;
-    Address End = First + BlockSize;
-    while (End < First + Blocks * BlockSize && End < Range->End && !Present.contains(End))
-      End += BlockSize;
-    // What the last region used costs only a digest, and is likely to be used again.
-    while (Stale.erase(First - BlockSize) != 0 && !Present.contains(First - BlockSize) &&
-           End - First < LongestFetch / 2)
-      First -= BlockSize;
-    while (Stale.erase(End) != 0 && !Present.contains(End) && End - First < LongestFetch)
-      End += BlockSize;
-    Extent Wanted{std::max(First, Range->Begin), std::min(End, Range->End)};
-    if (mprotect(pointerTo(Wanted.Begin), Wanted.size(), PROT_READ | PROT_WRITE) != 0)
-      return false;
-    Fetch(Wanted);
-    for (Address Block = First; Block < End; Block += BlockSize)
-      Present.insert(Block);
-    return true;
-  }
-
-private:
-  static constexpr size_t BlockSize = FetchBlock;
-  static constexpr size_t LongestFetch = 16 * MiB;
-  static constexpr size_t MostBlocksAhead = 32;
-
-  std::function<void(Extent)> Fetch;
-  std::unordered_set<Address> Present;
-  std::unordered_set<Address> Stale;
-};
+/// A clone's bound bytes are the master's too.
+void fetchLocally(Extent Range) {
+  if (!readMemory(InheritedMemory, Range, pointerTo(Range.Begin)))
+    std::_Exit(1);
+}
 
 } // namespace
 
-std::unique_ptr<View> mapLocalView(int MemoryFile) {
-  for (Extent Range : layout::shared())
-    if (!mapAt(Range.Begin, Range.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE, MemoryFile,
-               Range.Begin))
-      return nullptr;
-  if (!mapAt(layout::LiveOffset, layout::End, PROT_READ, MAP_SHARED, MemoryFile) ||
-      !mapAt(layout::Logs.Begin, layout::Logs.size(), PROT_READ | PROT_WRITE, MAP_SHARED,
-             MemoryFile, layout::Logs.Begin))
-    return nullptr;
-  return std::make_unique<LocalView>();
+void storeInView(Extent Range, const char *Bytes) {
+  for (Extent Part : image().Bound.gapsIn(Range))
+    std::memcpy(pointerTo(Part.Begin), Bytes + (Part.Begin - Range.Begin), Part.size());
 }
 
-std::unique_ptr<View> mapRemoteView(std::function<void(Extent)> Fetch) {
-  if (!RemoteView::clear())
-    return nullptr;
-  return std::make_unique<RemoteView>(std::move(Fetch));
+void storeInView(const Patch &Write) {
+  // A page that is only read must not be copied, and may not be writable.
+  Patch Changed = Write;
+  Changed.Mask = Write.differences();
+  if (Extent Line{Write.Line, Write.Line + LineSize}; image().Bound.overlaps(Line)) {
+    ByteMask Free = 0;
+    for (Extent Part : image().Bound.gapsIn(Line))
+      Free |= maskOf(Part.Begin - Line.Begin, Part.size());
+    Changed.Mask &= Free;
+  }
+  Changed.apply();
+}
+
+View View::ofClone(const ExtentSet &Snapshot) {
+  View Made;
+  Made.Local = Made.HoldsSnapshot = true;
+  Made.Fetch = fetchLocally;
+  Made.Areas = Made.Reserved = Made.Present = Snapshot;
+  return Made;
+}
+
+View View::ofRemoteSlave(const ExtentSet &Spare, Fetcher Fetch) {
+  View Made;
+  Made.Fetch = std::move(Fetch);
+  Made.Reserved = Spare;
+  for (Extent Each : image().Variables)
+    Made.Reserved.add(Each);
+  Made.Present = Made.Reserved;
+  Made.HoldsSnapshot = true;
+  return Made;
+}
+
+/// Fetched pages keep their contents, which a remote slave then need not receive again.
+void View::drop(Extent Range) {
+  for (Extent Part : boundPages().gapsIn(Range))
+    if (HoldsSnapshot ? !mapMemory(Part, Access::None) : !protect(Part, Access::None))
+      std::_Exit(1);
+}
+
+void View::forget() {
+  for (Extent Each : Present)
+    drop(Each);
+  if (!Present.empty())
+    Stale = std::exchange(HoldsSnapshot, false) ? ExtentSet() : Present;
+  Present = {};
+  Fetched = 0;
+}
+
+bool View::cover(const ExtentSet &Given) {
+  Areas = Given;
+  Recent = {};
+  for (Extent Area : Areas)
+    for (Extent New : Reserved.gapsIn(Area)) {
+      // All that a clone maps for itself lies in the runtime's own addresses.
+      if (!mapMemory(New, Access::None, /*Replaces=*/Local))
+        return false;
+      Reserved.add(New);
+    }
+  for (Extent Pages : boundPages())
+    for (Extent Missing : Present.gapsIn(Pages)) {
+      Fetch(Missing);
+      Present.add(Missing);
+    }
+  return true;
+}
+
+void View::update(const Changes &Committed) {
+  for (Address Block : Committed.Blocks) {
+    Extent Changed{Block, Block + FetchBlock};
+    ExtentSet Absent;
+    for (Extent Gap : Present.gapsIn(Changed))
+      Absent.add(Gap);
+    for (Extent Held : Absent.gapsIn(Changed))
+      drop(Held);
+    Present.remove(Changed);
+  }
+  if (!Committed.Blocks.empty())
+    cover(ExtentSet(Areas));
+  for (const Patch &Write : Committed.Lines)
+    if (Present.contains(Write.Line))
+      storeInView(Write);
+}
+
+void View::refresh(Address Page) {
+  if (Present.contains(Page))
+    Fetch({Page, Page + PageSize});
+}
+
+bool View::resolveFault(Address Where) {
+  if (!Areas.contains(Where) || Present.contains(Where))
+    return false;
+  // Read further ahead the more of the neighbourhood is already in use.
+  Address First = alignDown(Where, FetchBlock);
+  size_t Ahead = std::clamp(Present.around(First - 1).size(), FetchBlock, FarthestAhead);
+  Extent Wanted{First, First + alignDown(Ahead, FetchBlock)};
+  // To a remote slave, what the last region used costs only a digest.
+  if (Extent Used = Stale.around(Where); !Local && Used.size() != 0)
+    Wanted = {std::max(Used.Begin, First - std::min(First, LongestFetch / 2)),
+              std::min(Used.End, First + LongestFetch / 2)};
+  Extent Area = Areas.around(Where);
+  for (Extent Part :
+       Present.gapsIn({std::max(Wanted.Begin, Area.Begin), std::min(Wanted.End, Area.End)}))
+    if (Part.contains(Where) && protect(Part, Access::Private)) {
+      Fetch(Part);
+      Present.add(Part);
+      Stale.remove(Part);
+      Fetched += Part.size();
+      return true;
+    }
+  return false;
 }
 
 } // namespace specc

@@ -1,37 +1,65 @@
-// A slave's view of the master's memory. Tasks write to it freely, since the
-// tracker puts everything back.
+// A slave's view of the master's memory, at the master's addresses. Tasks write to it freely, since
+// the tracker puts everything back.
+//
+// A clone starts with all of it, as its snapshot. Once it has let that go, it is like a remote
+// slave: every page is inaccessible until a fault fetches it. So a short loop over a large heap
+// costs only what it touches.
 #ifndef SPECC_RUNTIME_SLAVE_VIEW_H
 #define SPECC_RUNTIME_SLAVE_VIEW_H
 
+#include "memory/ExtentSet.h"
 #include "memory/Patch.h"
 #include "transport/Protocol.h"
 
 #include <functional>
-#include <memory>
-#include <span>
-#include <vector>
 
 namespace specc {
 
 class View {
 public:
-  virtual ~View() = default;
+  /// Brings a range up to date. It must leave `Image::Bound` as it is.
+  using Fetcher = std::function<void(Extent)>;
 
-  /// Whether the master's present memory is mapped at layout::LiveOffset.
-  virtual bool isLive() const = 0;
-  /// Drops all that may be stale. `Copied` are the pages that tasks have pinned.
-  virtual void forget(std::span<const Extent> Copied) = 0;
-  /// Learns of committed writes.
-  virtual void update(const Changes &Committed) = 0;
+  static View ofClone(const ExtentSet &Snapshot);
+  /// `Spare`: what this process has mapped and does not need.
+  static View ofRemoteSlave(const ExtentSet &Spare, Fetcher Fetch);
+
+  /// Drops all that may be stale.
+  void forget();
+  /// False if this process needs some of those addresses for itself.
+  bool cover(const ExtentSet &Areas);
+  bool contains(Address Where, size_t Size) {
+    return Recent.contains(Where, Size) || (Recent = Areas.around(Where)).contains(Where, Size);
+  }
+
+  /// For a remote slave: learns of committed writes.
+  void update(const Changes &Committed);
+  /// For a local one: reads a page again.
+  void refresh(Address Page);
+  bool isLocal() const { return Local; }
   /// Whether a fault was only for memory that had not been fetched yet.
-  virtual bool resolveFault(Address Where) = 0;
+  bool resolveFault(Address Where);
+  size_t fetchedBytes() const { return Fetched; }
+
+private:
+  void drop(Extent Range);
+
+  bool Local = false;
+  bool HoldsSnapshot = false;
+  Fetcher Fetch;
+  ExtentSet Areas;
+  Extent Recent;
+  /// Addresses that stand for the master's, and those of them that are accessible.
+  ExtentSet Reserved;
+  ExtentSet Present;
+  /// What the last region used.
+  ExtentSet Stale;
+  size_t Fetched = 0;
 };
 
-/// On the master's host: a private mapping of its memory file. Null on failure.
-std::unique_ptr<View> mapLocalView(int MemoryFile);
-
-/// Elsewhere: a cache, whose ranges `Fetch` brings up to date on demand. Null on failure.
-std::unique_ptr<View> mapRemoteView(std::function<void(Extent)> Fetch);
+/// Copies the master's bytes into this process's view, but for those that each has of its own.
+void storeInView(Extent Range, const char *Bytes);
+void storeInView(const Patch &Write);
 
 } // namespace specc
 

@@ -3,8 +3,8 @@
 #ifndef SPECC_RUNTIME_SUPPORT_HINTS_H
 #define SPECC_RUNTIME_SUPPORT_HINTS_H
 
+#include "platform/System.h"
 #include "support/Settings.h"
-#include "support/System.h"
 
 #include <map>
 

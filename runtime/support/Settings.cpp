@@ -1,6 +1,6 @@
 #include "support/Settings.h"
 
-#include "support/System.h"
+#include "platform/System.h"
 
 #include <charconv>
 #include <climits>

@@ -5,7 +5,7 @@
 #ifndef SPECC_RUNTIME_TRACE_CALLTREE_H
 #define SPECC_RUNTIME_TRACE_CALLTREE_H
 
-#include "support/System.h"
+#include "platform/System.h"
 
 #include <compare>
 #include <cstdint>

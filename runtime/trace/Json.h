@@ -19,6 +19,15 @@ template <typename Number> std::string jsonNumber(Number Value) {
   return Text.data();
 }
 
+inline std::string jsonString(std::string_view Text) {
+  std::string Literal = "\"";
+  for (char Letter : Text)
+    Literal += Letter == '"' || Letter == '\\'
+                   ? std::string{'\\', Letter}
+                   : std::string(1, Letter >= 0 && Letter < ' ' ? ' ' : Letter);
+  return Literal + '"';
+}
+
 /// An array or an object that is being written. Text that it is given must be JSON already.
 class JsonList {
 public:

@@ -3,7 +3,7 @@
 #ifndef SPECC_RUNTIME_TRACE_TIMELINE_H
 #define SPECC_RUNTIME_TRACE_TIMELINE_H
 
-#include "support/System.h"
+#include "platform/System.h"
 #include "transport/Protocol.h"
 
 #include <array>

@@ -3,7 +3,7 @@
 #ifndef SPECC_RUNTIME_TRANSPORT_CHANNEL_H
 #define SPECC_RUNTIME_TRANSPORT_CHANNEL_H
 
-#include "support/System.h"
+#include "platform/System.h"
 #include "transport/Message.h"
 
 #include <deque>

@@ -1,5 +1,6 @@
 #include "transport/Companion.h"
 
+#include "platform/Clone.h"
 #include "transport/Channel.h"
 #include "transport/Mpi.h"
 #include "transport/MpiSettings.h"
@@ -10,6 +11,7 @@
 #include <cstdlib>
 #include <ftw.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -104,7 +106,7 @@ int runRelay(unsigned Count, const char *Folder) {
   if (!Slaves || !Slaves->spawn(executablePath(), "--spawned", Count))
     _exit(1);
 
-  relay(Master, *Slaves, InheritedMemoryFile, 0, Count);
+  relay(Master, *Slaves, InheritedMemory, 0, Count);
   alarm(TeardownSeconds);
   if (getppid() != Supervisor)
     removeTree(Folder);
@@ -113,6 +115,11 @@ int runRelay(unsigned Count, const char *Folder) {
 
 int runSpawningCompanion(const char *Slaves, const char *HostFile) {
   setsid(); // Signals for the program must not cut the clean-up short.
+  // The program's limit is not meant for MPI's files.
+  if (rlimit Size{}; getrlimit(RLIMIT_FSIZE, &Size) == 0) {
+    Size.rlim_cur = Size.rlim_max;
+    setrlimit(RLIMIT_FSIZE, &Size);
+  }
   const char *Temporary = std::getenv("TMPDIR");
   std::string Folder = std::string(Temporary ? Temporary : "/tmp") + "/specc.XXXXXX";
   if (!mkdtemp(Folder.data()))
@@ -137,7 +144,7 @@ int runSpawningCompanion(const char *Slaves, const char *HostFile) {
   return 0;
 }
 
-int forkProgramFromLaunchedCompanion(int MemoryFile) {
+int forkProgramFromLaunchedCompanion() {
   int Ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
     return -1;
@@ -152,7 +159,7 @@ int forkProgramFromLaunchedCompanion(int MemoryFile) {
   Channel Master(Ends[0]);
   std::unique_ptr<Mpi> Slaves = Mpi::start();
   if (Slaves)
-    relay(Master, *Slaves, MemoryFile, 1, launchedRanks() - 1);
+    relay(Master, *Slaves, openMemoryOf(Program), 1, launchedRanks() - 1);
   Master.close();
   int Status = 0;
   while (waitpid(Program, &Status, 0) < 0 && errno == EINTR)

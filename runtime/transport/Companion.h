@@ -1,6 +1,6 @@
 // The companion process keeps MPI out of the program's process. It relays
 // messages between the master's socket and the slaves' ranks, and answers their
-// requests for pages from the shared memory file.
+// requests for pages from the master's memory.
 #ifndef SPECC_RUNTIME_TRANSPORT_COMPANION_H
 #define SPECC_RUNTIME_TRANSPORT_COMPANION_H
 
@@ -15,7 +15,7 @@ int runRelay(unsigned Count, const char *Folder);
 /// Under `mpirun` the launched process must be the rank, so it becomes the
 /// companion and a child runs the program. Returns in the child, with the
 /// socket to the companion.
-int forkProgramFromLaunchedCompanion(int MemoryFile);
+int forkProgramFromLaunchedCompanion();
 
 } // namespace specc
 

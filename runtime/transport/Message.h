@@ -17,6 +17,7 @@ using Bytes = std::vector<char>;
 enum class MessageKind : uint8_t {
   // To a slave.
   Begin,  ///< RegionStart
+  End,    ///< The slave's view is of no more use.
   Task,   ///< TaskRequest
   Cancel, ///< TaskId
   Check,  ///< Asks for Progress.

@@ -6,7 +6,7 @@
 #ifndef SPECC_RUNTIME_TRANSPORT_MPI_H
 #define SPECC_RUNTIME_TRANSPORT_MPI_H
 
-#include "support/System.h"
+#include "platform/System.h"
 #include "transport/Message.h"
 
 #include <memory>

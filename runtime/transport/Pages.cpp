@@ -1,7 +1,8 @@
 #include "transport/Pages.h"
 
+#include "platform/Clone.h"
+
 #include <algorithm>
-#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -34,8 +35,7 @@ std::optional<Bytes> changedPages(const PageRequest &Request, int MemoryFile) {
   Extent Block{0, Request.Range.Begin};
   for (const PageRequest::Digest &Held : Request.Held) {
     Block = blockAt(Block.End, Request.Range);
-    if (pread(MemoryFile, Present.data(), Block.size(), off_t(Block.Begin)) !=
-        ssize_t(Block.size()))
+    if (!readMemory(MemoryFile, Block, Present.data()))
       return std::nullopt;
     if (digestOf(Present.data(), Block.size()) == Held)
       continue;
@@ -45,11 +45,11 @@ std::optional<Bytes> changedPages(const PageRequest &Request, int MemoryFile) {
   return Changed;
 }
 
-void installPages(std::span<const char> Changed) {
+void installPages(std::span<const char> Changed, void (*Store)(Extent, const char *)) {
   for (Decoder Input(Changed); !Input.done();) {
     Extent Block;
     Input(Block);
-    std::ranges::copy(Input.raw(Block.size()), pointerTo(Block.Begin));
+    Store(Block, Input.raw(Block.size()).data());
   }
 }
 

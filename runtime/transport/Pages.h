@@ -26,9 +26,9 @@ struct PageRequest {
   static void fields(auto &Self, auto &Visit) { Visit(Self.Range, Self.Held); }
 };
 
-/// Each block that differs, after its extent. Nothing if the file cannot be read.
+/// Each block that differs, after its extent. Nothing if the master has ended.
 std::optional<Bytes> changedPages(const PageRequest &Request, int MemoryFile);
-void installPages(std::span<const char> Changed);
+void installPages(std::span<const char> Changed, void (*Store)(Extent, const char *));
 
 } // namespace specc
 

@@ -2,21 +2,18 @@
 #ifndef SPECC_RUNTIME_TRANSPORT_PROTOCOL_H
 #define SPECC_RUNTIME_TRANSPORT_PROTOCOL_H
 
+#include "memory/ExtentSet.h"
 #include "memory/HiddenState.h"
 #include "memory/Patch.h"
+#include "platform/FloatState.h"
+#include "platform/System.h"
 #include "scheduling/Scheduler.h"
-#include "support/FloatState.h"
-#include "support/System.h"
 #include "transport/Message.h"
 
 #include "specc/abi.h"
 #include <optional>
 
 namespace specc {
-
-/// The descriptors that a process started by the master finds open.
-constexpr int InheritedSocket = 3;
-constexpr int InheritedMemoryFile = 4;
 
 /// What must match for a slave's results to be the master's.
 struct SlaveIdentity {
@@ -33,8 +30,15 @@ struct RegionStart {
   FloatModes Modes;
   std::vector<InputWindow> Windows;
   std::string Locale;
+  bool UsesGlibcMalloc = false;
+  /// The master does not wait for slaves, so they take only cores that nobody wants.
+  bool Yields = false;
+  /// For a local slave: it has seen the commits up to this one.
+  uint32_t Commits = 0;
 
-  static void fields(auto &Self, auto &Visit) { Visit(Self.Modes, Self.Windows, Self.Locale); }
+  static void fields(auto &Self, auto &Visit) {
+    Visit(Self.Modes, Self.Windows, Self.Locale, Self.UsesGlibcMalloc, Self.Yields, Self.Commits);
+  }
 };
 
 /// Committed writes: the lines themselves, or else the blocks that hold them.
@@ -60,12 +64,22 @@ struct TaskRequest {
   uint64_t Count = 0;
   /// This many last iterations run one by one, and report the watched words.
   uint64_t Singles = 0;
+  /// Not 0: the others run this many at a time, and the task may be stopped between.
+  uint64_t Step = 0;
+  Address Mailbox = 0;
+  /// The forecast first runs through this many of the master's iterations, from those counters.
+  uint64_t Gap = 0;
+  std::vector<Patch> GapCounters;
+  /// The task's own, which override all other inputs.
+  std::vector<Patch> Counters;
   Extent Arena;
   /// Not 0: note the sites of accesses, those to this address above all.
   Address Suspect = 0;
   uint64_t DelayMicroseconds = 0;
   /// For a remote slave: what was committed since its last request.
   Changes Updates;
+  /// The master's memory, unless the slave knows where that is.
+  ExtentSet Areas;
   /// Predicted inputs. Later ones override earlier ones.
   std::vector<Patch> Inputs;
   std::vector<Address> Watched;
@@ -76,10 +90,17 @@ struct TaskRequest {
   /// For a sub-master's child: the top of the sub-master's stack.
   Bytes Stack;
 
+  /// How many iterations the next call runs.
+  uint64_t stepAfter(uint64_t Done) const {
+    uint64_t Together = Count - Singles;
+    return Done >= Together ? 1 : std::min(Together - Done, Step == 0 ? Together : Step);
+  }
+
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.Forced, Self.RestOf, Self.Stack,
-          Self.Forecast, Self.Count, Self.Singles, Self.Arena, Self.Suspect, Self.DelayMicroseconds,
-          Self.Updates, Self.Inputs, Self.Watched, Self.LogSlot, Self.Log);
+          Self.Forecast, Self.Count, Self.Singles, Self.Step, Self.Mailbox, Self.Gap,
+          Self.GapCounters, Self.Counters, Self.Arena, Self.Suspect, Self.DelayMicroseconds,
+          Self.Updates, Self.Areas, Self.Inputs, Self.Watched, Self.LogSlot, Self.Log);
   }
 };
 
@@ -155,12 +176,16 @@ struct TaskResult {
   TaskId Id = 0;
   Outcome How = Outcome::Done;
   int Exit = SPECC_UNFINISHED;
+  /// The iterations of the calls that it made. It has run them all unless it left the loop.
+  uint64_t Begun = 0;
   uint64_t Detail = 0;
   uint32_t FloatFlags = 0;
   Seconds Duration = 0;
   Seconds ForecastDuration = 0;
   /// The part of `Duration` that went to fetching pages, and to collecting and undoing writes.
   Seconds MoveDuration = 0;
+  /// The memory that the slave has come to hold of its own.
+  uint64_t OwnBytes = 0;
   std::string Why;
   std::vector<Patch> Reads;
   std::vector<Patch> Writes;
@@ -177,9 +202,10 @@ struct TaskResult {
   Claims Untracked;
 
   static void fields(auto &Self, auto &Visit) {
-    Visit(Self.Id, Self.Children, Self.How, Self.Exit, Self.Detail, Self.FloatFlags, Self.Duration,
-          Self.ForecastDuration, Self.MoveDuration, Self.Why, Self.Reads, Self.Writes, Self.Sums,
-          Self.Allocations, Self.Effects, Self.History, Self.LogSize, Self.Log, Self.Untracked);
+    Visit(Self.Id, Self.Children, Self.How, Self.Exit, Self.Begun, Self.Detail, Self.FloatFlags,
+          Self.Duration, Self.ForecastDuration, Self.MoveDuration, Self.OwnBytes, Self.Why,
+          Self.Reads, Self.Writes, Self.Sums, Self.Allocations, Self.Effects, Self.History,
+          Self.LogSize, Self.Log, Self.Untracked);
   }
 };
 

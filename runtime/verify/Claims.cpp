@@ -1,5 +1,6 @@
 #include "verify/Claims.h"
 
+#include "platform/Image.h"
 #include "slave/Task.h"
 #include "verify/Report.h"
 
@@ -88,7 +89,7 @@ void specc_audit_untracked(void *First, unsigned long Size, int Writes, unsigned
   Address Where = addressOf(First);
   if (Size == 0 || layout::TaskMemory.contains(Where, Size) ||
       CurrentTask->Heap.arena().contains(Where, Size) ||
-      (Writes == 0 && layout::constants().contains(Where, Size)))
+      (Writes == 0 && image().Constants.contains(Where, Size)))
     return;
   Collected &All = collected();
   if (Writes != 0) {

@@ -1,8 +1,8 @@
 #include "verify/Races.h"
 
 #include "memory/Patch.h"
+#include "platform/System.h"
 #include "specc/abi.h"
-#include "support/System.h"
 #include "verify/Report.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "verify/Report.h"
 
+#include "platform/System.h"
 #include "specc/abi.h"
-#include "support/System.h"
 
 #include <cstdio>
 #include <sysexits.h>

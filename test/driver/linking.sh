@@ -111,8 +111,6 @@ case_without_runtime() {
   run ./prog
   build_sequentially -flto -flto m.c -o prog
   run ./prog
-  build_sequentially gold -fuse-ld=gold m.c -o prog
-  run ./prog
   build_sequentially twice -Wl,--version-script=<(echo '{ local: *; };') m.c -o prog
   run ./prog
   build -flto -fno-lto -no-pie m.c -o prog
@@ -129,4 +127,10 @@ case_own_fault() {
   ! "$cc" m.c other.c -o checked 2>build.log || fail "the self-check passes"
   grep -q 'self-check failed' build.log
   [[ ! -e checked ]]
+}
+
+case_gold() {
+  write_main
+  build -fuse-ld=gold m.c -o prog
+  run_in_parallel ./prog
 }

@@ -96,7 +96,7 @@ case_library_defines_malloc() {
   echo 'int calls; void *__libc_malloc(long);
 void *malloc(unsigned long size) { calls++; return __libc_malloc(size); }' >count.c
   "$reference" -shared -fPIC count.c -o libcount.so
-  build_sequentially malloc m.c ./libcount.so -o prog
+  build m.c ./libcount.so -o prog
   run_forced ./prog
 }
 
@@ -109,4 +109,46 @@ int (*volatile compare)(const char *, const char *);'
   echo 'extern "C" void __cxa_pure_virtual(); auto keep = __cxa_pure_virtual;' >pure.cpp
   build -fno-pic -no-pie m.c pure.cpp -l:libstdc++.a -o prog
   run_in_parallel ./prog
+}
+
+case_other_allocator() {
+  cat >heap.c <<'END'
+#include <string.h>
+#include <sys/mman.h>
+void *malloc(size_t size) {
+  size_t *block = mmap(0, size + 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  *block = size;
+  return block + 2;
+}
+void free(void *block) { if (block) munmap((size_t *)block - 2, ((size_t *)block)[-2] + 16); }
+void *calloc(size_t count, size_t size) { return malloc(count * size); }
+void *realloc(void *old, size_t size) {
+  size_t kept = old ? ((size_t *)old)[-2] : 0;
+  void *block = memcpy(malloc(size), old, kept < size ? kept : size);
+  free(old);
+  return block;
+}
+END
+  cat >m.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  unsigned *table = calloc(400, sizeof *table);
+  for (int i = 0; i < 400; i++)
+    table[i] = i * i;
+  for (int i = 0; i < 400; i++) {
+    unsigned v = i;
+    for (int k = 0; k < 9000; k++)
+      v = v * 33 + table[v % 400];
+    printf("%u\n", v);
+  }
+  free(table);
+  return 0;
+}
+END
+  "$reference" -shared -fPIC -fno-builtin heap.c -o libheap.so
+  build m.c ./libheap.so -o prog
+  run_in_parallel ./prog
+  build m.c -o alone
+  LD_PRELOAD=./libheap.so run_forced ./alone
 }

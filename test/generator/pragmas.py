@@ -12,7 +12,7 @@ FILE_PLACES = (Place.FILE_START, Place.BEFORE_FUNCTION, Place.AFTER_FUNCTION, Pl
 FLOAT_PRAGMAS = (
     "STDC FP_CONTRACT OFF", "STDC FP_CONTRACT OFF", "STDC FP_CONTRACT ON", "STDC FENV_ACCESS ON",
     "clang fp contract(off)", "clang fp contract(on)", "clang fp exceptions(maytrap)",
-    "clang fp eval_method(double)", "clang fp eval_method(extended)",
+    "clang fp eval_method(double)",
     "float_control(precise, on)", "float_control(except, on)", "STDC CX_LIMITED_RANGE ON",
 )
 

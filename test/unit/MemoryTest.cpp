@@ -1,5 +1,5 @@
 #include "inplace/Reach.h"
-#include "master/Arenas.h"
+#include "platform/Arenas.h"
 #include "slave/TaskHeap.h"
 
 #include <algorithm>

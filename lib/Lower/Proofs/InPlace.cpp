@@ -40,7 +40,8 @@ public:
 private:
   struct Access {
     Sweep Range;
-    bool Writes;
+    /// As in `specc_block`.
+    char Letter;
   };
   void collect(Instruction &Step, const MemoryOperand &Operand);
   void report(const Access &Each);
@@ -78,10 +79,14 @@ void InspectorBuilder::collect(Instruction &Step, const MemoryOperand &Operand) 
     Range.First = Evolution.getUnknown(Operand.Pointer);
     Range.Size = Evolution.getTruncateOrZeroExtend(Evolution.getUnknown(Operand.Size), Word);
   }
+  // Only memory that is no object of C's can be a file, and so lie at two addresses.
+  bool IsUnknown =
+      std::ranges::count(Steady.footprintOf(&Step).Writes, Unknown, &Place::Object) != 0;
+  char Letter = !Operand.Writes ? 'r' : IsUnknown ? 'W' : 'w';
   if (none_of(Accesses, [&](Access &Earlier) {
-        return Earlier.Writes == Operand.Writes && absorb(Earlier.Range, Range, Evolution);
+        return Earlier.Letter == Letter && absorb(Earlier.Range, Range, Evolution);
       }))
-    Accesses.push_back({Range, Operand.Writes});
+    Accesses.push_back({Range, Letter});
 }
 
 void InspectorBuilder::report(const Access &Each) {
@@ -94,7 +99,7 @@ void InspectorBuilder::report(const Access &Each) {
   CallInst *Call = callRuntime(Builder, "specc_touch", Builder.getVoidTy(), Arguments);
   Call->setOnlyAccessesInaccessibleMemory();
   Reports.insert(Call);
-  Letters += Each.Writes ? 'w' : 'r';
+  Letters += Each.Letter;
 }
 
 bool InspectorBuilder::reportAccesses() {

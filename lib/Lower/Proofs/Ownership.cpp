@@ -20,8 +20,13 @@ Ownership::Ownership(ArrayRef<Function *> Functions, const PointsTo &Pointers,
       All.add({{}, Effects.ownOf(Step).Writes, {}});
   for (const Place &Bytes : All.Writes)
     Written[Bytes.Object].push_back(Bytes);
-  // The master runs stages itself, and its streams may write to the program's buffers.
-  if (Given.IsSequence && (touches(HiddenState::Output) || touches(HiddenState::Input)))
+  // The master runs parts of the block itself, and then the library may write to what the program
+  // has lent it. For a loop, the runtime looks at the streams that it can see.
+  const Module &Code = *Functions.front()->getParent();
+  bool Lends = any_of(ArrayRef({"fmemopen", "open_memstream", "open_wmemstream", "fopencookie",
+                                "setbuf", "setbuffer", "setvbuf", "register_printf_specifier"}),
+                      [&](StringRef Name) { return Code.getFunction(Name) != nullptr; });
+  if ((Given.IsSequence || Lends) && (touches(HiddenState::Output) || touches(HiddenState::Input)))
     Written[Unknown].push_back({});
 }
 

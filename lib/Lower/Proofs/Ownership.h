@@ -14,7 +14,6 @@ public:
   struct Circumstances {
     /// Parts of a task may run on other slaves, so nothing is local.
     bool Delegates = false;
-    /// The master runs parts of the block itself.
     bool IsSequence = false;
   };
 

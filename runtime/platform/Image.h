@@ -1,0 +1,32 @@
+// The executable and its libraries, as the loader has laid them out.
+#ifndef SPECC_RUNTIME_PLATFORM_IMAGE_H
+#define SPECC_RUNTIME_PLATFORM_IMAGE_H
+
+#include "memory/ExtentSet.h"
+
+namespace specc {
+
+struct Image {
+  /// The executable's pages that never change, and so are the same in every process.
+  ExtentSet Constants;
+  /// Its other pages, less the runtime's own.
+  ExtentSet Variables;
+  /// The bytes among those that the loader filled in for this process, such as `stdout`.
+  ExtentSet Bound;
+  /// Never the program's memory: the above constants, the runtime's variables, the libraries.
+  ExtentSet Foreign;
+  bool UsesGlibcMalloc = false;
+
+  /// The program's own code holds no lock of the C library, and no unfinished work of the runtime.
+  bool isProgramCode(Address Where) const;
+};
+
+/// The first call must come before any library has allocated memory.
+const Image &image();
+
+/// In a clone, whose heap stands for the master's: makes the libraries allocate from the runtime's.
+bool divertMalloc();
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,48 @@
+// The process's address space, as the kernel lists it, and changes to it.
+#ifndef SPECC_RUNTIME_PLATFORM_MAPPINGS_H
+#define SPECC_RUNTIME_PLATFORM_MAPPINGS_H
+
+#include "memory/Layout.h"
+
+#include <memory>
+#include <vector>
+
+namespace specc {
+
+struct Mapping {
+  Extent Range;
+  bool Readable = false;
+  bool Writable = false;
+  bool Shared = false;
+  /// The device's two numbers and the inode. Zero for private anonymous memory.
+  std::array<uint64_t, 3> File{};
+  uint64_t Offset = 0;
+
+  Extent offsets() const { return {Offset, Offset + Range.size()}; }
+};
+
+/// In address order. Empty on failure.
+std::vector<Mapping> readMappings();
+
+enum class Access : uint8_t { None, Private, Shared };
+
+/// Zeros, which cost memory only once they are touched.
+bool mapMemory(Extent Range, Access How, bool Replaces = true);
+bool protect(Extent Range, Access How);
+/// They make it zeros again.
+void releasePrivate(Extent Range);
+void releaseShared(Extent Range);
+
+struct Unmap {
+  size_t Size;
+  void operator()(char *Pages) const;
+};
+using ScratchPages = std::unique_ptr<char, Unmap>;
+/// Among the program's mappings, where slaves see it. Null on failure.
+ScratchPages mapScratch(size_t Size);
+
+size_t residentBytes();
+
+} // namespace specc
+
+#endif
