@@ -87,9 +87,9 @@ void Cluster::makeClones(unsigned Slave) {
         Members[Other].Now == Member::State::Ready)
       Wanted.push_back(Other);
   Space.noteChange();
-  ExtentSet Snapshot = Space.areas();
+  Snapshot Taken{Space.areas(), Space.inherited()};
   std::vector<int> Sockets =
-      cloneSlaves(Wanted.size(), Space.sharedMappings(), [Snapshot] { runLocalSlave(Snapshot); });
+      cloneSlaves(Wanted.size(), Space.sharedMappings(), [Taken] { runLocalSlave(Taken); });
   if (Sockets.empty())
     return fail(std::string("the kernel refuses a snapshot: ") + std::strerror(errno));
   Resident = residentBytes();

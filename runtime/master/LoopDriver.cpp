@@ -7,6 +7,7 @@
 #include "inplace/Sweep.h"
 #include "master/Speculation.h"
 #include "platform/Buffering.h"
+#include "platform/Image.h"
 
 #include "master/Drivers.h"
 #include "master/Lookahead.h"
@@ -136,7 +137,7 @@ bool LoopDriver::canCompute() const {
          std::ranges::all_of(std::span(Inputs).first(InputCount), Streams::canFollow) &&
          (Loop.plain_tail || !Known.Learnt.splits()) &&
          (!Shared.Open.empty() || !programHandlesSignals()) &&
-         std::ranges::all_of(openStreams(), isPlainFile);
+         !image().OpensMemoryStreams && std::ranges::all_of(openStreams(), isPlainFile);
 }
 
 /// Trying this loop would take the cores from loops inside it that use them well.

@@ -122,7 +122,7 @@ uint64_t Speculation::nextCount() const {
   if (!Shared.Config.forced() || Count == 0)
     return Count;
   // Even a short loop gives each slave several tasks.
-  uint64_t Length = Asked.Remaining.value_or(Cut + 64);
+  uint64_t Length = Asked.Remaining.value_or(Asked.First + Cut + 64);
   Count = std::clamp<uint64_t>(Length / (12 * Schedule.slaveCount()), 1, Count);
   return std::min(Shared.Mischief.oddCount(Count), Left.value_or(UINT64_MAX));
 }
@@ -203,8 +203,8 @@ void Speculation::addInputs(TaskRequest &Request, size_t Index) {
   forgetLostWords();
   if (Asked.MasterComputes) {
     auto AddLine = [&](Address Line, ByteMask Mask) {
-      Request.Inputs.push_back(Patch::of(Line, pointerTo(Line), LineSize));
-      Request.Inputs.back().Mask = Mask;
+      Request.Current.push_back(Patch::of(Line, pointerTo(Line), LineSize));
+      Request.Current.back().Mask = Mask;
     };
     for (Address Line : Hot.Lines)
       AddLine(Line, ~ByteMask(0));

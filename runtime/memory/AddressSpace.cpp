@@ -20,18 +20,21 @@ void AddressSpace::releaseLogs() const { releaseShared({layout::Logs, layout::Lo
 
 void AddressSpace::read() {
   ExtentSet Before = std::exchange(Areas, {});
-  Writable = Shared = {};
+  Writable = Shared = Inherited = {};
   for (const Mapping &Each : readMappings()) {
     if (Each.Range.overlaps(layout::Reserved))
       continue;
     for (Extent Part : image().Foreign.gapsIn(Each.Range)) {
-      if (Each.Shared || Each.Readable)
-        (Each.Shared ? Shared : Areas).add(Part);
-      if (!Each.Shared && Each.Writable)
-        Writable.add(Part);
+      if (!Each.Shared && Each.Readable)
+        Areas.add(Part);
+      if (Each.Readable && !(Each.Shared && Each.Writable))
+        Inherited.add(Part);
+      if (Each.Writable)
+        (Each.Shared ? Shared : Writable).add(Part);
     }
   }
   Areas.add(layout::Hidden);
+  Inherited.add(layout::Hidden);
   Writable.add(layout::Hidden);
   Version += Areas != Before ? 1 : 0;
   Current = true;

@@ -21,6 +21,9 @@ public:
   const ExtentSet &areas() { return update().Areas; }
   /// It changes whenever the areas do.
   uint64_t version() { return update().Version; }
+  /// What a clone keeps: the areas, and read-only shared mappings such as glibc's character sets.
+  const ExtentSet &inherited() { return update().Inherited; }
+  /// Those that a clone could write to.
   const ExtentSet &sharedMappings() { return update().Shared; }
   bool contains(Address Where, size_t Size) { return areas().contains(Where, Size); }
   bool canWrite(Address Where, size_t Size) { return update().Writable.contains(Where, Size); }
@@ -42,6 +45,7 @@ private:
   ExtentSet Areas;
   ExtentSet Writable;
   ExtentSet Shared;
+  ExtentSet Inherited;
 };
 
 } // namespace specc

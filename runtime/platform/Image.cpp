@@ -72,6 +72,12 @@ Image findImage() {
     addExecutable(Made, File);
     return false;
   });
+  forEachFile([&](const dl_phdr_info &File) {
+    forEachBinding(File, [&](Extent, std::string_view Name) {
+      Made.OpensMemoryStreams |= Name == "open_memstream" || Name == "open_wmemstream";
+    });
+    return true;
+  });
   for (const Mapping &Each : readMappings())
     if (!Each.Range.contains(addressOf(__builtin_frame_address(0))) &&
         !Each.Range.overlaps(layout::Reserved))

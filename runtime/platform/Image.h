@@ -16,6 +16,8 @@ struct Image {
   /// Never the program's memory: the above constants, the runtime's variables, the libraries.
   ExtentSet Foreign;
   bool UsesGlibcMalloc = false;
+  /// Writing to a stream may change the program's memory. glibc does not list such streams.
+  bool OpensMemoryStreams = false;
 
   /// The program's own code holds no lock of the C library, and no unfinished work of the runtime.
   bool isProgramCode(Address Where) const;

@@ -6,12 +6,17 @@
 #include "platform/System.h"
 
 #include <csignal>
+#include <cstdint>
 
 namespace specc {
 
 /// Those for faults included.
 bool programHandlesSignals();
 bool programHandlesFaults();
+/// The instruction that a handler with this context has interrupted.
+inline uintptr_t interruptedAt(void *Context) {
+  return static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP];
+}
 
 class BlockedSignals {
 public:

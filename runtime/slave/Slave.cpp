@@ -5,6 +5,7 @@
 
 #include "memory/Mailbox.h"
 #include "platform/Image.h"
+#include "platform/Signals.h"
 #include "slave/Link.h"
 #include "slave/Task.h"
 #include "slave/View.h"
@@ -60,7 +61,7 @@ public:
   void fetch(Extent Range);
 
   void onMessageSignal(Address Interrupted);
-  void onFault(int Signal, Address Where);
+  void onFault(int Signal, Address Where, Address Interrupted);
 
 private:
   unsigned idleSlaves() override;
@@ -89,6 +90,8 @@ private:
   /// Of a local slave, while it is in a task.
   Mailbox *Box = nullptr;
   bool ProgressWanted = false;
+  /// A task has crashed inside a library.
+  bool MayHoldLock = false;
   Seconds FetchTime = 0;
 
   // As a sub-master.
@@ -117,14 +120,14 @@ void installHandlers() {
       sigaddset(&Wanted, Signal);
     }
   };
-  Action.sa_sigaction = [](int Signal, siginfo_t *Info, void *) {
+  Action.sa_sigaction = [](int Signal, siginfo_t *Info, void *Context) {
     KeepErrno Keep;
-    Self->onFault(Signal, addressOf(Info->si_addr));
+    Self->onFault(Signal, addressOf(Info->si_addr), interruptedAt(Context));
   };
   Install({SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT});
   Action.sa_sigaction = [](int, siginfo_t *, void *Context) {
     KeepErrno Keep;
-    Self->onMessageSignal(static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP]);
+    Self->onMessageSignal(interruptedAt(Context));
   };
   Install({SIGIO, SIGALRM});
   signal(SIGTERM, SIG_DFL);
@@ -249,13 +252,14 @@ std::optional<TaskResult> Slave::await(TaskId Ticket, bool (*Stale)(std::span<co
   }
 }
 
-void Slave::onFault(int Signal, Address Where) {
+void Slave::onFault(int Signal, Address Where, Address Interrupted) {
   if (Signal == SIGSEGV && Memory.resolveFault(Where))
     return;
   if (Running == 0)
     _exit(1);
   if (isPastLogEnd(Where))
     endTask(Outcome::Overflow, "logs more than 64 MiB");
+  MayHoldLock |= !image().Constants.contains(Interrupted);
   endTask(Outcome::Ended, "crashes");
 }
 
@@ -308,6 +312,7 @@ void Slave::run(TaskRequest Request) {
   auto AddInputs = [&](std::span<const Patch> Later) {
     Request.Inputs.insert(Request.Inputs.end(), Later.begin(), Later.end());
   };
+  Request.Inputs.insert(Request.Inputs.begin(), Request.Current.begin(), Request.Current.end());
   Seconds ForecastDuration = 0;
   std::vector<Patch> Expected;
   // False if the next task must wait for this one's result.
@@ -345,6 +350,9 @@ void Slave::run(TaskRequest Request) {
     Master->send(encode(MessageKind::Result, *Result));
   }
 
+  if (MayHoldLock && Memory.isLocal())
+    quit();
+
   // Tasks arrive in the order of their numbers.
   std::erase_if(Cancelled, [&](TaskId Id) { return Id <= Request.Id; });
   ProgressWanted = false;
@@ -378,9 +386,9 @@ void Slave::serve(View Mapped) {
 
 } // namespace
 
-void runLocalSlave(const ExtentSet &Snapshot) {
+void runLocalSlave(const Snapshot &Taken) {
   Self = new Slave(connectBySocket());
-  Self->serve(View::ofClone(Snapshot));
+  Self->serve(View::ofClone(Taken));
 }
 
 void runRemoteSlave(const ExtentSet &Spare) {

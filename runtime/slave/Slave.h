@@ -3,12 +3,12 @@
 #ifndef SPECC_RUNTIME_SLAVE_SLAVE_H
 #define SPECC_RUNTIME_SLAVE_SLAVE_H
 
-#include "memory/ExtentSet.h"
+#include "slave/View.h"
 
 namespace specc {
 
 /// Serves the master that started this process, through its memory file.
-[[noreturn]] void runLocalSlave(const ExtentSet &Snapshot);
+[[noreturn]] void runLocalSlave(const Snapshot &Taken);
 
 /// Serves rank 0, or the parent that spawned this process, through MPI alone.
 [[noreturn]] void runRemoteSlave(const ExtentSet &Spare);

@@ -50,11 +50,12 @@ void storeInView(const Patch &Write) {
   Changed.apply();
 }
 
-View View::ofClone(const ExtentSet &Snapshot) {
+View View::ofClone(const Snapshot &Taken) {
   View Made;
   Made.Local = Made.HoldsSnapshot = true;
   Made.Fetch = fetchLocally;
-  Made.Areas = Made.Reserved = Made.Present = Snapshot;
+  Made.Areas = Taken.Areas;
+  Made.Reserved = Made.Present = Taken.Held;
   return Made;
 }
 

@@ -15,12 +15,18 @@
 
 namespace specc {
 
+struct Snapshot {
+  /// What tasks may touch, and all of the program's that the clone holds.
+  ExtentSet Areas;
+  ExtentSet Held;
+};
+
 class View {
 public:
   /// Brings a range up to date. It must leave `Image::Bound` as it is.
   using Fetcher = std::function<void(Extent)>;
 
-  static View ofClone(const ExtentSet &Snapshot);
+  static View ofClone(const Snapshot &Taken);
   /// `Spare`: what this process has mapped and does not need.
   static View ofRemoteSlave(const ExtentSet &Spare, Fetcher Fetch);
 

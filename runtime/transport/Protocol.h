@@ -80,6 +80,8 @@ struct TaskRequest {
   Changes Updates;
   /// The master's memory, unless the slave knows where that is.
   ExtentSet Areas;
+  /// Lines as the master has them. Unlike a prediction, they may be read untracked.
+  std::vector<Patch> Current;
   /// Predicted inputs. Later ones override earlier ones.
   std::vector<Patch> Inputs;
   std::vector<Address> Watched;
@@ -100,7 +102,7 @@ struct TaskRequest {
     Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.Forced, Self.RestOf, Self.Stack,
           Self.Forecast, Self.Count, Self.Singles, Self.Step, Self.Mailbox, Self.Gap,
           Self.GapCounters, Self.Counters, Self.Arena, Self.Suspect, Self.DelayMicroseconds,
-          Self.Updates, Self.Areas, Self.Inputs, Self.Watched, Self.LogSlot, Self.Log);
+          Self.Updates, Self.Areas, Self.Current, Self.Inputs, Self.Watched, Self.LogSlot, Self.Log);
   }
 };
 
