@@ -1,10 +1,9 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /loopback/Bind.cpp$)
 # The parts that need no running program. The simulator and the unit tests link them too.
-file(GLOB logic CONFIGURE_DEPENDS scheduling/*.cpp prediction/*.cpp inplace/Hull.cpp
-  inplace/Reach.cpp
-  library/Conversion.cpp platform/Arenas.cpp slave/TaskHeap.cpp support/Hints.cpp support/Settings.cpp
-  platform/System.cpp trace/CallTree.cpp trace/Timeline.cpp)
+file(GLOB logic CONFIGURE_DEPENDS engine/*.cpp policy/*.cpp inplace/StridedInterval.cpp
+  inplace/AccessSet.cpp library/Conversion.cpp platform/Arenas.cpp platform/System.cpp
+  slave/TaskHeap.cpp support/*.cpp telemetry/CallTree.cpp telemetry/Counts.cpp telemetry/Timeline.cpp)
 add_library(specc-runtime-logic STATIC ${logic})
 # clang-tidy sees them once, as parts.
 set_target_properties(specc-runtime-logic PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
@@ -20,7 +19,7 @@ target_compile_options(specc-loopback PRIVATE -fno-sanitize=all)
 target_link_options(specc-loopback PRIVATE
   -fno-sanitize=all -nostartfiles -s LINKER:--as-needed,-z,noseparate-code)
 set(loopback ${CMAKE_CURRENT_BINARY_DIR}/libspecc-loopback.so)
-set_source_files_properties(transport/MpiSettings.cpp PROPERTIES
+set_source_files_properties(cluster/MpiSettings.cpp PROPERTIES
   OBJECT_DEPENDS ${loopback} COMPILE_DEFINITIONS SPECC_LOOPBACK_LIBRARY="${loopback}")
 add_dependencies(specc-runtime-parts specc-loopback)
 

@@ -109,6 +109,17 @@ SPECC_COLD void specc_write(void *address, unsigned long size, unsigned site);
 SPECC_COLD void specc_add_4(void *address, unsigned long size, unsigned site);
 SPECC_COLD void specc_add_8(void *address, unsigned long size, unsigned site);
 
+/* Addresses for which an access of one kind needs no call. A range is tested
+ * against one of these, which the tracker sets to as much as it can around the
+ * last range that was not inside. Kind k has the shadow bit 1 << k. */
+struct specc_permit {
+  unsigned long begin, size;
+};
+enum { SPECC_PERMITS = 256 };
+extern struct specc_permit specc_permits[4][SPECC_PERMITS];
+SPECC_COLD void specc_range(void *address, unsigned long size, unsigned site, unsigned kind,
+                            unsigned number);
+
 /* Gives the iterations back to the master. */
 void specc_end_task(const char *why) __attribute__((__noreturn__));
 
@@ -187,7 +198,7 @@ struct specc_stage {
 struct specc_block {
   const char *location;
   unsigned frame_size;
-  int compares_trips; /* Its hook is SPECC_LONG. */
+  int compares_trips; /* Its hook is SPECC_LONG, and the runtime runs all of it or none. */
   int innermost;      /* The original loop may well be faster than `native`. */
 
   int doubtful;  /* Iterations share memory that only speculation can untie. */

@@ -1,12 +1,10 @@
 #include "Trace/Region.h"
 
-#include "scheduling/Payoff.h"
-#include "scheduling/Scheduler.h"
-#include "scheduling/Strategy.h"
+#include "engine/LoopRegion.h"
 
 #include <algorithm>
-#include <deque>
-#include <queue>
+#include <cmath>
+#include <limits>
 
 namespace specc::trace {
 namespace {
@@ -21,113 +19,162 @@ std::vector<Patch> patchesOf(const std::vector<Need> &Needs) {
   return All;
 }
 
-class Region {
+/// Stands in for the program, the slaves and the memory. A task reports only the reads that will
+/// turn out to be stale.
+class SimulatedLoop final : LoopBody, SlaveLink, CommitTarget {
 public:
-  Region(const RegionInput &Given, const Machine &On);
-  RegionOutcome run();
+  SimulatedLoop(const RegionInput &Given, const Machine &On);
+  SimulatedRegion run();
 
 private:
-  struct Piece {
-    uint64_t First = 0, Count = 0;
-    /// The first iteration that was not committed when its latest attempt began.
+  struct Job {
+    uint64_t First = 0, Count = 0, Step = 0;
+    /// The first iteration that was not committed when it was issued.
     uint64_t Base = 0;
-    bool Attempted = false, Forecasts = false, HasForecast = false, Split = false, HeadDone = false;
+    bool Forecasts = false, Split = false;
     std::vector<Address> Watched;
-    Seconds Duration = 0;
-  };
-
-  struct Event {
-    Seconds When = 0;
-    TaskId Attempt = 0;
-    bool IsForecast = false;
-    double Bytes = 0;
-    bool operator<(const Event &Other) const { return When > Other.When; }
+    Seconds Begin = 0, End = 0;
   };
 
   struct Slave {
-    /// When each of its attempts ends.
-    std::map<TaskId, Seconds> Ends;
+    std::map<TaskId, Job> Jobs;
     bool HasMemory = false;
     double LinesSeen = 0;
   };
 
+  struct Report {
+    Message Content;
+    double Bytes = 0;
+  };
+
+  bool canPredict(uint64_t) override { return true; }
+  void addInputs(TaskRequest &Request, IterationRange &Subject, const IterationRange *Previous,
+                 uint64_t Distance) override;
+  OwnRun compute(uint64_t Count) override;
+  bool runTail(const Task &Head) override;
+
+  void start(unsigned Number, TaskRequest &Request) override;
+  void cancel(unsigned Number, TaskId Id) override;
+  void check(unsigned, TaskId) override {}
+  std::optional<Message> receive() override;
+  void wait(Seconds Limit) override;
+  Seconds clock() const override { return Clock; }
+  std::optional<Progress> hurry(unsigned Number, TaskId Id) override;
+
+  std::vector<Patch> staleReads(std::span<const Patch> Reads) override {
+    return {Reads.begin(), Reads.end()};
+  }
+  void commit(const TaskResult &Made, Extent Arena) override;
+
   const Pattern &patternAt(uint64_t Iteration) const;
-  double linesOf(const Piece &Subject, bool Written) const;
+  double linesOf(const Job &Subject, bool Written) const;
   void work(Seconds Time) {
     Clock += Time;
     Result.MasterBusy += Time;
   }
   /// Returns when the bytes have arrived.
   Seconds transmit(Seconds &Link, Seconds From, double Bytes) const;
-  Seconds bringUpToDate(Slave &Target, const Piece &Subject, Seconds From);
+  Seconds bringUpToDate(Slave &Target, const Job &Subject, Seconds From);
   Seconds withHelpers(Seconds Start, Seconds Alone);
-  void extend();
-  void dispatch();
-  void issue(const Scheduler::Action &Start);
-  void receive(const Event &Arrived);
-  bool isPredicted(const Piece &Subject, const Need &Read) const;
-  std::vector<Need> staleReads(const Piece &Subject) const;
-  void settle();
-  void settleConflict(const std::vector<Need> &Stale);
-  void commitOldest();
-  void dropAll();
-  void suspend();
+  bool isPredicted(const Job &Subject, const Need &Read) const;
+  void report(TaskId Id, Job &Subject);
+  void runSequentially(uint64_t Until);
 
   const RegionInput &Given;
   const Machine &On;
+  /// An ideal machine has a core for the master as well.
+  bool MasterComputes = !On.Remote && !On.Ideal;
   specc_block Versions{};
   Scheduler Schedule;
-  Strategy Learnt;
-  Payoff Account;
-  Seconds ResumedAt = 0;
-  std::deque<Piece> Pieces;
-  std::priority_queue<Event> Events;
+  LoopHistory Known;
   std::vector<Slave> Slaves;
+  /// By the time at which they are sent.
+  std::map<std::pair<Seconds, TaskId>, Report> Reports;
   /// When each sub-master's helpers are free.
   std::vector<Seconds> Helpers;
-  uint64_t Cut;
+  /// Of the task that is being issued.
+  uint64_t NextFirst = 0;
+  /// The iterations before this one are committed.
+  uint64_t Done = Given.First;
   double LinesCommitted = 0;
   Seconds Clock = 0, Downlink = 0, Uplink = 0;
-  RegionOutcome Result;
+  SimulatedRegion Result;
 };
 
-Region::Region(const RegionInput &Given, const Machine &On)
-    : Given(Given), On(On), Slaves(On.Slaves), Cut(Given.First) {
+SimulatedLoop::SimulatedLoop(const RegionInput &Given, const Machine &On)
+    : Given(Given), On(On), Slaves(On.Slaves - (MasterComputes ? 1 : 0)) {
   specc_task *Exists = [](char *, unsigned long) { return 0; };
   Versions.forecast = Given.Loop.Forecast ? Exists : nullptr;
-  Versions.tail = Given.Loop.Tail ? Exists : nullptr;
-  for (unsigned Each = 0; Each < On.Slaves; ++Each)
+  Versions.plain_tail = Versions.tail = Given.Loop.Tail ? Exists : nullptr;
+  Versions.doubtful = Given.Loop.Doubtful ? 1 : 0;
+  for (unsigned Each = 0; Each < Slaves.size(); ++Each)
     Schedule.addSlave(Each);
-  Learnt.Sizer.Hinted = On.Ideal ? 1e-9 : On.Advice.TaskTime;
-  Learnt.Sizer.begin(Given.Native.of(0, std::max<uint64_t>(Cut, 1)) /
-                         double(std::max<uint64_t>(Cut, 1)),
-                     On.Remote, On.Slaves);
+  Known.Advice = On.Advice;
+  Known.Learnt.Sizer.Hinted = On.Ideal ? 1e-9 : On.Advice.TaskTime;
+  uint64_t Timed = std::max<uint64_t>(Done, 1);
+  Known.PerIteration = std::max(Given.Native.of(0, Timed) / double(Timed), 1e-10);
 
-  uint64_t Left = Given.Native.iterations() - Cut;
+  uint64_t Left = Given.Native.iterations() - Done;
   if (Given.Loop.Delegating && Left < On.Slaves &&
-      Given.Native.of(Cut, Left) > ShortestDelegatingIteration * double(Left))
+      Given.Native.of(Done, Left) > ShortestDelegatingIteration * double(Left))
     Helpers.resize(std::min<uint64_t>({On.Submasters, Left, On.Slaves - Left}));
 }
 
-const Pattern &Region::patternAt(uint64_t Iteration) const {
+const Pattern &SimulatedLoop::patternAt(uint64_t Iteration) const {
   Seconds When = Given.Start + Given.Native.upTo(Iteration) * On.Speed;
   return *std::ranges::min_element(
       Given.Patterns, {}, [&](const Pattern &Each) { return std::abs(Each.Source->Start - When); });
 }
 
-double Region::linesOf(const Piece &Subject, bool Written) const {
+double SimulatedLoop::linesOf(const Job &Subject, bool Written) const {
   const Pattern &Seen = patternAt(Subject.First);
   return Written ? Seen.FixedWrites + Seen.Writes * double(Subject.Count)
                  : Seen.FixedReads + Seen.Reads * double(Subject.Count);
 }
 
-Seconds Region::transmit(Seconds &Link, Seconds From, double Bytes) const {
+// ---- The master -------------------------------------------------------------
+
+void SimulatedLoop::addInputs(TaskRequest &Request, IterationRange &Subject,
+                              const IterationRange *Previous, uint64_t Distance) {
+  NextFirst = Done + Distance;
+  if (MasterComputes)
+    Request.Gap = Previous ? Subject.First - Previous->end() : Distance;
+}
+
+void SimulatedLoop::runSequentially(uint64_t Until) {
+  Until = std::min(Until, Given.Native.iterations());
+  Clock += Given.Native.of(Done, Until - Done);
+  Done = Until;
+}
+
+LoopBody::OwnRun SimulatedLoop::compute(uint64_t Count) {
+  runSequentially(Done + Count);
+  return {Count};
+}
+
+bool SimulatedLoop::runTail(const Task &Head) {
+  work(Given.Native.of(Done, Head.Result->Begun) * patternAt(Done).Tail);
+  return true;
+}
+
+void SimulatedLoop::commit(const TaskResult &Made, Extent) {
+  Job Committed{Done, Made.Begun};
+  if (Made.Begun == 0) // A tail.
+    return;
+  work((linesOf(Committed, false) + linesOf(Committed, true)) * On.Cost.Update);
+  LinesCommitted += linesOf(Committed, true);
+  Done += Made.Begun;
+}
+
+// ---- The slaves -------------------------------------------------------------
+
+Seconds SimulatedLoop::transmit(Seconds &Link, Seconds From, double Bytes) const {
   Link = std::max(Link, From) + Bytes / On.Bandwidth;
   return Link + On.Latency;
 }
 
 /// A remote slave fetches all of the program's memory once, and then follows the journal.
-Seconds Region::bringUpToDate(Slave &Target, const Piece &Subject, Seconds From) {
+Seconds SimulatedLoop::bringUpToDate(Slave &Target, const Job &Subject, Seconds From) {
   constexpr double BytesPerFetch = 2 * MiB;
   constexpr double RefetchedBlocks = 3;
   constexpr double BlockBytes = 64 * KiB;
@@ -156,7 +203,7 @@ Seconds Region::bringUpToDate(Slave &Target, const Piece &Subject, Seconds From)
 }
 
 /// The idle slaves are shared evenly among the sub-masters. Other tasks run alone until one ends.
-Seconds Region::withHelpers(Seconds Start, Seconds Alone) {
+Seconds SimulatedLoop::withHelpers(Seconds Start, Seconds Alone) {
   auto Free = std::ranges::min_element(Helpers);
   if (Free == Helpers.end() || *Free > Start + Alone)
     return Start + Alone;
@@ -165,91 +212,9 @@ Seconds Region::withHelpers(Seconds Start, Seconds Alone) {
   return *Free = From + (Start + Alone - From) / Given.NestedSpeedup(1 + Idle / Helpers.size());
 }
 
-void Region::issue(const Scheduler::Action &Start) {
-  Piece &Subject = Pieces[Start.Piece - Schedule.oldest()];
-  const Pattern &Seen = patternAt(Subject.First);
-  Seconds Native = Given.Native.of(Subject.First, Subject.Count);
-  double Log = On.Remote ? Seen.Log * double(Subject.Count) : 0;
-  if (!Subject.HeadDone) {
-    Result.Squashed += std::exchange(Subject.Attempted, true) ? 1 : 0;
-    Subject.Base = Pieces.front().First;
-    Subject.Forecasts = Learnt.forecasts();
-    Subject.Split = Learnt.splits();
-    Subject.Watched = Learnt.Values.addresses();
-  }
-
-  double Sent = MessageBytes + (Subject.HeadDone ? Log : 0);
-  work(On.Cost.StartUp / 4 + Sent * On.Cost.Transmission / 2);
-  Slave &Target = Slaves[Start.Slave];
-  std::erase_if(Target.Ends, [&](const auto &Each) { return Each.second < Clock; });
-  Seconds Begin = transmit(Downlink, Clock, Sent) + On.Cost.StartUp / 2;
-  for (auto [Attempt, End] : Target.Ends)
-    Begin = std::max(Begin, End);
-  Begin = On.Remote ? bringUpToDate(Target, Subject, Begin) : Begin;
-
-  if (Subject.HeadDone) {
-    Events.push({Target.Ends[Start.Attempt] = Begin + Native * Seen.Tail, Start.Attempt, false,
-                 MessageBytes});
-    return;
-  }
-  if (Subject.Forecasts)
-    Events.push({Begin += Native * Seen.Forecast, Start.Attempt, true, MessageBytes});
-  Subject.Duration =
-      On.Ideal ? Native
-               : Seen.Fixed / On.Speed + Native * (Subject.Split ? Seen.Head : Seen.Tracked);
-  double Returned = MessageBytes +
-                    (linesOf(Subject, false) + linesOf(Subject, true)) * sizeof(Patch) +
-                    Seen.Effects * double(Subject.Count) + (Subject.Split ? Log : 0);
-  Seconds End = Subject.Split ? Begin + Subject.Duration : withHelpers(Begin, Subject.Duration);
-  Events.push({Target.Ends[Start.Attempt] = End + Returned * On.Cost.Transmission / 2,
-               Start.Attempt, false, Returned});
-}
-
-void Region::dispatch() {
-  for (const Scheduler::Action &Next : Schedule.takeActions()) {
-    if (Next.What == Scheduler::Action::Kind::Start) {
-      issue(Next);
-      continue;
-    }
-    work(On.Cost.StartUp / 4);
-    Seconds &End = Slaves[Next.Slave].Ends[Next.Attempt];
-    End = std::min(End, Clock + On.Latency + On.Cost.Deletion);
-  }
-}
-
-void Region::extend() {
-  Schedule.setDepth(Learnt.queueDepth(On.Remote, On.Advice.QueueDepth));
-  while (Cut < Given.Native.iterations() && Schedule.hasRoom()) {
-    if (!Pieces.empty() && Learnt.forecasts() && Pieces.back().Forecasts &&
-        !Pieces.back().HasForecast)
-      return;
-    Pieces.push_back({Cut, Learnt.Sizer.next(Given.Native.iterations() - Cut, On.Slaves)});
-    Cut += Pieces.back().Count;
-    Schedule.append();
-    dispatch();
-  }
-}
-
-void Region::receive(const Event &Arrived) {
-  std::optional<Position> Where =
-      Arrived.IsForecast ? Schedule.pieceOf(Arrived.Attempt) : Schedule.finish(Arrived.Attempt);
-  if (!Where)
-    return;
-  Clock = std::max(Clock, transmit(Uplink, Arrived.When, Arrived.Bytes));
-  work(On.Cost.StartUp / 4 + Arrived.Bytes * On.Cost.Transmission / 2);
-  if (!Arrived.IsForecast)
-    return;
-  Piece &Subject = Pieces[*Where - Schedule.oldest()];
-  Subject.HasForecast = true;
-  std::vector<Need> Covered =
-      patternAt(Subject.First).needsOf(Subject.First, Subject.First + Subject.Count, Subject.Count);
-  std::erase_if(Covered, [](const Need &Each) { return !Each.Foreseen; });
-  Learnt.noteForecast(patchesOf(Covered));
-}
-
 /// The predictors learn from the first part of the word's recorded values, and must get a later
 /// one.
-bool Region::isPredicted(const Piece &Subject, const Need &Read) const {
+bool SimulatedLoop::isPredicted(const Job &Subject, const Need &Read) const {
   const auto &Known = patternAt(Subject.First).Source->Series;
   auto Series = Known.find(Read.Word);
   if (Series == Known.end() || std::ranges::count(Subject.Watched, Read.Word) == 0)
@@ -268,98 +233,142 @@ bool Region::isPredicted(const Piece &Subject, const Need &Read) const {
   return Made && Made->By != Predictor::Last && Made->Value == Values[Seen - 1 + Distance];
 }
 
-std::vector<Need> Region::staleReads(const Piece &Subject) const {
-  std::vector<Need> Stale =
-      patternAt(Subject.First).needsOf(Subject.Base, Subject.First, Subject.Count);
+void SimulatedLoop::start(unsigned Number, TaskRequest &Request) {
+  Job Subject{Request.IsTail ? Done : NextFirst, Request.Count,         Request.Step,   Done,
+              Request.Forecast != nullptr,       Known.Learnt.splits(), Request.Watched};
+  const Pattern &Seen = patternAt(Subject.First);
+  Seconds Native = Given.Native.of(Subject.First, Subject.Count);
+  double Sent = MessageBytes + (Request.IsTail && On.Remote ? Seen.Log * double(Subject.Count) : 0);
+  work(On.Cost.StartUp / 4 + Sent * On.Cost.Transmission / 2);
+  Slave &Target = Slaves[Number];
+  std::erase_if(Target.Jobs, [&](const auto &Each) { return Each.second.End < Clock; });
+  Seconds Begin = transmit(Downlink, Clock, Sent) + On.Cost.StartUp / 2;
+  for (const auto &[Id, Earlier] : Target.Jobs)
+    Begin = std::max(Begin, Earlier.End);
+  Begin = On.Remote ? bringUpToDate(Target, Subject, Begin) : Begin;
+
+  if (Subject.Forecasts) {
+    Begin +=
+        Given.Native.of(Subject.First - Request.Gap, Request.Gap + Subject.Count) * Seen.Forecast;
+    std::vector<Need> Covered =
+        Seen.needsOf(Subject.First, Subject.First + Subject.Count, Subject.Count);
+    std::erase_if(Covered, [](const Need &Each) { return !Each.Foreseen; });
+    // Its place among the reports is just before a result of the same moment.
+    Reports[{std::nextafter(Begin, 0), Request.Id}] = {
+        encode(MessageKind::Forecast, TaskPatches{Request.Id, patchesOf(Covered)}), MessageBytes};
+  }
+  Subject.Begin = Begin;
+  if (Request.IsTail) {
+    Subject.End = Begin + Native * Seen.Tail;
+    Reports[{Subject.End, Request.Id}] = {encode(MessageKind::Result, TaskResult{Request.Id}),
+                                          MessageBytes};
+  } else {
+    Seconds Duration =
+        On.Ideal ? Native
+                 : Seen.Fixed / On.Speed + Native * (Subject.Split ? Seen.Head : Seen.Tracked);
+    Subject.End = Subject.Split ? Begin + Duration : withHelpers(Begin, Duration);
+    report(Request.Id, Subject);
+  }
+  Target.Jobs[Request.Id] = std::move(Subject);
+}
+
+void SimulatedLoop::report(TaskId Id, Job &Subject) {
+  const Pattern &Seen = patternAt(Subject.First);
+  std::vector<Need> Stale = Seen.needsOf(Subject.Base, Subject.First, Subject.Count);
   std::erase_if(Stale, [&](const Need &Each) {
     return (Subject.Forecasts && Each.Foreseen) || (Subject.Split && !Each.InHead) ||
            isPredicted(Subject, Each);
   });
-  return Stale;
+  double Lines = linesOf(Subject, false) + linesOf(Subject, true);
+  double Log = Subject.Split ? Seen.Log * double(Subject.Count) : 0;
+  TaskResult Made{.Id = Id,
+                  .Begun = Subject.Count,
+                  .Duration = Subject.End - Subject.Begin,
+                  .Lines = On.Ideal ? 0 : uint64_t(Lines),
+                  .Reads = patchesOf(Stale),
+                  .LogSize = uint64_t(Log)};
+  double Bytes = MessageBytes + Lines * sizeof(Patch) + Seen.Effects * double(Subject.Count) +
+                 (On.Remote ? Log : 0);
+  Subject.End += Bytes * On.Cost.Transmission / 2;
+  Reports[{Subject.End, Id}] = {encode(MessageKind::Result, Made), Bytes};
 }
 
-void Region::dropAll() {
-  Result.Squashed += std::ranges::count_if(Pieces, &Piece::Attempted);
-  Cut = Pieces.front().First;
-  Pieces.clear();
-  Schedule.dropFrom(Schedule.oldest());
-}
-
-/// The master runs the loop by itself until the next attempt is due.
-void Region::suspend() {
-  dropAll();
-  Account.noteParallel(0, 0, std::min(Clock - ResumedAt, 10e-3));
-  Account.suspend(Clock, true);
-  // Attempts that cost nothing would never end.
-  Seconds Pause = std::max(Account.resumesAt() - Clock, Clock / 4);
-  uint64_t Next = Given.Native.firstAfter(Given.Native.upTo(Cut) + Pause);
-  ResumedAt = Clock += Given.Native.of(Cut, Next - Cut);
-  Cut = Next;
-  Account.resume();
-  Learnt.tryAgain();
-}
-
-void Region::settleConflict(const std::vector<Need> &Stale) {
-  if (Learnt.noteConflict(Versions, patchesOf(Stale))) {
-    dropAll();
-    return;
-  }
-  // Whatever else has read the same stale word falls with it.
-  for (size_t Index = 0; Index < Pieces.size(); ++Index)
-    if (std::vector<Need> Theirs = staleReads(Pieces[Index]);
-        Pieces[Index].Attempted && Pieces[Index].Base < Pieces.front().First &&
-        std::ranges::count(Theirs, Stale.front().Word, &Need::Word) != 0)
-      Schedule.redo(Schedule.oldest() + Index);
-}
-
-void Region::commitOldest() {
-  const Piece &Oldest = Pieces.front();
-  double Lines = linesOf(Oldest, false) + linesOf(Oldest, true);
-  work(Lines * On.Cost.Update);
-  LinesCommitted += linesOf(Oldest, true);
-  Learnt.noteCommit(Oldest.Base != Oldest.First);
-  Learnt.Sizer.noteCommit(
-      Oldest.Count, Oldest.Duration,
-      Oldest.Split ? uint64_t(patternAt(Oldest.First).Log * double(Oldest.Count)) : 0,
-      On.Ideal ? 0 : size_t(Lines));
-  ++Result.Committed;
-  Pieces.pop_front();
-  Schedule.retire();
-}
-
-void Region::settle() {
-  while (!Schedule.empty() && Schedule.isFinished(Schedule.oldest())) {
-    Piece &Oldest = Pieces.front();
-    if (std::vector<Need> Stale = staleReads(Oldest); !Stale.empty())
-      settleConflict(Stale);
-    else if (Oldest.Split && !std::exchange(Oldest.HeadDone, true))
-      Schedule.redo(Schedule.oldest());
-    else
-      commitOldest();
+void SimulatedLoop::cancel(unsigned Number, TaskId Id) {
+  work(On.Cost.StartUp / 4);
+  if (auto Found = Slaves[Number].Jobs.find(Id); Found != Slaves[Number].Jobs.end()) {
+    Seconds &End = Found->second.End;
+    Reports.erase({End, Id});
+    End = std::min(End, Clock + On.Latency + On.Cost.Deletion);
   }
 }
 
-RegionOutcome Region::run() {
-  for (extend(); !Schedule.empty(); extend()) {
-    Event Next = Events.top();
-    Events.pop();
-    receive(Next);
-    settle();
-    if (Learnt.waits() && !Pieces.empty())
-      suspend();
-    dispatch();
+std::optional<SlaveLink::Progress> SimulatedLoop::hurry(unsigned Number, TaskId Id) {
+  auto Found = Slaves[Number].Jobs.find(Id);
+  if (Found == Slaves[Number].Jobs.end() || Found->second.Begin > Clock)
+    return std::nullopt;
+  Job &Subject = Found->second;
+  Seconds Each = (Subject.End - Subject.Begin) / double(Subject.Count);
+  auto Ran = uint64_t(std::min((Clock - Subject.Begin) / Each, double(Subject.Count))) /
+             Subject.Step * Subject.Step;
+  if (Ran + Subject.Step < Subject.Count) {
+    Reports.erase({Subject.End, Id});
+    Subject.Count = Ran + Subject.Step;
+    Subject.End = Subject.Begin + double(Subject.Count) * Each;
+    report(Id, Subject);
   }
-  // On one host, the master takes its time from the slaves' cores.
-  Result.Time = Clock + (On.Remote ? 0 : Result.MasterBusy / On.Slaves);
-  Result.Forecasts = Learnt.forecasts();
-  Result.Splits = Learnt.splits();
+  return Progress{Subject.Begin, Ran};
+}
+
+std::optional<Message> SimulatedLoop::receive() {
+  if (Reports.empty() || Reports.begin()->first.first > Clock)
+    return std::nullopt;
+  auto Next = Reports.extract(Reports.begin());
+  Clock = std::max(Clock, transmit(Uplink, Next.key().first, Next.mapped().Bytes));
+  work(On.Cost.StartUp / 4 + Next.mapped().Bytes * On.Cost.Transmission / 2);
+  return std::move(Next.mapped().Content);
+}
+
+void SimulatedLoop::wait(Seconds Limit) {
+  Seconds Next = Reports.empty() ? Clock + Limit : Reports.begin()->first.first;
+  // No check can end a task here, so only a master with work of its own stops waiting.
+  Clock = std::max(Clock, MasterComputes ? std::min(Next, Clock + std::max(Limit, 1e-7)) : Next);
+}
+
+SimulatedRegion SimulatedLoop::run() {
+  constexpr Seconds Unlimited = std::numeric_limits<Seconds>::max() / 100;
+  Chaos Calm(std::nullopt);
+  Accounts Books{Timeline(false), std::vector<BlockStatistics>(1)};
+  for (uint64_t End = Given.Native.iterations(); Done < End;) {
+    // The caller compares the outcome with the loops inside, so only conflicts end a region.
+    RegionRequest Asked{0, Done, End - Done, {MasterComputes, Unlimited, Unlimited}, On.Remote};
+    RegionOutcome Ran =
+        LoopRegion({*this, *this, *this, Schedule, Calm, Books}, Versions, Known, Asked)
+            .run()
+            .Outcome;
+    uint64_t Next = Done + std::max<uint64_t>({Ran.GivenBack, Ran.Leftover, 1});
+    if (Ran.Ending == Standing::Futile) {
+      Known.OnSlaves.noteIdling(Ran.Wall);
+      Known.OnSlaves.suspend(Clock, true);
+      // Attempts that cost nothing would never end.
+      Seconds Pause = std::max(Known.OnSlaves.resumesAt() - Clock, Clock / 4);
+      Next = std::max(Next, Given.Native.firstAfter(Given.Native.upTo(Done) + Pause));
+      Known.OnSlaves.resume();
+      Known.Learnt.tryAgain();
+    }
+    runSequentially(Next);
+  }
+  Result.Time = Clock;
+  Result.Committed = Books.Blocks[0].Committed;
+  Result.Squashed = Books.Blocks[0].Squashed;
+  Result.Forecasts = Known.Learnt.forecasts();
+  Result.Splits = Known.Learnt.splits();
   return Result;
 }
 
 } // namespace
 
-RegionOutcome simulateRegion(const RegionInput &Given, const Machine &On) {
-  return Region(Given, On).run();
+SimulatedRegion simulateRegion(const RegionInput &Given, const Machine &On) {
+  return SimulatedLoop(Given, On).run();
 }
 
 } // namespace specc::trace

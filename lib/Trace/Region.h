@@ -1,7 +1,6 @@
 // Simulates one entry of a loop on slaves, event by event.
 //
-// It takes the steps of the runtime's Speculation.cpp, with the runtime's own scheduler, task
-// sizer, strategy and predictors. Samples stand in for memory, and costs for the clock.
+// It runs the runtime's own engine. Samples stand in for memory, and costs for the clock.
 #ifndef SPECC_TRACE_REGION_H
 #define SPECC_TRACE_REGION_H
 
@@ -24,14 +23,14 @@ struct RegionInput {
   std::function<double(unsigned)> NestedSpeedup;
 };
 
-struct RegionOutcome {
+struct SimulatedRegion {
   Seconds Time = 0;
   Seconds MasterBusy = 0;
   uint64_t Committed = 0, Squashed = 0;
   bool Forecasts = false, Splits = false;
 };
 
-RegionOutcome simulateRegion(const RegionInput &Given, const Machine &On);
+SimulatedRegion simulateRegion(const RegionInput &Given, const Machine &On);
 
 } // namespace specc::trace
 

@@ -1,8 +1,8 @@
 #include "Trace/Simulator.h"
 
 #include "Trace/Region.h"
-#include "scheduling/Futures.h"
-#include "scheduling/Payoff.h"
+#include "engine/Futures.h"
+#include "policy/LoopHistory.h"
 
 #include <algorithm>
 #include <bit>
@@ -13,7 +13,7 @@ namespace {
 
 /// Waking the pool and joining it.
 constexpr Seconds SweepCost = 6e-6;
-constexpr double LeastSpeedup = 1.1;
+constexpr double LeastSpeedup = Backoff::LeastSpeedup;
 
 struct Estimate {
   Seconds Time = 0;
@@ -129,7 +129,7 @@ Estimate Simulator::onSlaves(const Node &Subject, const Durations &Native, unsig
   Machine Part = On;
   Part.Slaves = Slaves;
   uint64_t First = On.Ideal || On.Advice.IterationTime != 0 ? 0 : 1;
-  RegionOutcome Region =
+  SimulatedRegion Region =
       simulateRegion({Loop, Native, Patterns, Subject.Start, First,
                       [&](unsigned Helpers) {
                         return Helpers < Slaves ? innerSpeedup(Subject, Helpers, true) : 1;
@@ -240,7 +240,7 @@ Seconds Simulator::playStages(const Node &Subject, unsigned Slaves, bool OnSlave
     Tree.plan(Free, Cores, [&] { return ++Attempts; });
     for (const Scheduler::Action &Each : Tree.takeActions())
       if (Each.What == Scheduler::Action::Kind::Start)
-        Started.push_back(Each.Piece);
+        Started.push_back(Each.Place);
     for (Futures::NodeId Id : Started)
       Ends[Id] =
           Clock + DurationOf(Tree[Id].Stage, std::max<long>(Slaves / std::max(Heavy(), 1L), 1),

@@ -1,7 +1,7 @@
 #include "Trace/Tuner.h"
 
 #include "Trace/Simulator.h"
-#include "scheduling/TaskSizer.h"
+#include "policy/TaskSizer.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -2,8 +2,9 @@
 #include "inplace/ForkJoin.h"
 
 #include "inplace/Aliases.h"
-#include "inplace/Hull.h"
 #include "inplace/Inspection.h"
+#include "inplace/StridedInterval.h"
+#include "platform/Process.h"
 #include "specc/abi.h"
 #include "verify/Races.h"
 
@@ -13,8 +14,6 @@
 #include <immintrin.h>
 #include <mutex>
 #include <ranges>
-#include <sys/syscall.h>
-#include <unistd.h>
 #include <utility>
 #include <vector>
 
@@ -80,13 +79,13 @@ struct Plan {
   size_t Bytes = 0;
   bool Independent = true;
   /// Around all the ranges.
-  Hull Whole;
+  StridedInterval Whole;
 
   Plan(const specc_block &Block, char *Frame);
 };
 
 Plan::Plan(const specc_block &Block, char *Frame) {
-  std::array<std::array<Hull, MostRanges>, MostCalls> Ranges;
+  std::array<std::array<StridedInterval, MostRanges>, MostCalls> Ranges;
   for (uint64_t Taken = 0; After < Block.stage_count && Count < MostCalls;) {
     if ((Block.stages[After].needs & Taken) != 0)
       break;
@@ -102,7 +101,7 @@ Plan::Plan(const specc_block &Block, char *Frame) {
   }
   size_t Used = std::strlen(Block.accesses);
   for (size_t One = 0; One < Count * Used; ++One) {
-    const Hull &Range = Ranges[One / Used][One % Used];
+    const StridedInterval &Range = Ranges[One / Used][One % Used];
     Whole.cover(Range);
     Bytes += std::min(Range.size(), TiB);
     for (size_t Two = 0; Two < One / Used * Used; ++Two)
@@ -146,7 +145,7 @@ Call *Session::take(Call *Preferred) {
 
 void Session::helpUntil(const std::atomic<bool> &Done, Call *Preferred) {
   constexpr unsigned SpinsBeforeSleep = 4000;
-  constexpr timespec Nap{0, 100'000};
+  constexpr long NapMicroseconds = 100;
   for (unsigned Spins = 0; !Done; ++Spins) {
     if (Call *Job = take(Preferred)) {
       run(*Job);
@@ -158,7 +157,7 @@ void Session::helpUntil(const std::atomic<bool> &Done, Call *Preferred) {
       // The clock's arithmetic must not raise the program's floating-point flags.
       unsigned Control = _mm_getcsr();
       Seconds Start = now();
-      syscall(SYS_nanosleep, &Nap, nullptr);
+      sleepMicroseconds(NapMicroseconds);
       self().Idle += now() - Start;
       _mm_setcsr(Control);
     }

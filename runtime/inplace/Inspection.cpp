@@ -3,13 +3,13 @@
 #include "specc/abi.h"
 
 namespace {
-specc::Hull *ToHulls;
-specc::Reach *ToReaches;
+specc::StridedInterval *ToHulls;
+specc::AccessSet *ToReaches;
 } // namespace
 
-void specc::reportTo(Hull *Hulls) { ToHulls = Hulls; }
+void specc::reportTo(StridedInterval *Hulls) { ToHulls = Hulls; }
 
-void specc::reportTo(Reach *Reaches) {
+void specc::reportTo(AccessSet *Reaches) {
   ToHulls = nullptr;
   ToReaches = Reaches;
 }

@@ -2,14 +2,14 @@
 #ifndef SPECC_RUNTIME_INPLACE_INSPECTION_H
 #define SPECC_RUNTIME_INPLACE_INSPECTION_H
 
-#include "inplace/Reach.h"
+#include "inplace/AccessSet.h"
 
 namespace specc {
 
 /// One hull for each of its accesses. Only one inspector may run at a time.
-void reportTo(Hull *Hulls);
+void reportTo(StridedInterval *Hulls);
 /// The same in more detail, which allocates.
-void reportTo(Reach *Reaches);
+void reportTo(AccessSet *Reaches);
 
 } // namespace specc
 

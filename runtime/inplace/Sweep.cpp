@@ -1,8 +1,8 @@
 #include "inplace/Sweep.h"
 
 #include "inplace/Aliases.h"
-#include "inplace/Hull.h"
 #include "inplace/Inspection.h"
+#include "inplace/StridedInterval.h"
 #include "memory/Patch.h"
 #include "verify/Races.h"
 
@@ -27,12 +27,13 @@ struct alignas(LineSize) Chunk {
 };
 
 /// How many of the first chunks are independent of each other.
-size_t independentChunks(std::span<const Reach> Reaches, std::string_view Accesses, size_t Chunks) {
+size_t independentChunks(std::span<const AccessSet> Reaches, std::string_view Accesses,
+                         size_t Chunks) {
   long Budget = 500'000;
-  auto At = [&](size_t Part, size_t Access) -> const Reach & {
+  auto At = [&](size_t Part, size_t Access) -> const AccessSet & {
     return Reaches[Part * Accesses.size() + Access];
   };
-  std::vector<Hull> Whole(Accesses.size());
+  std::vector<StridedInterval> Whole(Accesses.size());
   for (size_t Part = 0; Part < Chunks; ++Part)
     for (size_t Access = 0; Access < Accesses.size(); ++Access)
       Whole[Access].cover(At(Part, Access).hull());
@@ -92,53 +93,53 @@ bool startsOddly(const specc_carried &Variable, const char *Frame) {
 
 } // namespace
 
-SweepResult sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char *Frame,
-                  uint64_t Iterations, unsigned Chunks, ProgramState &State) {
+SweepOutcome sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char *Frame,
+                   uint64_t Iterations, unsigned Chunks, ProgramState &State) {
   std::span Carried(Loop.carried, Loop.carried_count);
   std::string_view Accesses = Loop.accesses;
   size_t Lines = alignUp(Loop.frame_size, LineSize) / LineSize;
   // They keep their memory, so that short sweeps allocate nothing.
   static std::vector<FrameLine> Frames;
-  static std::vector<Reach> Reaches;
+  static std::vector<AccessSet> Reaches;
   static std::vector<Chunk> Parts;
   Frames.resize((Chunks + 2) * Lines);
   Reaches.resize(std::max(Reaches.size(), Chunks * Accesses.size()));
   Parts.assign(Chunks, {});
-  char *Inspected = Frames[Chunks * Lines].Bytes.data();
+  char *Scratch = Frames[Chunks * Lines].Bytes.data();
   char *Final = Frames[(Chunks + 1) * Lines].Bytes.data();
-  std::memcpy(Inspected, Frame, Loop.frame_size);
+  std::memcpy(Scratch, Frame, Loop.frame_size);
 
-  SweepResult Result;
+  SweepOutcome Result;
+  unsigned Inspected = 0;
   FloatModes Modes = State.modes();
   Modes.install();
   for (Chunk &Part : Parts) {
-    Part.Count = (Iterations - Result.Iterations) / (Chunks - Result.Chunks);
-    Part.Frame = Frames[Result.Chunks * Lines].Bytes.data();
-    std::memcpy(Part.Frame, Inspected, Loop.frame_size);
-    std::span Own = std::span(Reaches).subspan(Result.Chunks * Accesses.size(), Accesses.size());
-    std::ranges::for_each(Own, &Reach::clear);
+    Part.Count = (Iterations - Result.Iterations) / (Chunks - Inspected);
+    Part.Frame = Frames[Inspected * Lines].Bytes.data();
+    std::memcpy(Part.Frame, Scratch, Loop.frame_size);
+    std::span Own = std::span(Reaches).subspan(Inspected * Accesses.size(), Accesses.size());
+    std::ranges::for_each(Own, &AccessSet::clear);
     reportTo(Own.data());
-    Result.NearsExit = Loop.inspector(Inspected, Part.Count) != SPECC_UNFINISHED;
+    Result.NearsExit = Loop.inspector(Scratch, Part.Count) != SPECC_UNFINISHED;
     if (Result.NearsExit)
       break;
-    std::ranges::for_each(Own, &Reach::close);
+    std::ranges::for_each(Own, &AccessSet::close);
     Result.Iterations += Part.Count;
     // Most loops that depend on themselves show it at once.
-    if (++Result.Chunks == 2 && Chunks > 4 && independentChunks(Reaches, Accesses, 2) < 2)
+    if (++Inspected == 2 && Chunks > 4 && independentChunks(Reaches, Accesses, 2) < 2)
       break;
   }
 
   ProgramState::useRuntimeModes();
-  if (Result.Chunks < 2)
+  if (Inspected < 2)
     return {.NearsExit = true};
-  auto Independent = unsigned(independentChunks(Reaches, Accesses, Result.Chunks));
+  auto Independent = unsigned(independentChunks(Reaches, Accesses, Inspected));
   if (Independent < 2 ||
       std::ranges::any_of(Carried, [&](const auto &Each) { return startsOddly(Each, Frame); }))
     return {.Refuted = Parts.front().Count};
-  for (; Result.Chunks > Independent; Result.NearsExit = false)
-    Result.Iterations -= Parts[--Result.Chunks].Count;
-  std::memcpy(Final, Result.Chunks < Chunks ? Parts[Result.Chunks].Frame : Inspected,
-              Loop.frame_size);
+  for (; Inspected > Independent; Result.NearsExit = false)
+    Result.Iterations -= Parts[--Inspected].Count;
+  std::memcpy(Final, Inspected < Chunks ? Parts[Inspected].Frame : Scratch, Loop.frame_size);
 
   auto RunChunk = [&](unsigned Index) {
     Chunk &Part = Parts[Index];
@@ -152,11 +153,11 @@ SweepResult sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char
     Part.Duration = now() - Start;
   };
   if (specc_program_v1.verifies != 0)
-    runCheckingRaces(&Loop - specc_program_v1.blocks, Result.Chunks, RunChunk);
+    runCheckingRaces(&Loop - specc_program_v1.blocks, Inspected, RunChunk);
   else
-    Workers.run(Result.Chunks, RunChunk);
+    Workers.run(Inspected, RunChunk);
 
-  for (const Chunk &Part : std::span(Parts).first(Result.Chunks)) {
+  for (const Chunk &Part : std::span(Parts).first(Inspected)) {
     for (const specc_carried &Variable : Carried)
       if (Variable.fold != SPECC_NO_FOLD)
         fold(Variable, Frame + Variable.offset, Part.Frame + Variable.offset,

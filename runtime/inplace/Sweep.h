@@ -5,25 +5,14 @@
 
 #include "platform/Pool.h"
 #include "platform/ProgramState.h"
-#include "platform/System.h"
+#include "policy/NestPolicy.h"
 
 #include "specc/abi.h"
 
 namespace specc {
 
-struct SweepResult {
-  uint64_t Iterations = 0;
-  unsigned Chunks = 0;
-  /// The workers' time together.
-  Seconds Work = 0;
-  /// Not 0: nothing ran, because what follows this many iterations may depend on them.
-  uint64_t Refuted = 0;
-  /// The loop ends within the iterations that were left out.
-  bool NearsExit = false;
-};
-
-SweepResult sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char *Frame,
-                  uint64_t Iterations, unsigned Chunks, ProgramState &State);
+SweepOutcome sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char *Frame,
+                   uint64_t Iterations, unsigned Chunks, ProgramState &State);
 
 } // namespace specc
 

@@ -1,13 +1,13 @@
 // stdio's reading functions, over input that the master has peeked at. The end of
 // a window is not the end of the stream, so meeting it ends the task.
 #include "library/Conversion.h"
+#include "platform/Mappings.h"
 #include "slave/Access.h"
 
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
 #include <functional>
-#include <sys/mman.h>
 #include <tuple>
 #include <unistd.h>
 #include <utility>
@@ -176,7 +176,7 @@ const std::array<char *, ScanTargets::Most> &ScanTargets::buffers() {
     std::array<char *, Most> Made{};
     for (char *&Each : Made) {
       Each = reserve(BufferSize + PageSize);
-      mprotect(Each + BufferSize, PageSize, PROT_NONE);
+      guardPageAt(Each + BufferSize);
     }
     return Made;
   }();

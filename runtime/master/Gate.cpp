@@ -1,6 +1,7 @@
 #include "master/Gate.h"
 
 #include "platform/Arenas.h"
+#include "platform/Image.h"
 
 #include <algorithm>
 #include <optional>
@@ -28,13 +29,22 @@ bool hasEffect(const TaskResult &Result, bool Frees) {
 
 bool usesStreams(const TaskResult &Result) { return hasEffect(Result, false); }
 
+/// False if the result depends on how the two parts of a task would have taken turns. The compiler
+/// keeps their memory and output apart. But almost any call may set `errno`, and reading may flush
+/// `stdout`.
+bool canJoin(const TaskResult &Head, const TaskResult &Tail) {
+  std::optional<int> Code = errnoLeftBy(Tail);
+  return (!Code || errnoLeftBy(Head).value_or(*Code) == *Code) &&
+         !(usesStreams(Tail) && usesStreams(Head));
+}
+
 } // namespace
 
-std::vector<Patch> Gate::staleReads(std::span<const Patch> Reads) const {
+std::vector<Patch> Gate::staleReads(std::span<const Patch> Reads) {
   constexpr size_t Enough = 128;
   std::vector<Patch> Stale;
   for (const Patch &Read : Reads) {
-    // `canCommit` refuses a read of memory that the master does not have.
+    // `obstacleTo` refuses a read of memory that the master does not have.
     ByteMask Changed = Space.contains(Read.Line, LineSize) ? Read.differences() : 0;
     if (Changed != 0)
       Stale.emplace_back(Read).Mask = Changed;
@@ -44,23 +54,28 @@ std::vector<Patch> Gate::staleReads(std::span<const Patch> Reads) const {
   return Stale;
 }
 
-bool Gate::canCommit(const TaskResult &Result) const {
+const char *Gate::obstacleTo(const TaskResult &Result, const TaskResult *Head) {
+  Audit.check(Result);
+  if (Head)
+    Audit.checkSplit(*Head, Result);
   auto Exists = [&](const Patch &Each) { return Space.contains(Each.Line, LineSize); };
-  return Result.How == Outcome::Done && std::ranges::all_of(Result.Reads, Exists) &&
-         std::ranges::all_of(
-             Result.Writes,
-             [&](const Patch &Each) { return Space.canWrite(Each.Line, LineSize); }) &&
-         std::ranges::all_of(
-             Result.Sums, [&](const Sum &Each) { return Space.canWrite(Each.Where, Each.Size); }) &&
-         Files.canReplay(Result.Effects);
+  auto TakesWrite = [&](const Patch &Each) { return Space.canWrite(Each.Line, LineSize); };
+  auto TakesSum = [&](const Sum &Each) { return Space.canWrite(Each.Where, Each.Size); };
+  if (!std::ranges::all_of(Result.Reads, Exists) ||
+      !std::ranges::all_of(Result.Writes, TakesWrite) ||
+      !std::ranges::all_of(Result.Sums, TakesSum) || !Files.canReplay(Result.Effects))
+    return "uses a stream or memory that slaves cannot";
+  return Head && !canJoin(*Head, Result) ? EntangledTail : nullptr;
 }
 
-/// The compiler keeps the parts' memory and output apart. But almost any call may set `errno`, and
-/// reading may flush `stdout`.
-bool Gate::canJoin(const TaskResult &Head, const TaskResult &Tail) {
-  std::optional<int> Code = errnoLeftBy(Tail);
-  return (!Code || errnoLeftBy(Head).value_or(*Code) == *Code) &&
-         !(usesStreams(Tail) && usesStreams(Head));
+Extent Gate::lendArena(size_t Size) {
+  Space.noteChange();
+  return image().UsesGlibcMalloc ? allocateArena(Size) : Extent();
+}
+
+void Gate::takeBack(Extent Arena) {
+  releaseArena(Arena);
+  Space.noteChange();
 }
 
 bool Gate::usesLibrary(const TaskResult &Result) {

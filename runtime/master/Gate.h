@@ -1,36 +1,38 @@
-// The one gate that results pass through. A task counts only if all that it read
-// is what memory now holds; everything else in the runtime merely chooses which
-// tasks to try.
+// The one gate that results pass through into the program's memory. A task counts only if all that
+// it read is what memory now holds; everything else in the runtime merely chooses which tasks to
+// try.
 #ifndef SPECC_RUNTIME_MASTER_GATE_H
 #define SPECC_RUNTIME_MASTER_GATE_H
 
-#include "master/Cluster.h"
-#include "master/Streams.h"
+#include "cluster/Cluster.h"
+#include "library/Streams.h"
 #include "platform/ProgramState.h"
+#include "verify/Claims.h"
 
 namespace specc {
 
-class Gate {
+class Gate : public CommitTarget {
 public:
-  Gate(AddressSpace &Space, Cluster &Slaves, Streams &Files, ProgramState &State)
-      : Space(Space), Slaves(Slaves), Files(Files), State(State) {}
+  Gate(Cluster &Slaves, Streams &Files, ProgramState &State, unsigned Block)
+      : Space(Slaves.Space), Slaves(Slaves), Files(Files), State(State), Audit(Block) {}
 
-  /// The first reads that no longer hold, cut down to the bytes that differ.
-  std::vector<Patch> staleReads(std::span<const Patch> Reads) const;
-  /// For a task without stale reads: false if the master must do it itself.
-  bool canCommit(const TaskResult &Result) const;
-  /// False if the result depends on how the two parts of a task would have taken turns.
-  static bool canJoin(const TaskResult &Head, const TaskResult &Tail);
+  std::vector<Patch> staleReads(std::span<const Patch> Reads) override;
+  const char *obstacleTo(const TaskResult &Result, const TaskResult *Head) override;
+  void commit(const TaskResult &Result, Extent Arena) override;
+  Extent lendArena(size_t Size) override;
+  void takeBack(Extent Arena) override;
+
   /// Whether it sets `errno` or uses a stream.
   static bool usesLibrary(const TaskResult &Result);
-  /// Takes the arena over.
-  void commit(const TaskResult &Result, Extent Arena);
+  /// The next task's claims need not hold beside those before.
+  void restartAudit() { Audit.restart(); }
 
 private:
   AddressSpace &Space;
   Cluster &Slaves;
   Streams &Files;
   ProgramState &State;
+  ClaimAudit Audit;
 };
 
 } // namespace specc

@@ -1,7 +1,8 @@
 #include "master/Outputs.h"
 
 #include "master/Runtime.h"
-#include "trace/Json.h"
+#include "platform/Process.h"
+#include "telemetry/Json.h"
 
 #include <cinttypes>
 #include <cstring>
@@ -14,7 +15,7 @@ constexpr int TraceVersion = 1;
 constexpr const char *ClearLine = "\r\033[K";
 
 Runtime *Subject;
-pid_t Original;
+int Original;
 Seconds ShownAt;
 
 std::string describeBlock(Runtime &Shared, unsigned Id) {
@@ -52,20 +53,20 @@ void writeTrace(FILE *File, Runtime &Shared) {
   JsonList Trace;
   Trace.set("format", R"("specc trace")")
       .set("version", TraceVersion)
-      .set("seconds", now() - Shared.StartedAt)
+      .set("seconds", now() - Shared.Loops.StartedAt)
       .set("workers", Shared.Sequential ? 1 : Shared.Config.Slaves)
       .set("remote", Shared.Slaves.isRemote())
       .set("outline", specc_program_v1.outline)
       .set("blocks", Blocks.array())
-      .set("totals", Shared.Events.totalsAsJson())
-      .set("timeline", Shared.Events.spansAsJson(Shared.StartedAt));
+      .set("totals", Shared.Books.Events.totalsAsJson())
+      .set("timeline", Shared.Books.Events.spansAsJson(Shared.Loops.StartedAt));
   if (Shared.Sequential)
     Trace.set("tree", Shared.Sequential->Tree.asJson())
         .set("samples", Shared.Sequential->samplesAsJson());
   std::string Text = Trace.set("statistics", "").object();
   Text.back() = '\n';
   std::fputs(Text.c_str(), File);
-  writeStatistics(File, Shared.Slaves.everAnswered(), Shared.Slaves.failure(), Shared.Counts);
+  writeStatistics(File, Shared.Slaves.everAnswered(), Shared.Slaves.failure(), Shared.Books.Blocks);
   std::fputs("}\n", File);
 }
 
@@ -85,33 +86,34 @@ void arrangeOutputs(Runtime &Shared) {
   Shared.Config.Progress &= isatty(STDERR_FILENO) != 0;
   if (!Shared.Config.wantsCauses() && !Shared.Config.Progress)
     return;
-  Original = getpid();
+  Original = processId();
   Subject = &Shared;
   std::ignore = std::atexit([] {
-    if (getpid() != Original)
+    if (processId() != Original)
       return;
     if (ShownAt != 0)
       dprintf(STDERR_FILENO, "%s", ClearLine);
     // The program may call `exit` inside a loop.
-    for (size_t Id = 0; Id < Subject->Loops.size(); ++Id)
-      if (const auto &Record = Subject->Loops[Id]; Record && !Record->Active.empty())
-        Subject->Counts[Id].Wall += now() - Record->EnteredAt;
+    for (size_t Id = 0; Id < Subject->LoopRecords.size(); ++Id)
+      if (const auto &Record = Subject->LoopRecords[Id]; Record && !Record->Active.empty())
+        Subject->Books.Blocks[Id].Wall += now() - Record->EnteredAt;
     save("SPECC_STATS", Subject->Config.StatisticsFile, [](FILE *File) {
       writeStatistics(File, Subject->Slaves.everAnswered(), Subject->Slaves.failure(),
-                      Subject->Counts);
+                      Subject->Books.Blocks);
     });
     save("SPECC_TRACE", Subject->Config.TraceFile, [](FILE *File) { writeTrace(File, *Subject); });
   });
 }
 
-void showProgress(Runtime &Shared, unsigned Block, uint64_t Done, uint64_t Total) {
+void showProgress(unsigned Block, uint64_t Done, uint64_t Total) {
   constexpr Seconds Interval = 0.2;
-  if (!Shared.Config.Progress || now() < ShownAt + Interval)
+  if (!Subject || !Subject->Config.Progress || now() < ShownAt + Interval)
     return;
+  Runtime &Shared = *Subject;
   ShownAt = now();
   uint64_t Committed = 0;
   uint64_t Squashed = 0;
-  for (const BlockStatistics &Each : Shared.Counts) {
+  for (const BlockStatistics &Each : Shared.Books.Blocks) {
     Committed += Each.Committed;
     Squashed += Each.Squashed;
   }
@@ -121,7 +123,7 @@ void showProgress(Runtime &Shared, unsigned Block, uint64_t Done, uint64_t Total
   std::string Length = Total == 0 ? "" : " of " + std::to_string(Total);
   dprintf(STDERR_FILENO,
           "%s%.0f s, %.*s, iteration %" PRIu64 "%s, %" PRIu64 " committed, %" PRIu64 " squashed\r",
-          ClearLine, ShownAt - Shared.StartedAt, int(Place.size()), Place.data(), Done,
+          ClearLine, ShownAt - Shared.Loops.StartedAt, int(Place.size()), Place.data(), Done,
           Length.c_str(), Committed, Squashed);
 }
 

@@ -12,7 +12,7 @@ struct Runtime;
 void arrangeOutputs(Runtime &Shared);
 
 /// Updates a line on the terminal, a few times a second. `Total` is 0 if it is not known.
-void showProgress(Runtime &Shared, unsigned Block, uint64_t Done, uint64_t Total);
+void showProgress(unsigned Block, uint64_t Done, uint64_t Total);
 
 } // namespace specc
 

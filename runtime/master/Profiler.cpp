@@ -3,17 +3,11 @@
 #include "inplace/Sweep.h"
 #include "master/Runtime.h"
 #include "platform/Mappings.h"
+#include "platform/Process.h"
 #include "platform/Signals.h"
-#include "trace/Json.h"
+#include "telemetry/Json.h"
 
 #include <algorithm>
-#include <csignal>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 namespace specc {
 namespace {
@@ -33,7 +27,7 @@ Seconds inspect(Runtime &Shared, const Profiler::Position &Loop, ProgramState St
   uint64_t Count = std::clamp<uint64_t>(uint64_t(10e-3 / Loop.PerIteration), Chunks,
                                         std::max<uint64_t>(Loop.Remaining, Chunks));
   Seconds Start = now();
-  SweepResult Swept = sweep(
+  SweepOutcome Swept = sweep(
       Shared.Workers, Block, [](char *, unsigned long) { return 0; }, Frame.data(), Count, Chunks,
       State);
   return Swept.Iterations == 0 ? -1 : (now() - Start) / double(Swept.Iterations);
@@ -41,15 +35,14 @@ Seconds inspect(Runtime &Shared, const Profiler::Position &Loop, ProgramState St
 
 } // namespace
 
-size_t Profiler::activeObservers() {
+size_t Profiler::activeSamplers() {
   for (Sample &Each : Samples)
-    if (Each.Process > 0 && waitpid(Each.Process, nullptr, WNOHANG | __WALL) != 0)
+    if (Each.Process > 0 && hasEnded(Each.Process))
       Each.Process = 0;
   return std::ranges::count_if(Samples, [](const Sample &Each) { return Each.Process > 0; });
 }
 
 void Profiler::sample(Runtime &Shared, const Position &Loop, ProgramState &State) {
-
   constexpr uint64_t FewIterations = 16;
   const specc_block &Block = specc_program_v1.blocks[Loop.Block];
   LoopFacts &Facts = Loops[Loop.Block];
@@ -57,40 +50,35 @@ void Profiler::sample(Runtime &Shared, const Position &Loop, ProgramState &State
   if (Block.in_place && !Facts.Inspection && Loop.Remaining >= 4 && Expected > 50e-6)
     Facts.Inspection = inspect(Shared, Loop, State);
 
-  // A loop of a few long iterations would be over before an observer that waited for the first.
+  // A loop of a few long iterations would be over before a sampler that waited for the first.
   bool IsFirst = Facts.NextSample == 0;
   bool Early =
       IsFirst && Loop.PerIteration == 0 && Block.innermost == 0 && Loop.Remaining <= FewIterations;
-  Seconds Elapsed = now() - Shared.StartedAt;
+  Seconds Elapsed = now() - Shared.Loops.StartedAt;
   if (!Block.tracked || Loop.Remaining < 2 || (Expected < ShortestLocalRegion && !Early) ||
       Elapsed < Facts.NextSample || Samples.size() == MostSamples)
     return;
   Seconds Cost = CostOfCopy + CostOfCopyPerByte * double(residentBytes());
   // A loop's first sample comes before any other loop's second.
   if (Spent * (IsFirst ? 0.5 : 1.5) + Cost > 2e-3 + AllowedShare * (Elapsed + Expected) ||
-      activeObservers() >= (IsFirst             ? 4
-                            : Facts.Samples < 3 ? 2
-                                                : 1))
+      activeSamplers() >= (IsFirst             ? 4
+                           : Facts.Samples < 3 ? 2
+                                               : 1))
     return;
-  void *Log =
-      mmap(nullptr, sizeof(ObserverLog), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (Log == MAP_FAILED)
+  void *Log = mapShared(sizeof(SamplerLog));
+  if (!Log)
     return;
   Spent += Cost;
   ++Facts.Samples;
   Facts.NextSample = 2 * Elapsed + 0.1;
 
-  // Unlike `fork`, this runs no handlers, and the program's `wait` does not see the child.
   BlockedSignals Quiet = BlockedSignals::all();
-  Samples.push_back({Loop.Block, Loop.Level, Elapsed,
-                     pid_t(syscall(SYS_clone, 0, nullptr, nullptr, nullptr, 0)),
-                     static_cast<ObserverLog *>(Log)});
+  Samples.push_back(
+      {Loop.Block, Loop.Level, Elapsed, forkUnseen(), static_cast<SamplerLog *>(Log)});
   if (Samples.back().Process != 0)
     return;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  setpriority(PRIO_PROCESS, 0, PRIO_MAX);
-  observe(Shared, Loop.Block, Loop.Frame, Early ? 1 : Loop.PerIteration,
-          std::clamp(Elapsed / 5, 30e-3, 0.25), State, *Samples.back().Log);
+  sampleDependences(Shared, Loop.Block, Loop.Frame, Early ? 1 : Loop.PerIteration,
+                    std::clamp(Elapsed / 5, 30e-3, 0.25), State, *Samples.back().Log);
 }
 
 size_t Profiler::enter(unsigned Block, uint64_t Trips) {
@@ -132,10 +120,10 @@ int Profiler::runSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramS
   while (Stage < Sequence.stage_count) {
     Tree.enter(Block, int(Stage));
     Seconds Start = now();
-    unsigned Next = Shared.runProgram(Sequence.native, Frame, Stage, State);
+    unsigned Next = State.run(Sequence.native, Frame, Stage);
     Tree.note(Level, {Stage, now() - Start});
-    if (Shared.Sequences[Block].Depth == 1)
-      Shared.Counts[Block].Stages[Stage].Wall += (now() - Start) * Weight;
+    if (Shared.SequenceRecords[Block].Depth == 1)
+      Shared.Books.Blocks[Block].Stages[Stage].Wall += (now() - Start) * Weight;
     Stage = Next;
   }
   leave(Level);
@@ -148,11 +136,11 @@ Seconds Profiler::inspectionTime(unsigned Block) const {
 }
 
 std::string Profiler::samplesAsJson() {
-  activeObservers();
+  activeSamplers();
   JsonList All;
   for (const Sample &Each : Samples) {
     if (Each.Process > 0)
-      kill(Each.Process, SIGKILL);
+      killChild(Each.Process);
     All.add("\n" + JsonList()
                        .set("block", Each.Block)
                        .set("start", Each.Start)

@@ -3,11 +3,10 @@
 #ifndef SPECC_RUNTIME_MASTER_PROFILER_H
 #define SPECC_RUNTIME_MASTER_PROFILER_H
 
-#include "master/Observer.h"
-#include "trace/CallTree.h"
+#include "master/DependenceSampler.h"
+#include "telemetry/CallTree.h"
 
 #include <optional>
-#include <sys/types.h>
 
 namespace specc {
 
@@ -23,7 +22,7 @@ public:
     Seconds PerIteration = 0;
   };
 
-  /// Inspects the loop, or starts an observer, if one is due and affordable.
+  /// Inspects the loop, or starts a sampler, if one is due and affordable.
   void sample(Runtime &Shared, const Position &Loop, ProgramState &State);
   /// Returns its level in the tree.
   size_t enter(unsigned Block, uint64_t Trips);
@@ -35,7 +34,7 @@ public:
   /// Runs a sequence stage by stage, and returns its exit.
   int runSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State);
 
-  /// Ends the observers.
+  /// Ends the samplers.
   std::string samplesAsJson();
   /// The inspector's time for one iteration, or a negative number if the loop cannot run in place.
   Seconds inspectionTime(unsigned Block) const;
@@ -48,8 +47,8 @@ private:
     /// 0 once the program has left the loop.
     size_t Level = 0;
     Seconds Start = 0;
-    pid_t Process = 0;
-    ObserverLog *Log = nullptr;
+    int Process = 0;
+    SamplerLog *Log = nullptr;
     /// The same iterations in the program itself.
     std::vector<Chunk> Native;
   };
@@ -64,7 +63,7 @@ private:
     uint64_t Weight = 1;
   };
 
-  size_t activeObservers();
+  size_t activeSamplers();
 
   std::vector<Sample> Samples;
   std::map<unsigned, LoopFacts> Loops;

@@ -5,7 +5,7 @@
 // after it to slaves. A short one only sets its hook's countdown.
 #include "inplace/ForkJoin.h"
 #include "master/Drivers.h"
-#include "master/Lookahead.h"
+#include "master/ProgramLoop.h"
 #include "platform/Signals.h"
 #include "platform/Ticker.h"
 
@@ -21,12 +21,11 @@ constexpr Seconds ShortestLookahead = 2e-3;
 constexpr Seconds LookInterval = 10e-3;
 
 void onTick() {
-  Runtime &Shared = *TheRuntime;
-  if (std::exchange(Shared.Busy, true))
+  if (std::exchange(ProgramState::InRuntime, true))
     return;
-  if (!Shared.Open.empty() && !Shared.Computing)
-    Lookahead::attend(Shared);
-  Shared.Busy = false;
+  if (!TheRuntime->Sequences.Open.empty() && !ProgramLoop::computing())
+    TheRuntime->Sequences.attend();
+  ProgramState::InRuntime = false;
 }
 
 /// Of a recursion: enough levels for uneven halves to even out.
@@ -40,11 +39,11 @@ int runInPlace(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State
   ForkResult Forked =
       forkJoin(Shared.Workers, Shared.Config.Slaves, Block, Frame, Shared.Config.forced(), State);
   if (Forked.Exit != SPECC_UNFINISHED) {
-    Shared.Counts[Block].Stages[0].Forks += Forked.Calls;
+    Shared.Books.Blocks[Block].Stages[0].Forks += Forked.Calls;
     Seconds Wall = now() - Start;
-    Shared.Counts[Block].Stages[0].Wall += Wall;
-    Shared.noteInPlace(Block, Shared.Counts[Block].Stages[0], Start, Wall, Forked.Work,
-                       Forked.Work);
+    Shared.Books.Blocks[Block].Stages[0].Wall += Wall;
+    Shared.Loops.noteParallel(Wall, Forked.Work);
+    Shared.Books.noteInPlace(Block, Shared.Config.Slaves, Start, Wall, Forked.Work, Forked.Work);
   }
   return Forked.Exit;
 }
@@ -52,9 +51,9 @@ int runInPlace(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State
 int lookAhead(Runtime &Shared, unsigned Block, char *Frame, SequenceRecord &Record,
               ProgramState &State) {
   std::optional<Ticker> Ticks;
-  if (Shared.Open.empty())
+  if (Shared.Sequences.Open.empty())
     Ticks.emplace(onTick);
-  Lookahead Ahead(Shared, Block, Frame, Record, State);
+  StageSpeculator Ahead(Shared.Sequences, Block, Frame, Record, State);
   ++Record.Depth;
   specc_countdown[Block] = 0;
   int Exit = Ahead.run();
@@ -66,7 +65,7 @@ int lookAhead(Runtime &Shared, unsigned Block, char *Frame, SequenceRecord &Reco
 
 int driveSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &State) {
   const specc_block &Sequence = specc_program_v1.blocks[Block];
-  SequenceRecord &Record = Shared.Sequences[Block];
+  SequenceRecord &Record = Shared.SequenceRecords[Block];
   bool Forced = Shared.Config.forced();
   bool Outermost = Record.Depth == 0;
   if (Record.Depth >= deepestLevel(Shared.Config))
@@ -78,7 +77,7 @@ int driveSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &St
       return SPECC_UNFINISHED;
   }
   // A handler could change memory that tasks take as read-only, or jump out.
-  if (Shared.Open.empty() && programHandlesSignals()) {
+  if (Shared.Sequences.Open.empty() && programHandlesSignals()) {
     specc_countdown[Block] = Never;
     return SPECC_UNFINISHED;
   }

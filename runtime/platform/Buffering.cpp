@@ -1,6 +1,6 @@
 #include "platform/Buffering.h"
 
-#include "transport/Protocol.h"
+#include "engine/Protocol.h"
 
 #include <algorithm>
 #include <stdio_ext.h>
@@ -72,6 +72,12 @@ void readWithoutFlush(FILE *Stream, std::span<char> Target) {
   std::ignore = std::fread(Target.data(), 1, Target.size(), Stream);
   if (Cleared != 0)
     stdout->_flags |= Cleared;
+}
+
+bool isWritable(FILE *Stream) { return __fwritable(Stream) != 0; }
+bool hasUnwritten(FILE *Stream) { return __fpending(Stream) != 0; }
+std::span<const char> unreadIn(FILE *Stream) {
+  return {Stream->_IO_read_ptr, Stream->_IO_read_end};
 }
 
 bool readsPushback(FILE *Stream) { return has(Stream, InBackup); }

@@ -27,6 +27,10 @@ bool fetchingFlushes(FILE *Stream);
 /// `fread`, without that flush.
 void readWithoutFlush(FILE *Stream, std::span<char> Target);
 
+bool isWritable(FILE *Stream);
+bool hasUnwritten(FILE *Stream);
+std::span<const char> unreadIn(FILE *Stream);
+
 /// It is reading what `ungetc` pushed back.
 bool readsPushback(FILE *Stream);
 

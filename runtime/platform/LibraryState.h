@@ -4,7 +4,14 @@
 
 #include "platform/ProgramState.h"
 
+#include <clocale>
+#include <sys/single_threaded.h>
+
 namespace specc {
+
+/// False for good once the program has started a thread.
+inline bool isSingleThreaded() { return __libc_single_threaded != 0; }
+inline bool usesGlobalLocale() { return uselocale(nullptr) == LC_GLOBAL_LOCALE; }
 
 class LibraryState {
 public:

@@ -57,6 +57,11 @@ ScratchPages mapScratch(size_t Size) {
   return {Pages == MAP_FAILED ? nullptr : static_cast<char *>(Pages), {Size}};
 }
 
+void *mapShared(size_t Size) {
+  void *Pages = mmap(nullptr, Size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  return Pages == MAP_FAILED ? nullptr : Pages;
+}
+
 size_t residentBytes() {
   std::string Pages = readFile("/proc/self/statm"); // The size, and then this.
   return PageSize * std::strtoul(Pages.c_str() + Pages.find(' ') + 1, nullptr, 10);

@@ -29,6 +29,9 @@ enum class Access : uint8_t { None, Private, Shared };
 /// Zeros, which cost memory only once they are touched.
 bool mapMemory(Extent Range, Access How, bool Replaces = true);
 bool protect(Extent Range, Access How);
+inline bool guardPageAt(const char *Start) {
+  return protect({addressOf(Start), addressOf(Start) + PageSize}, Access::None);
+}
 /// They make it zeros again.
 void releasePrivate(Extent Range);
 void releaseShared(Extent Range);
@@ -40,6 +43,9 @@ struct Unmap {
 using ScratchPages = std::unique_ptr<char, Unmap>;
 /// Among the program's mappings, where slaves see it. Null on failure.
 ScratchPages mapScratch(size_t Size);
+
+/// Shared with the copies that the process goes on to make. Null on failure.
+void *mapShared(size_t Size);
 
 size_t residentBytes();
 

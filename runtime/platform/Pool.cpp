@@ -5,6 +5,7 @@
 #include "platform/System.h"
 
 #include <emmintrin.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -73,6 +74,9 @@ bool Pool::startThread() {
 void Pool::grow(unsigned Wanted) {
   if (Workers >= Wanted)
     return;
+  // Once threads share the table of descriptors, growing it takes the kernel 10 ms or more.
+  if (Workers == 1)
+    close(hideDescriptor(open("/", O_PATH | O_CLOEXEC)));
   BlockedSignals ForGood = BlockedSignals::all(); // The threads inherit the mask.
   while (Workers < Wanted && startThread())
     ++Workers;

@@ -58,9 +58,10 @@ unsigned processorQuota(std::string_view Groups, const std::string &Root) {
     if (Line.empty() ||
         (!Controllers.empty() && ("," + Controllers + ",").find(",cpu,") == std::string::npos))
       continue;
+    std::string Top = Root + (Controllers.empty() ? "" : "/cpu");
     // Each group above limits it too.
     for (std::string Path(Line.substr(Controllers.size() + 1));; Path.resize(Path.rfind('/'))) {
-      std::string Folder = Root + (Controllers.empty() ? "" : "/cpu") + Path;
+      std::string Folder = Top + Path;
       std::string Limit = Controllers.empty()
                               ? readFile((Folder + "/cpu.max").c_str())
                               : readFile((Folder + "/cpu.cfs_quota_us").c_str()) +
@@ -120,6 +121,12 @@ char *reserve(size_t Size) {
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   Used += alignUp(Size, PageSize);
   return Memory == MAP_FAILED ? nullptr : static_cast<char *>(Memory);
+}
+
+size_t segmentBase() {
+  size_t Base = 0;
+  syscall(SYS_arch_prctl, ARCH_GET_GS, &Base);
+  return Base;
 }
 
 bool setSegmentBase(size_t Base) { return syscall(SYS_arch_prctl, ARCH_SET_GS, Base) == 0; }

@@ -38,6 +38,7 @@ std::string readFile(const char *Path);
 char *reserve(size_t Size);
 
 /// Of the GS segment.
+size_t segmentBase();
 bool setSegmentBase(size_t Base);
 
 void runOnStack(std::span<char> Stack, const std::function<void()> &Body);

@@ -1,32 +1,21 @@
 #include "slave/Link.h"
 
+#include "cluster/Mpi.h"
+#include "engine/Protocol.h"
+#include "platform/Channel.h"
 #include "platform/Clone.h"
-#include "transport/Channel.h"
-#include "transport/Mpi.h"
-#include "transport/Protocol.h"
-
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <unistd.h>
+#include "platform/Process.h"
 
 namespace specc {
 namespace {
 
 class SocketLink final : public Link {
 public:
-  SocketLink() {
-    fcntl(InheritedSocket, F_SETOWN, getpid());
-    fcntl(InheritedSocket, F_SETFL, O_ASYNC);
-  }
+  SocketLink() { Master.interruptOnArrival(); }
 
   void send(Message Outgoing) override {
     Master.send(std::move(Outgoing));
-    while (!Master.flushed()) {
-      pollfd Room{InheritedSocket, POLLOUT, 0};
-      ::poll(&Room, 1, -1);
-      Master.flush();
-    }
+    Master.awaitSent();
   }
 
   std::optional<Message> poll() override {
@@ -38,9 +27,7 @@ public:
 
   Message wait() override {
     for (;;) {
-      // The kernel raises no SIGIO for data that a blocked receive awaits.
-      char First = 0;
-      recv(InheritedSocket, &First, 1, MSG_PEEK);
+      Master.awaitArrival();
       if (std::optional<Message> Next = poll())
         return std::move(*Next);
     }
@@ -54,9 +41,7 @@ private:
 
 class MpiLink final : public Link {
 public:
-  explicit MpiLink(std::unique_ptr<Mpi> Started) : Master(std::move(Started)) {
-    prctl(PR_SET_TIMERSLACK, 1000);
-  }
+  explicit MpiLink(std::unique_ptr<Mpi> Started) : Master(std::move(Started)) { sharpenTimers(); }
 
   void send(Message Outgoing) override { Master->send(std::move(Outgoing)); }
 

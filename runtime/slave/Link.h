@@ -2,7 +2,7 @@
 #ifndef SPECC_RUNTIME_SLAVE_LINK_H
 #define SPECC_RUNTIME_SLAVE_LINK_H
 
-#include "transport/Message.h"
+#include "support/Message.h"
 
 #include <memory>
 #include <optional>

@@ -3,24 +3,23 @@
 // C library and leaves the tracker consistent. Otherwise it tries again shortly.
 #include "slave/Slave.h"
 
+#include "cluster/Mpi.h"
+#include "cluster/Pages.h"
 #include "memory/Mailbox.h"
+#include "platform/Channel.h"
 #include "platform/Image.h"
-#include "platform/Signals.h"
+#include "platform/Interrupts.h"
+#include "platform/Process.h"
 #include "slave/Link.h"
+#include "slave/Submaster.h"
 #include "slave/Task.h"
 #include "slave/View.h"
 
-#include "slave/Submaster.h"
-#include "transport/Channel.h"
-#include "transport/Mpi.h"
-#include "transport/Pages.h"
 #include <algorithm>
 #include <clocale>
-#include <csignal>
+#include <cstdlib>
 #include <deque>
 #include <map>
-#include <sys/time.h>
-#include <unistd.h>
 #include <unordered_set>
 #include <utility>
 
@@ -29,11 +28,6 @@ namespace {
 
 constexpr long RetryMicroseconds = 100;
 constexpr long PollMicroseconds = 1000;
-
-void setTimer(long Microseconds) {
-  itimerval Timer{{0, 0}, {0, Microseconds}};
-  setitimer(ITIMER_REAL, &Timer, nullptr);
-}
 
 /// A large forecast is mostly scratch. The next task is likely to need only what
 /// this one read itself, and what it wrote last.
@@ -61,13 +55,15 @@ public:
   void fetch(Extent Range);
 
   void onMessageSignal(Address Interrupted);
-  void onFault(int Signal, Address Where, Address Interrupted);
+  void onFault(bool IsAccess, Address Where, Address Interrupted);
 
 private:
   unsigned idleSlaves() override;
-  TaskId offer(TaskRequest Child) override;
-  void withdraw(TaskId Ticket) override;
-  std::optional<TaskResult> await(TaskId Ticket, bool (*Stale)(std::span<const Patch>)) override;
+  void start(unsigned Helper, TaskRequest &Child) override;
+  void cancel(unsigned, TaskId Id) override { Master->send(encode(MessageKind::Withdraw, Id)); }
+  void check(unsigned, TaskId Id) override { Master->send(encode(MessageKind::Inquire, Id)); }
+  std::optional<Message> receive() override;
+  void wait(Seconds Limit) override;
 
   void accept(Message Received);
   void acceptArrivals();
@@ -97,43 +93,10 @@ private:
   // As a sub-master.
   bool Delegates = false;
   unsigned Idle = 0;
-  TaskId LastTicket = 0;
-  /// The latest word of each child.
-  std::map<TaskId, Message> FromChildren;
+  std::deque<Message> FromChildren;
 };
 
 Slave *Self;
-
-void installHandlers() {
-  constexpr size_t StackSize = MiB;
-  stack_t Stack{reserve(StackSize), 0, StackSize};
-  sigaltstack(&Stack, nullptr);
-
-  // Handlers leave by a jump, which would keep a blocked signal blocked.
-  struct sigaction Action{};
-  Action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
-  sigset_t Wanted;
-  sigemptyset(&Wanted);
-  auto Install = [&](std::initializer_list<int> Signals) {
-    for (int Signal : Signals) {
-      sigaction(Signal, &Action, nullptr);
-      sigaddset(&Wanted, Signal);
-    }
-  };
-  Action.sa_sigaction = [](int Signal, siginfo_t *Info, void *Context) {
-    KeepErrno Keep;
-    Self->onFault(Signal, addressOf(Info->si_addr), interruptedAt(Context));
-  };
-  Install({SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT});
-  Action.sa_sigaction = [](int, siginfo_t *, void *Context) {
-    KeepErrno Keep;
-    Self->onMessageSignal(interruptedAt(Context));
-  };
-  Install({SIGIO, SIGALRM});
-  signal(SIGTERM, SIG_DFL);
-  sigaddset(&Wanted, SIGTERM);
-  sigprocmask(SIG_UNBLOCK, &Wanted, nullptr);
-}
 
 void Slave::stopRunning() {
   Running = 0;
@@ -143,10 +106,9 @@ void Slave::stopRunning() {
 
 void Slave::quit() {
   stopRunning();
-  signal(SIGALRM, SIG_DFL);
-  alarm(2); // Finalizing MPI waits for ranks that may be dead.
+  endWithinSeconds(2); // Finalizing MPI waits for ranks that may be dead.
   Master.reset();
-  _exit(0);
+  std::_Exit(0);
 }
 
 void Slave::accept(Message Received) {
@@ -164,8 +126,7 @@ void Slave::accept(Message Received) {
     break;
   case MessageKind::Progress:
   case MessageKind::Result:
-  case MessageKind::Declined:
-    FromChildren[decode<TaskId>(Received)] = std::move(Received);
+    FromChildren.push_back(std::move(Received));
     break;
   default:
     Agenda.push_back(std::move(Received));
@@ -195,7 +156,7 @@ void Slave::onMessageSignal(Address Interrupted) {
   if (Running == 0)
     return;
   if (!image().isProgramCode(Interrupted)) {
-    setTimer(RetryMicroseconds);
+    interruptAfter(RetryMicroseconds);
     return;
   }
   obeyMaster();
@@ -203,9 +164,9 @@ void Slave::onMessageSignal(Address Interrupted) {
     offerOpenSequences();
   // A stage that is too young to share may be old enough next time.
   if (Delegates && Idle != 0)
-    setTimer(PollMicroseconds);
+    interruptAfter(PollMicroseconds);
   else if (!Master->signalsArrival())
-    setTimer(4 * PollMicroseconds);
+    interruptAfter(4 * PollMicroseconds);
 }
 
 void Slave::obeyMaster() {
@@ -218,45 +179,31 @@ void Slave::obeyMaster() {
 
 unsigned Slave::idleSlaves() { return Idle; }
 
-TaskId Slave::offer(TaskRequest Child) {
+void Slave::start(unsigned, TaskRequest &Child) {
   Idle -= Idle != 0 ? 1 : 0;
-  Child.Id = ++LastTicket;
-  Master->send(encode(MessageKind::Offer, TaskOffer{Running, std::move(Child)}));
-  return LastTicket;
+  Master->send(encode(MessageKind::Offer, TaskOffer{Running, Child}));
 }
 
-void Slave::withdraw(TaskId Ticket) { Master->send(encode(MessageKind::Withdraw, Ticket)); }
-
-std::optional<TaskResult> Slave::await(TaskId Ticket, bool (*Stale)(std::span<const Patch>)) {
-  Seconds Start = now();
-  for (Seconds NextInquiry = Start + 2e-3;;) {
-    obeyMaster();
-    if (auto Word = FromChildren.extract(Ticket)) {
-      if (Word.mapped().Kind == MessageKind::Result)
-        return decode<TaskResult>(Word.mapped());
-      if (Word.mapped().Kind == MessageKind::Declined)
-        return std::nullopt;
-      if (Stale(decode<TaskPatches>(Word.mapped()).Patches)) {
-        withdraw(Ticket);
-        return TaskResult{.How = Outcome::Cancelled};
-      }
-    }
-    // A child on a wrong guess may never end.
-    if (Seconds Now = now(); Now > NextInquiry) {
-      Master->send(encode(MessageKind::Inquire, Ticket));
-      NextInquiry = Now + std::min(Now - Start, 1.0);
-    }
-    // Work that waits further out can go on meanwhile.
-    offerOpenSequences();
-    waitFor({}, pollInterval(now() - Start));
-  }
+std::optional<Message> Slave::receive() {
+  obeyMaster();
+  if (FromChildren.empty())
+    return std::nullopt;
+  Message Next = std::move(FromChildren.front());
+  FromChildren.pop_front();
+  return Next;
 }
 
-void Slave::onFault(int Signal, Address Where, Address Interrupted) {
-  if (Signal == SIGSEGV && Memory.resolveFault(Where))
+void Slave::wait(Seconds Limit) {
+  // Work that waits further out can go on meanwhile.
+  offerOpenSequences();
+  waitFor({}, pollInterval(Limit));
+}
+
+void Slave::onFault(bool IsAccess, Address Where, Address Interrupted) {
+  if (IsAccess && Memory.resolveFault(Where))
     return;
   if (Running == 0)
-    _exit(1);
+    std::_Exit(1);
   if (isPastLogEnd(Where))
     endTask(Outcome::Overflow, "logs more than 64 MiB");
   MayHoldLock |= !image().Constants.contains(Interrupted);
@@ -288,7 +235,7 @@ void Slave::run(TaskRequest Request) {
         encode(MessageKind::Failure, std::string("needs the master's addresses for itself")));
   Memory.update(Request.Updates);
   if (Request.DelayMicroseconds != 0)
-    usleep(Request.DelayMicroseconds);
+    sleepMicroseconds(Request.DelayMicroseconds);
 
   auto Run = [&](specc_task *Code) {
     Running = Request.Id;
@@ -301,7 +248,7 @@ void Slave::run(TaskRequest Request) {
     if (std::ranges::find(Cancelled, Request.Id) != Cancelled.end())
       return std::optional<TaskResult>();
     if (ProgressWanted || Delegates || !Master->signalsArrival())
-      setTimer(PollMicroseconds);
+      interruptAfter(PollMicroseconds);
     std::optional<TaskResult> Result = runTask(Request, Code);
     return Result->How == Outcome::Cancelled ? std::nullopt : std::move(Result);
   };
@@ -346,7 +293,8 @@ void Slave::run(TaskRequest Request) {
   if (Result) {
     Result->ForecastDuration = ForecastDuration;
     Result->MoveDuration += FetchTime;
-    Result->OwnBytes = CurrentTask->Memory.touchedBytes() + Memory.fetchedBytes();
+    Result->IsWorn = CurrentTask->Memory.touchedBytes() + Memory.fetchedBytes() >
+                     CurrentTask->Region.MostOwnBytes;
     Master->send(encode(MessageKind::Result, *Result));
   }
 
@@ -369,7 +317,9 @@ void Slave::serve(View Mapped) {
   }
   if (!Memory.isLocal())
     Master->send(encode(MessageKind::Hello, SlaveIdentity::ofThisProcess()));
-  installHandlers();
+  handleInterrupts(
+      {[](bool IsAccess, Address Where, Address At) { Self->onFault(IsAccess, Where, At); },
+       [](Address At) { Self->onMessageSignal(At); }});
   for (;;) {
     while (Agenda.empty())
       accept(Master->wait());
@@ -392,14 +342,10 @@ void runLocalSlave(const Snapshot &Taken) {
 }
 
 void runRemoteSlave(const ExtentSet &Spare) {
-  // Blocked while MPI starts, so that its threads never take these signals.
-  sigset_t Ours;
-  sigemptyset(&Ours);
-  sigaddset(&Ours, SIGALRM);
-  sigprocmask(SIG_BLOCK, &Ours, nullptr);
+  holdInterrupts(); // MPI starts threads.
   std::unique_ptr<Link> Master = connectByMpi();
   if (!Master)
-    _exit(1);
+    std::_Exit(1);
   Self = new Slave(std::move(Master));
   Self->serve(View::ofRemoteSlave(Spare, [](Extent Range) { Self->fetch(Range); }));
 }

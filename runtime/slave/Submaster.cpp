@@ -1,11 +1,12 @@
 #include "slave/Submaster.h"
 
-#include "prediction/Steps.h"
+#include "policy/Steps.h"
 #include "slave/Access.h"
 #include "slave/Task.h"
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 extern "C" void specc_task_free(void *Block);
 
@@ -32,18 +33,35 @@ struct OpenSequence {
   unsigned Rest = 0;
 };
 
-/// Kept off the task's stack, which a jump may abandon.
-struct Submaster {
-  Agency *Master = nullptr;
-  bool Forced = false;
+/// The source of the children, and as their target the parent's view of memory. It is kept off the
+/// task's stack, which a jump may abandon.
+struct Submaster final : TaskSource, CommitTarget {
+  Submaster(Agency &Master, bool Forced) : Master(Master), Forced(Forced) {}
+
+  void onProgress(const Task &Child, std::span<const Patch> Reads) override {
+    if (!staleReads(Reads).empty())
+      Tasks.squash(Child.Request.Id);
+  }
+  void onEnd(const Task &Child, bool Committed) override {
+    if (!Child.Result || Child.Result->How != Outcome::Cancelled)
+      Children.push_back({Child.Block, Child.Stage, Committed});
+  }
+  std::vector<Patch> staleReads(std::span<const Patch> Reads) override;
+  void commit(const TaskResult &Child, Extent) override;
+
+  Agency &Master;
+  bool Forced;
+  Chaos Calm{std::nullopt};
+  size_t ArenaSize = 0;
+  Engine Tasks{*this, Master, *this, Calm, ArenaSize};
   unsigned Nesting = 0;
   unsigned Failures = 0;
   std::vector<OpenSequence> Open;
   std::vector<Delegated> Children;
-  std::optional<TaskResult> Arrived;
 };
 
 Submaster *Self;
+TaskId LastTicket;
 
 /// The runtime's arithmetic must not show in the task's floating-point flags.
 struct KeepFloatFlags {
@@ -69,14 +87,16 @@ template <typename Visitor> void forEachRun(const Patch &Line, Visitor Visit) {
   }
 }
 
-bool areStale(std::span<const Patch> Reads) {
-  return std::ranges::any_of(Reads, [](const Patch &Read) {
+std::vector<Patch> Submaster::staleReads(std::span<const Patch> Reads) {
+  for (const Patch &Read : Reads) {
     CurrentTask->Memory.peek(Read.Line);
-    return Read.differences() != 0;
-  });
+    if (Read.differences() != 0)
+      return {Read};
+  }
+  return {};
 }
 
-void absorb(const TaskResult &Child) {
+void Submaster::commit(const TaskResult &Child, Extent) {
   for (const Patch &Read : Child.Reads)
     forEachRun(Read, willRead);
   for (const Patch &Write : Child.Writes) {
@@ -93,37 +113,47 @@ void absorb(const TaskResult &Child) {
     else
       logEffect(Entry, Text.data());
   });
-  _mm_setcsr(_mm_getcsr() | Child.FloatFlags);
-  Self->Children.insert(Self->Children.end(), Child.Children.begin(), Child.Children.end());
+  Children.insert(Children.end(), Child.Children.begin(), Child.Children.end());
+}
+
+bool awaitValid(TaskId Ticket) {
+  KeepFloatFlags Keep;
+  KeepErrno Unchanged;
+  size_t Before = Self->Children.size();
+  Self->Tasks.await(Ticket, std::numeric_limits<Seconds>::max());
+  if (Self->Tasks.find(Ticket) && Self->Tasks.validate(Ticket).Is == Verdict::Valid) {
+    Self->Failures = 0;
+    return true;
+  }
+  Self->Tasks.squash(Ticket);
+  Self->Failures += Self->Children.size() - Before;
+  return false;
 }
 
 /// Returns the child's exit, or nothing if the parent must do the work itself.
-std::optional<int> claim(TaskId Ticket, unsigned Block, unsigned Stage) {
+std::optional<int> claim(TaskId Ticket) {
   publishErrno();
-  {
-    KeepFloatFlags Keep;
-    KeepErrno Unchanged;
-    Self->Arrived = Ticket == 0 ? std::nullopt : Self->Master->await(Ticket, areStale);
-  }
-  if (!Self->Arrived)
+  if (!awaitValid(Ticket))
     return std::nullopt;
-  bool Stands = Self->Arrived->How == Outcome::Done && !areStale(Self->Arrived->Reads);
-  Self->Children.push_back({Block, Stage, Stands});
-  Self->Failures = Stands ? 0 : Self->Failures + 1;
-  if (!Stands)
-    return std::nullopt;
-  absorb(*Self->Arrived);
-  return Self->Arrived->Exit;
+  TaskResult Child = Self->Tasks.commit(Ticket);
+  _mm_setcsr(_mm_getcsr() | Child.FloatFlags);
+  return Child.Exit;
+}
+
+void withdraw(TaskId Ticket) {
+  KeepFloatFlags Keep;
+  KeepErrno Unchanged;
+  Self->Tasks.squash(Ticket);
 }
 
 unsigned idleSlaves() {
   KeepErrno Keep;
-  return Self->Failures < MostFailures ? Self->Master->idleSlaves() : 0;
+  return Self->Failures < MostFailures ? Self->Master.idleSlaves() : 0;
 }
 
 /// `Lowest`: all that the child can reach of the stack lies above this. Returns 0 if
 /// the parent's state is too large to send.
-TaskId offer(TaskRequest Child, Address Lowest) {
+TaskId offer(unsigned Block, unsigned Stage, TaskRequest Child, Address Lowest) {
   KeepFloatFlags Keep;
   KeepErrno Unchanged;
   Lowest = alignDown(Lowest, LineSize);
@@ -135,7 +165,9 @@ TaskId offer(TaskRequest Child, Address Lowest) {
   Child.Stack.assign(pointerTo(Lowest), pointerTo(layout::TaskStack.End));
   std::vector<Patch> Seen = CurrentTask->Memory.view();
   Child.Inputs.insert(Child.Inputs.begin(), Seen.begin(), Seen.end());
-  return Self->Master->offer(std::move(Child));
+  Child.Id = ++LastTicket;
+  Self->Tasks.issue({.Block = Block, .Stage = Stage, .Request = std::move(Child)});
+  return LastTicket;
 }
 
 /// The first stage after this one from which on nothing needs the stages before, or 0.
@@ -164,7 +196,8 @@ int shareIterations(unsigned Id, specc_task *Code, char *Frame, uint64_t Count, 
   const specc_block &Loop = specc_program_v1.blocks[Id];
   std::array<TaskId, MostChildren> Tickets{};
   for (size_t Child = 0; Child < Children; ++Child)
-    Tickets[Child] = offer({.Code = Code,
+    Tickets[Child] = offer(Id, 0,
+                           {.Code = Code,
                             .Frame = addressOf(Frame),
                             .Count = Count,
                             .Inputs = steppedInputs(Loop, Frame, (Child + 1) * Count)},
@@ -172,10 +205,10 @@ int shareIterations(unsigned Id, specc_task *Code, char *Frame, uint64_t Count, 
   int Exit = Code(Frame, Count);
   for (TaskId Ticket : std::span(Tickets).first(Children)) {
     if (Exit != SPECC_UNFINISHED) {
-      Self->Master->withdraw(Ticket);
+      withdraw(Ticket);
       continue;
     }
-    std::optional<int> Claimed = claim(Ticket, Id, 0);
+    std::optional<int> Claimed = claim(Ticket);
     Exit = Claimed ? *Claimed : Code(Frame, Count);
   }
   return Exit;
@@ -216,9 +249,7 @@ int runLoop(unsigned Id, specc_task *Code, char *Frame, uint64_t Trips) {
 } // namespace
 
 void beginSubmaster(Agency &Master, const TaskRequest &Request) {
-  if (!Self)
-    Self = new Submaster;
-  *Self = {&Master, Request.Forced};
+  delete std::exchange(Self, new Submaster(Master, Request.Forced));
   if (Request.Delegates)
     std::fill_n(specc_countdown, specc_program_v1.block_count, 0);
 }
@@ -234,6 +265,7 @@ void offerOpenSequences() {
       continue;
     Each.Rest = Rest;
     Each.Ticket = offer(
+        Each.Block, Rest,
         {.Code = Each.Code, .Frame = addressOf(Each.Frame), .RestOf = Each.Block, .Count = Rest},
         Each.Lowest);
   }
@@ -246,7 +278,7 @@ int runSequence(unsigned Block, specc_task *Code, char *Frame, unsigned Stage) {
     OpenSequence &Here = Self->Open[Level];
     if (Here.Rest != 0 && Here.Rest == Stage) {
       Here.Rest = 0;
-      if (std::optional<int> Exit = claim(Here.Ticket, Block, Stage)) {
+      if (std::optional<int> Exit = claim(Here.Ticket)) {
         Stage = *Exit;
         break;
       }

@@ -7,22 +7,15 @@
 #ifndef SPECC_RUNTIME_SLAVE_SUBMASTER_H
 #define SPECC_RUNTIME_SLAVE_SUBMASTER_H
 
-#include "transport/Protocol.h"
+#include "engine/Engine.h"
 
 namespace specc {
 
-/// The master, as a sub-master sees it.
-class Agency {
+/// The master, as a sub-master sees it. It chooses the slaves, and cancels what it cannot place.
+class Agency : public SlaveLink {
 public:
-  virtual ~Agency() = default;
-
   /// How many slaves the master has said are idle, less the offers since.
   virtual unsigned idleSlaves() = 0;
-  /// Returns the child's ticket.
-  virtual TaskId offer(TaskRequest Child) = 0;
-  virtual void withdraw(TaskId Ticket) = 0;
-  /// Nothing if no slave ran it. It is cancelled once its reads so far are `Stale`.
-  virtual std::optional<TaskResult> await(TaskId Ticket, bool (*Stale)(std::span<const Patch>)) = 0;
 };
 
 /// Before each task.

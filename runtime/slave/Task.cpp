@@ -1,12 +1,13 @@
 #include "slave/Task.h"
 
 #include "memory/Mailbox.h"
+#include "platform/Mappings.h"
+#include "platform/ProgramState.h"
 #include "slave/Submaster.h"
 #include "verify/Claims.h"
 
 #include <algorithm>
 #include <csetjmp>
-#include <sys/mman.h>
 #include <utility>
 
 char *specc_log_cursor;
@@ -39,7 +40,8 @@ void recordWatched(const TaskRequest &Request, TaskResult &Result) {
 
 void runSteps(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
   auto *Box = Code == Request.Code ? pointerTo<Mailbox>(Request.Mailbox) : nullptr;
-  while (Result.Begun < Request.Count && Result.Exit == SPECC_UNFINISHED) {
+  while (Result.Begun < std::min(Request.Count, Request.StopAfter) &&
+         Result.Exit == SPECC_UNFINISHED) {
     if (Request.Singles != 0 && Result.Begun == Request.Count - Request.Singles)
       recordWatched(Request, Result);
     uint64_t Next = Request.stepAfter(Result.Begun);
@@ -112,8 +114,7 @@ void dropDeadArenaBytes(TaskResult &Result, Extent Arena) {
 bool prepareForTasks(View &Memory) {
   CurrentTask = new TaskState;
   OwnLog = reserve(layout::LogSlotSize);
-  return OwnLog && mprotect(OwnLog + LogCapacity, PageSize, PROT_NONE) == 0 &&
-         CurrentTask->Memory.prepare(Memory);
+  return OwnLog && guardPageAt(OwnLog + LogCapacity) && CurrentTask->Memory.prepare(Memory);
 }
 
 TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
@@ -124,7 +125,7 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   Task.Effects.clear();
   Task.UsesRandom = Task.UsesRand48 = Task.UsesStandardStreams = false;
   Log = Request.LogSlot != 0 ? pointerTo(Request.LogSlot) : OwnLog;
-  if (Request.LogSlot != 0 && mprotect(Log + LogCapacity, PageSize, PROT_NONE) != 0)
+  if (Request.LogSlot != 0 && !guardPageAt(Log + LogCapacity))
     std::abort();
   std::ranges::copy(Request.Log, Log);
   specc_log_cursor = Log;
@@ -137,7 +138,8 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
     Task.Memory.collectWrites(Result.Writes, Result.Sums);
     Result.Allocations = Task.Heap.survivors();
     Result.Effects = Task.Effects;
-    Result.Children = delegatedTasks();
+    if (Request.Delegates)
+      Result.Children = delegatedTasks();
     Result.LogSize = specc_log_cursor - Log;
     if (Request.Log.empty() && Request.LogSlot == 0)
       Result.Log.assign(Log, specc_log_cursor);
@@ -150,11 +152,29 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   if (Result.How != Outcome::Cancelled && Result.How != Outcome::Overflow)
     Result.Reads = Task.Memory.reads();
   dropDeadArenaBytes(Result, Request.Arena);
+  Result.Lines = Result.Reads.size() + Result.Writes.size();
   if (specc_program_v1.verifies != 0)
     Result.Untracked = takeClaims();
   Task.Memory.undo();
   Result.Duration = now() - Start;
   Result.MoveDuration = now() - End;
+  return Result;
+}
+
+TaskResult runTaskHere(const TaskRequest &Request, const RegionStart &Region,
+                       const ExtentSet &Areas) {
+  static View Own;
+  Own.standFor(Areas);
+  size_t ProgramsBase = segmentBase();
+  static bool Prepared = prepareForTasks(Own);
+  TaskResult Result{.Id = Request.Id, .How = Outcome::Ended, .Why = "finds no room to track it"};
+  if (Prepared && setSegmentBase(layout::ShadowOffset)) {
+    // Reading through a window would open a stream in the program's process.
+    CurrentTask->Region = {.Modes = Region.Modes, .UsesGlibcMalloc = Region.UsesGlibcMalloc};
+    Result = runTask(Request, Request.Code);
+    ProgramState::useRuntimeModes();
+  }
+  setSegmentBase(ProgramsBase);
   return Result;
 }
 
@@ -210,6 +230,11 @@ SPECC_COLD void specc_add_4(void *Where, unsigned long Size, unsigned Site) {
 
 SPECC_COLD void specc_add_8(void *Where, unsigned long Size, unsigned Site) {
   CurrentTask->Memory.add(addressOf(Where), Size, 8, Site);
+}
+
+SPECC_COLD void specc_range(void *Where, unsigned long Size, unsigned Site, unsigned Kind,
+                            unsigned Number) {
+  CurrentTask->Memory.range(addressOf(Where), Size, Site, Kind, Number);
 }
 
 void specc_end_task(const char *Why) { endTask(Outcome::Ended, Why); }

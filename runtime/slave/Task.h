@@ -34,6 +34,11 @@ bool prepareForTasks(View &Memory);
 /// Runs `Code` on the request's inputs, and leaves memory as it was.
 TaskResult runTask(const TaskRequest &Request, specc_task *Code);
 
+/// In the master, whose memory is as it was afterwards. Nothing contains a crash, so only for a
+/// task that starts from the program's real state.
+TaskResult runTaskHere(const TaskRequest &Request, const RegionStart &Region,
+                       const ExtentSet &Areas);
+
 /// Abandons the running task. Safe in a signal handler.
 [[noreturn]] void endTask(Outcome How, const char *Why, uint64_t Detail = 0);
 

@@ -6,8 +6,11 @@
 #include "slave/Task.h"
 
 #include <algorithm>
+#include <bit>
 #include <ranges>
 #include <utility>
+
+specc_permit specc_permits[4][SPECC_PERMITS];
 
 namespace specc {
 namespace {
@@ -83,6 +86,29 @@ ByteMask lineMask(Address Line, uint8_t Bit) {
   return Mask;
 }
 
+unsigned missingIn(Address Sixteen, uint8_t Bit) {
+  __m128i Shadow = _mm_loadu_si128(reinterpret_cast<__m128i *>(shadowOf(Sixteen)));
+  return ~_mm_movemask_epi8(_mm_slli_epi64(Shadow, 7 - __builtin_ctz(Bit))) & 0xffff;
+}
+
+/// Where the bytes with that bit end, going up or down. It may stop once it is past the limit.
+Address permittedUpTo(Address From, Address Limit, uint8_t Bit) {
+  for (; From < Limit; From += 16)
+    if (unsigned Missing = missingIn(From, Bit))
+      return From + std::countr_zero(Missing);
+  return From;
+}
+Address permittedDownTo(Address From, Address Limit, uint8_t Bit) {
+  for (; From > Limit; From -= 16)
+    if (unsigned Missing = missingIn(From - 16, Bit))
+      return From - std::countl_zero(uint16_t(Missing));
+  return From;
+}
+
+bool isPermitted(Address Where, size_t Size, uint8_t Bit) {
+  return Size > LineSize / 2 && permittedUpTo(Where, Where + Size, Bit) - Where >= Size;
+}
+
 /// For memory that is the same in every task, or the task's own.
 void permitForGood(Address Where, size_t Size, Extent Within, uint8_t Permission) {
   Address Begin = std::max(alignDown(Where, 256), Within.Begin);
@@ -125,7 +151,8 @@ void Tracker::begin(std::span<const Patch> Inputs, Address NewSuspect, Extent St
 bool Tracker::isShared(Address Where, size_t Size, bool Writing) {
   if (Size == 0)
     return false;
-  if (Inherited.contains(Where, Size))
+  bool IsPinned = Where % LineSize + Size <= LineSize && Where >= BoundEnd && indexOf(Where) != 0;
+  if (IsPinned || Inherited.contains(Where, Size))
     return true;
   if (layout::TaskMemory.contains(Where, Size)) {
     if (Size <= LineSize) // Longer ranges have no inline test to satisfy.
@@ -143,17 +170,6 @@ bool Tracker::isShared(Address Where, size_t Size, bool Writing) {
     endTask(Outcome::Ended, "touches a library's variable or a shared mapping, or crashes");
   if (Size <= LineSize)
     permitForGood(Where, Size, Constants, SPECC_MAY_READ);
-  return false;
-}
-
-bool Tracker::isKnown(Address Where, size_t Size, uint8_t Permission) {
-  if (Size <= LineSize / 2)
-    return false;
-  KnownRange &Entry = Known[(Where + Permission) * 0x9e3779b97f4a7c15 >> 56];
-  if (Entry.Where == Where && Entry.Size >= Size && Entry.Task == TaskNumber &&
-      Entry.Permission == Permission)
-    return true;
-  Entry = {Where, Size, TaskNumber, Permission};
   return false;
 }
 
@@ -192,10 +208,29 @@ void Tracker::blame(Address Word, uint64_t Bytes, unsigned Site, bool Writing) {
     Entry.ReadSite = Site;
 }
 
-template <typename Visitor> void Tracker::visitWords(Address Where, size_t Size, Visitor Visit) {
+/// Marks the whole lines at the start of a range that the task has not touched. Returns their size.
+size_t Tracker::markFreshLines(Address Where, size_t Size, uint8_t Bits, unsigned Site) {
+  uint64_t Pattern = withSummaries(AllBytes * Bits);
+  Address Line = Where;
+  for (; Where + Size - Line >= LineSize && indexOf(Line) == 0 &&
+         Line != alignDown(Suspect, LineSize);
+       Line += LineSize) {
+    pin(Line);
+    std::fill_n(&shadowWordOf(Line), LineSize / 8, Pattern);
+    (Bits == Read ? Lines[LineCount - 1].ReadSite : Lines[LineCount - 1].WriteSite) = Site;
+  }
+  return Line - Where;
+}
+
+/// `Fresh`: what the bytes of an untouched line become, or 0 if each word must be visited.
+template <typename Visitor>
+void Tracker::visitWords(Address Where, size_t Size, uint8_t Fresh, unsigned Site, Visitor Visit) {
   Address End = Where + Size;
   uint64_t Touched = AllBytes << Where % 8 * 8;
   for (Address Word = alignDown(Where, 8); Word < End; Word += 8) {
+    if (Fresh != 0 && Word % LineSize == 0 && Touched == AllBytes && End - Word >= LineSize &&
+        (Word += markFreshLines(Word, End - Word, Fresh, Site)) == End)
+      break;
     if (End - Word < 8)
       Touched &= AllBytes >> (8 - (End - Word)) * 8;
     uint64_t Shadow = shadowWordOf(Word);
@@ -208,9 +243,9 @@ template <typename Visitor> void Tracker::visitWords(Address Where, size_t Size,
 }
 
 void Tracker::read(Address Where, size_t Size, unsigned Site) {
-  if (!isShared(Where, Size, false) || isKnown(Where, Size, SPECC_MAY_READ))
+  if (!isShared(Where, Size, false) || isPermitted(Where, Size, SPECC_MAY_READ))
     return;
-  visitWords(Where, Size, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
+  visitWords(Where, Size, Read, Site, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
     uint64_t Fresh = Touched & ~bytesWith(Shadow, SPECC_MAY_READ);
     if (Fresh == 0)
       return;
@@ -222,9 +257,9 @@ void Tracker::read(Address Where, size_t Size, unsigned Site) {
 }
 
 void Tracker::write(Address Where, size_t Size, unsigned Site) {
-  if (!isShared(Where, Size, true) || isKnown(Where, Size, SPECC_MAY_WRITE))
+  if (!isShared(Where, Size, true) || isPermitted(Where, Size, SPECC_MAY_WRITE))
     return;
-  visitWords(Where, Size, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
+  visitWords(Where, Size, Written, Site, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
     settleSums(Shadow, Touched);
     Shadow |= Touched * Written;
     if (Suspect != 0)
@@ -239,9 +274,9 @@ void Tracker::add(Address Where, size_t Size, size_t Width, unsigned Site) {
     return;
   }
   uint8_t Permission = Width == 4 ? SPECC_MAY_ADD_4 : SPECC_MAY_ADD_8;
-  if (!isShared(Where, Size, true) || isKnown(Where, Size, Permission))
+  if (!isShared(Where, Size, true) || isPermitted(Where, Size, Permission))
     return;
-  visitWords(Where, Size, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
+  visitWords(Where, Size, 0, Site, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
     uint64_t Fresh = Touched & ~bytesWith(Shadow, Permission);
     if ((Shadow & Fresh * OwnBits) == 0) {
       Shadow |= Fresh * Permission;
@@ -252,6 +287,49 @@ void Tracker::add(Address Where, size_t Size, size_t Width, unsigned Site) {
     if (Suspect != 0)
       blame(Word, Touched, Site, true);
   });
+}
+
+void Tracker::range(Address Where, size_t Size, unsigned Site, unsigned Kind, unsigned Number) {
+  constexpr size_t LargeRange = 4 * KiB;
+  if (Size == 0)
+    return;
+  specc_permit &Permit = specc_permits[Kind][Number];
+  Extent Old{Permit.begin, Permit.begin + Permit.size};
+  auto Grant = [&](Extent Covered) {
+    if (Permit.size == 0)
+      Permits.push_back(&Permit);
+    Permit = {Covered.Begin, Covered.size()};
+  };
+  for (Extent Each : std::span(Large[Kind]).first(NextLarge == 0 ? 0 : Large[Kind].size()))
+    if (Each.contains(Where, Size))
+      return Grant(Each);
+  if (Extent Own{layout::TaskStack.Begin, Inherited.Begin}; Own.contains(Where, Size))
+    return Grant(Own);
+  if (layout::PrivateHeap.contains(Where, Size))
+    return Grant(layout::PrivateHeap);
+
+  auto Bit = uint8_t(1 << Kind);
+  // Looking around costs about as much as looking at the range.
+  size_t Reach = Size + 4 * LineSize;
+  Address End = permittedUpTo(Where, Where + Size + Reach, Bit);
+  if (End - Where < Size) {
+    if (Bit >= SPECC_MAY_ADD_4)
+      add(Where, Size, Bit, Site);
+    else
+      Bit == SPECC_MAY_READ ? read(Where, Size, Site) : write(Where, Size, Site);
+    End = Where + Size;
+  }
+  Extent Covered{Where, End};
+  if (Old.End < Where || Old.Begin > End)
+    Covered.Begin = permittedDownTo(Where, Where - std::min(Reach, Where - PageSize), Bit);
+  if (Old.End >= Covered.Begin && Old.Begin <= End)
+    Covered = {std::min(Old.Begin, Covered.Begin), std::max(Old.End, End)};
+  Grant(Covered);
+  if (Size >= LargeRange) {
+    Large[Kind][NextLarge++ % Large[Kind].size()] = Covered;
+    if (Bit == SPECC_MAY_WRITE)
+      Large[0][NextLarge % Large[0].size()] = Covered;
+  }
 }
 
 std::vector<Patch> Tracker::reads() const {
@@ -297,8 +375,14 @@ void Tracker::collectWrites(std::vector<Patch> &Writes, std::vector<Sum> &Sums) 
 
 void Tracker::undo() {
   for (const PinnedLine &Entry : std::span(Lines, LineCount)) {
-    // A page that was only read must not be copied.
-    if (std::memcmp(pointerTo(Entry.Line), Entry.Before.data(), LineSize) != 0)
+    // In the master, the library's `malloc` may have changed other bytes of the line. Elsewhere, a
+    // page that was only read must not be copied.
+    if (Memory->isMaster())
+      Patch{Entry.Line,
+            lineMask(Entry.Line, SPECC_MAY_ADD_4) | lineMask(Entry.Line, SPECC_MAY_ADD_8), 0,
+            Entry.Before}
+          .apply();
+    else if (std::memcmp(pointerTo(Entry.Line), Entry.Before.data(), LineSize) != 0)
       std::memcpy(pointerTo(Entry.Line), Entry.Before.data(), LineSize);
     std::memset(shadowOf(Entry.Line), 0, LineSize);
     indexOf(Entry.Line) = 0;
@@ -306,6 +390,11 @@ void Tracker::undo() {
   for (const Patch &Original : std::views::reverse(Replaced))
     storeInView(Original);
   Replaced.clear();
+  for (specc_permit *Each : Permits)
+    *Each = {};
+  Permits.clear();
+  if (std::exchange(NextLarge, 0) != 0)
+    Large = {};
   LineCount = 0;
 }
 

@@ -9,6 +9,7 @@
 #define SPECC_RUNTIME_SLAVE_TRACKER_H
 
 #include "slave/View.h"
+#include "specc/abi.h"
 
 namespace specc {
 
@@ -27,6 +28,9 @@ public:
   void read(Address Where, size_t Size, unsigned Site);
   void write(Address Where, size_t Size, unsigned Site);
   void add(Address Where, size_t Size, size_t Width, unsigned Site);
+
+  /// Any of those three, after which the permit covers the range and what it can of its neighbours.
+  void range(Address Where, size_t Size, unsigned Site, unsigned Kind, unsigned Number);
 
   /// Makes the line safe to look at, without counting as a read.
   void peek(Address Where);
@@ -53,19 +57,12 @@ private:
     LineBytes Before;
   };
 
-  /// A large range that needs no second walk through the shadow.
-  struct KnownRange {
-    Address Where;
-    size_t Size;
-    uint64_t Task;
-    uint8_t Permission;
-  };
-
   bool isShared(Address Where, size_t Size, bool Writing);
-  bool isKnown(Address Where, size_t Size, uint8_t Permission);
+  size_t markFreshLines(Address Where, size_t Size, uint8_t Bits, unsigned Site);
   void pin(Address Line);
   void blame(Address Word, uint64_t Bytes, unsigned Site, bool Writing);
-  template <typename Visitor> void visitWords(Address Where, size_t Size, Visitor Visit);
+  template <typename Visitor>
+  void visitWords(Address Where, size_t Size, uint8_t Fresh, unsigned Site, Visitor Visit);
 
   View *Memory = nullptr;
   /// Of the loader's bytes among the program's variables.
@@ -76,7 +73,11 @@ private:
   Address Suspect = 0;
   Extent Inherited;
   uint64_t TaskNumber = 0;
-  std::array<KnownRange, 256> Known{};
+  /// The permits that are set.
+  std::vector<specc_permit *> Permits;
+  /// By kind: the last ranges that were so large that no look around a small one would find them.
+  std::array<std::array<Extent, 8>, std::size(specc_permits)> Large{};
+  size_t NextLarge = 0;
   /// What predicted inputs replaced.
   std::vector<Patch> Replaced;
   size_t TouchedPages = 0;

@@ -1,9 +1,9 @@
 #include "slave/View.h"
 
+#include "cluster/Pages.h"
 #include "platform/Clone.h"
 #include "platform/Image.h"
 #include "platform/Mappings.h"
-#include "transport/Pages.h"
 
 #include <utility>
 

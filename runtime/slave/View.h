@@ -7,9 +7,9 @@
 #ifndef SPECC_RUNTIME_SLAVE_VIEW_H
 #define SPECC_RUNTIME_SLAVE_VIEW_H
 
+#include "engine/Protocol.h"
 #include "memory/ExtentSet.h"
 #include "memory/Patch.h"
-#include "transport/Protocol.h"
 
 #include <functional>
 
@@ -42,6 +42,14 @@ public:
   void update(const Changes &Committed);
   /// For a local one: reads a page again.
   void refresh(Address Page);
+  /// In the master, which has it all.
+  void standFor(const ExtentSet &Given) {
+    IsMaster = true;
+    Areas = Given;
+    Recent = {};
+  }
+
+  bool isMaster() const { return IsMaster; }
   bool isLocal() const { return Local; }
   /// Whether a fault was only for memory that had not been fetched yet.
   bool resolveFault(Address Where);
@@ -50,6 +58,7 @@ public:
 private:
   void drop(Extent Range);
 
+  bool IsMaster = false;
   bool Local = false;
   bool HoldsSnapshot = false;
   Fetcher Fetch;

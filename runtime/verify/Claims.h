@@ -6,7 +6,7 @@
 #ifndef SPECC_RUNTIME_VERIFY_CLAIMS_H
 #define SPECC_RUNTIME_VERIFY_CLAIMS_H
 
-#include "transport/Protocol.h"
+#include "engine/Protocol.h"
 
 #include <unordered_map>
 
@@ -20,6 +20,7 @@ class ClaimAudit {
 public:
   explicit ClaimAudit(unsigned Block) : Block(Block) {}
 
+  void restart() { *this = ClaimAudit(Block); }
   /// Ends the program if a claim is false.
   void check(const TaskResult &Result);
   /// A tail runs after the heads of later iterations, so they must keep apart.

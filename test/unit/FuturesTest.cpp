@@ -1,4 +1,4 @@
-#include "scheduling/Futures.h"
+#include "engine/Futures.h"
 
 #include <algorithm>
 #include <bit>
@@ -33,7 +33,7 @@ struct Machine {
     std::vector<unsigned> Started;
     for (const Scheduler::Action &Next : Tree.takeActions())
       if (Next.What == Kind::Start)
-        Started.push_back(Tree[Next.Piece].Stage);
+        Started.push_back(Tree[Next.Place].Stage);
     return Started;
   }
 

@@ -1,4 +1,4 @@
-#include "inplace/Reach.h"
+#include "inplace/AccessSet.h"
 #include "platform/Arenas.h"
 #include "slave/TaskHeap.h"
 
@@ -22,9 +22,9 @@ TEST(Patch, TouchesOnlyItsOwnBytes) {
   EXPECT_EQ(Word.differencesFrom(Line.data()), 0U);
 }
 
-TEST(Hull, TellsColumnsApart) {
-  Hull Left;
-  Hull Right;
+TEST(StridedInterval, TellsColumnsApart) {
+  StridedInterval Left;
+  StridedInterval Right;
   for (Address Column = 0; Column < 10; ++Column)
     (Column < 5 ? Left : Right).add(MiB + 8 * Column, 8, 80, 100);
   EXPECT_FALSE(Left.overlaps(Right));
@@ -32,11 +32,11 @@ TEST(Hull, TellsColumnsApart) {
   EXPECT_TRUE(Left.overlaps(Right));
 }
 
-TEST(Hull, NeverMissesAnOverlap) {
+TEST(StridedInterval, NeverMissesAnOverlap) {
   std::mt19937 Dice(1);
   int Apart = 0;
   for (int Trial = 0; Trial < 20'000; ++Trial) {
-    std::array<Hull, 2> Hulls;
+    std::array<StridedInterval, 2> Hulls;
     std::array<std::set<Address>, 2> Bytes;
     for (unsigned Sweep = 0; Sweep < 4; ++Sweep) {
       Address First = MiB + Dice() % 300;
@@ -56,11 +56,11 @@ TEST(Hull, NeverMissesAnOverlap) {
   EXPECT_GT(Apart, 1000);
 }
 
-TEST(Reach, NeverMissesAnOverlapAndSeesMoreThanItsHull) {
+TEST(AccessSet, NeverMissesAnOverlapAndSeesMoreThanItsHull) {
   std::mt19937 Dice(1);
   int ApartByPieces = 0;
   for (int Trial = 0; Trial < 20'000; ++Trial) {
-    std::array<Reach, 2> Reaches;
+    std::array<AccessSet, 2> Reaches;
     std::array<std::set<Address>, 2> Bytes;
     for (unsigned Sweep = 0; Sweep < 10; ++Sweep) {
       Address First = MiB + 4 * (Dice() % 12) + 120 * (Dice() % 4);
@@ -71,7 +71,7 @@ TEST(Reach, NeverMissesAnOverlapAndSeesMoreThanItsHull) {
       for (uint64_t Byte = 0; Byte < Size * Count; ++Byte)
         Bytes[Sweep % 2].insert(First + Byte / Size * Stride + Byte % Size);
     }
-    std::ranges::for_each(Reaches, &Reach::close);
+    std::ranges::for_each(Reaches, &AccessSet::close);
     if (long Budget = 1000; Reaches[0].overlaps(Reaches[1], Budget))
       continue;
     ApartByPieces += Reaches[0].hull().overlaps(Reaches[1].hull()) ? 1 : 0;

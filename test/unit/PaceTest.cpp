@@ -1,4 +1,4 @@
-#include "scheduling/Pace.h"
+#include "policy/Pace.h"
 
 #include <gtest/gtest.h>
 

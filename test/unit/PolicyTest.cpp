@@ -1,6 +1,6 @@
-#include "prediction/ValuePredictor.h"
-#include "scheduling/Payoff.h"
-#include "scheduling/TaskSizer.h"
+#include "policy/Backoff.h"
+#include "policy/TaskSizer.h"
+#include "policy/ValuePredictor.h"
 
 #include <gtest/gtest.h>
 
@@ -56,8 +56,8 @@ TEST(TaskSizer, GrowsShrinksAndTapers) {
   EXPECT_LT(Sizer.next(std::nullopt, 2), Grown);
 }
 
-TEST(Payoff, WaitsLongerAfterEachLoss) {
-  Payoff Account;
+TEST(Backoff, WaitsLongerAfterEachLoss) {
+  Backoff Account;
   std::array<Seconds, 2> Waits{};
   for (Seconds &Wait : Waits) {
     Account.noteParallel(100, 0.01, 0.02);
@@ -71,8 +71,8 @@ TEST(Payoff, WaitsLongerAfterEachLoss) {
   EXPECT_NEAR(Waits[1], 2 * Waits[0], 1e-9);
 }
 
-TEST(Payoff, ResumesAtOnceIfIterationsHadOnlyGrownLonger) {
-  Payoff Account;
+TEST(Backoff, ResumesAtOnceIfIterationsHadOnlyGrownLonger) {
+  Backoff Account;
   Account.noteParallel(100, 0.01, 0.02);
   Account.suspend(10, false);
   EXPECT_GT(Account.resumesAt(), 10);

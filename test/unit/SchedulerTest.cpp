@@ -1,4 +1,4 @@
-#include "scheduling/Scheduler.h"
+#include "engine/Scheduler.h"
 
 #include <gtest/gtest.h>
 #include <random>
@@ -40,7 +40,7 @@ TEST(Scheduler, TheOldestEvictsTheYoungestAndSparesTheRest) {
   ASSERT_EQ(Actions.size(), 2U);
   EXPECT_EQ(Actions[0].What, Kind::Cancel);
   EXPECT_EQ(Actions[0].Attempt, Youngest);
-  EXPECT_EQ(Actions[1].Piece, 0U);
+  EXPECT_EQ(Actions[1].Place, 0U);
   EXPECT_TRUE(Schedule.slaveOf(1));
   EXPECT_FALSE(Schedule.finish(Youngest));
 }
@@ -82,7 +82,7 @@ private:
     for (const Scheduler::Action &Next : Schedule.takeActions()) {
       std::deque<Job> &Queue = Queues[Next.Slave];
       if (Next.What == Kind::Start)
-        Queue.push_back({Next.Attempt, Next.Piece != Schedule.oldest() && Dice() % 10 == 0});
+        Queue.push_back({Next.Attempt, Next.Place != Schedule.oldest() && Dice() % 10 == 0});
       else
         std::erase_if(Queue, [&](const Job &Each) { return Each.Attempt == Next.Attempt; });
     }
@@ -95,7 +95,7 @@ private:
     if (std::optional<unsigned> Slave = Schedule.slaveOf(Oldest)) {
       // A slave reports only on the attempt that it is running.
       const Job &Running = Queues[*Slave].front();
-      if (Running.Endless && Schedule.pieceOf(Running.Attempt) == Oldest)
+      if (Running.Endless && Schedule.positionOf(Running.Attempt) == Oldest)
         Schedule.redo(Oldest);
     } else if (Schedule.isFinished(Oldest) && Dice() % 8 == 0) {
       Schedule.dropFrom(Oldest + Dice() % 2);

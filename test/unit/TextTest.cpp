@@ -1,6 +1,6 @@
+#include "engine/Protocol.h"
 #include "library/Conversion.h"
 #include "support/Settings.h"
-#include "transport/Protocol.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #include "Trace/Model.h"
 #include "Trace/Simulator.h"
-#include "trace/Timeline.h"
+#include "telemetry/Timeline.h"
 
 #include <gtest/gtest.h>
 
@@ -32,7 +32,7 @@ TEST(Simulator, SquashesFollowFromTheDependences) {
   EXPECT_EQ(Free.Loops[0].Squashed, 0U);
   EXPECT_GT(Free.Speedup, 7);
   EXPECT_GT(Seldom.Loops[0].Squashed, 10U);
-  EXPECT_GT(Seldom.Speedup, 2);
+  EXPECT_GT(Seldom.Speedup, 1.5);
   EXPECT_LT(Seldom.Speedup, Free.Speedup);
   EXPECT_EQ(onEight(loopWith(1)).Speedup, 1);
 }

@@ -1,0 +1,348 @@
+#include "cluster/Cluster.h"
+
+#include "memory/CommitClock.h"
+#include "memory/Mailbox.h"
+#include "platform/Clone.h"
+#include "platform/Image.h"
+#include "platform/Launch.h"
+#include "platform/Mappings.h"
+#include "slave/Slave.h"
+#include "slave/Task.h"
+
+#include <algorithm>
+#include <clocale>
+#include <cstdio>
+#include <utility>
+
+namespace specc {
+namespace {
+
+/// MPI reports neither a spawn that hangs nor a rank that dies.
+constexpr Seconds LongestRemoteStart = 20;
+constexpr Seconds LongestSilence = 3;
+
+std::string slavePath() {
+  std::string Master = executablePath();
+  return Master.substr(0, Master.rfind('/') + 1) + specc_program_v1.slave_path;
+}
+
+} // namespace
+
+void Cluster::adoptLaunched(int CompanionSocket) {
+  Launched = true;
+  StartedAt = now();
+  Members.resize(Config.Slaves);
+  Channels.push_back(std::make_unique<Channel>(CompanionSocket));
+}
+
+void Cluster::launchCompanion() {
+  StartedAt = now();
+  Members.resize(Config.Slaves);
+  int Socket = launch({slavePath(), "--companion", std::to_string(Config.Slaves), Config.HostFile});
+  if (Socket < 0)
+    return fail("cannot start " + slavePath() + ": " + std::strerror(errno));
+  Channels.push_back(std::make_unique<Channel>(Socket));
+}
+
+/// A clone is made only when it gets a task, so one that was lost can always be had again.
+void Cluster::enlistClones() {
+  Members.resize(Config.Slaves);
+  while (Channels.size() < Members.size())
+    Channels.push_back(std::make_unique<Channel>(-1));
+  for (unsigned Slave = 0; Slave < Members.size(); ++Slave)
+    if (std::exchange(Members[Slave].Now, Member::State::Ready) != Member::State::Ready)
+      Schedule.addSlave(Slave);
+  MostAnswered = Config.Slaves;
+}
+
+Seconds Cluster::costOfCloning() const {
+  constexpr Seconds Fixed = 0.3e-3;
+  // For the page tables, and for the master's faults on the share of its pages that it writes
+  // again.
+  constexpr Seconds PerByte = 50e-12;
+  return Fixed + PerByte * double(residentBytes());
+}
+
+Seconds Cluster::costOfStarting() const {
+  return isRemote() || (!Channels.empty() && !Channels.front()->closed()) ? 0 : costOfCloning();
+}
+
+/// An old clone can fetch what it needs, but not what lies among a library's variables.
+bool Cluster::needsClone(unsigned Slave) const {
+  constexpr double NegligibleShare = 0.01;
+  const Member &Old = Members[Slave];
+  if (Channels[Slave]->closed())
+    return true;
+  if (!Router.isIdle(Slave))
+    return false;
+  return Old.IsWorn ||
+         (!Old.KnowsRegion &&
+          (Old.Locale != Region.Locale || (Old.Yields && !Region.Yields) ||
+           !image().UsesGlibcMalloc || costOfCloning() < NegligibleShare * RegionLength));
+}
+
+void Cluster::makeClones(unsigned Slave) {
+  std::vector<unsigned> Wanted{Slave};
+  for (unsigned Other = 0; RegionNeeds != Demand::One && Other < Members.size(); ++Other)
+    if (Other != Slave && !Members[Other].KnowsRegion && Router.isIdle(Other) &&
+        Members[Other].Now == Member::State::Ready)
+      Wanted.push_back(Other);
+  Space.noteChange();
+  Snapshot Taken{Space.areas(), Space.inherited()};
+  std::vector<int> Sockets =
+      cloneSlaves(Wanted.size(), Space.sharedMappings(), [Taken] { runLocalSlave(Taken); });
+  if (Sockets.empty())
+    return fail(std::string("the kernel refuses a snapshot: ") + std::strerror(errno));
+  // A clone keeps each page that it has touched, and the old contents of those that the master has.
+  constexpr size_t AlwaysAllowed = 16 * MiB;
+  constexpr size_t Share = 8;
+  Region.MostOwnBytes = std::max(AlwaysAllowed, residentBytes() / Share / Members.size());
+  Region.Commits = CommitCount;
+  for (size_t Index = 0; Index < Wanted.size(); ++Index) {
+    Channels[Wanted[Index]] = std::make_unique<Channel>(Sockets[Index]);
+    Members[Wanted[Index]] = {.Now = Member::State::Ready,
+                              .KnowsRegion = true,
+                              .AreasVersion = Space.version(),
+                              .HoldsView = true,
+                              .Locale = Region.Locale,
+                              .Yields = Region.Yields,
+                              // Its socket is closed by now, so the old one starts no further task.
+                              .HasDouble = Mailbox::of(Wanted[Index]).Busy != 0};
+    send(Wanted[Index], encode(MessageKind::Begin, Region));
+  }
+}
+
+size_t Cluster::count(Member::State Wanted) const {
+  return std::ranges::count(Members, Wanted, &Member::Now);
+}
+
+bool Cluster::ready(Seconds Patience) {
+  if (!Failed && !Space.prepare(isRemote() ? 1 : Config.Slaves))
+    fail(std::string("cannot reserve the address space that slaves need: ") + std::strerror(errno));
+  if (!Failed && !isRemote())
+    enlistClones();
+  else if (!Failed && Members.empty())
+    launchCompanion();
+  for (Seconds Limit = now() + Patience; !Failed; wait(std::min(Limit - now(), 0.1))) {
+    while (receive()) // Left over from the last region.
+      ;
+    if (count(Member::State::Starting) == 0 || now() >= Limit)
+      break;
+  }
+  if (!Failed && count(Member::State::Lost) == Members.size()) {
+    if (MostAnswered == 0)
+      fail("MPI could not start the slaves");
+    Failed = true;
+  }
+  return !Failed && count(Member::State::Ready) >= (Config.forced() ? 1 : 2);
+}
+
+void Cluster::fail(const std::string &Why) {
+  // The user who names remote slaves expects them. Otherwise the output must not show it.
+  if (!Failed && isRemote())
+    warn(Why + "; running sequentially");
+  Failure = Failed ? Failure : Why;
+  disband();
+  Failed = true;
+}
+
+void Cluster::disband() {
+  for (unsigned Slave = 0; Slave < Members.size(); ++Slave) {
+    Schedule.loseSlave(Slave);
+    Router.noteLoss(Slave);
+  }
+  Members.clear();
+  Channels.clear();
+  Failed |= Launched;
+}
+
+void Cluster::greet(unsigned Slave, const SlaveIdentity &Theirs) {
+  if (!Identity)
+    Identity = SlaveIdentity::ofThisProcess();
+  std::string Name = "slave " + std::to_string(Slave) + " on " + Theirs.Host.data();
+  if (Theirs.BuildId != Identity->BuildId)
+    return fail(Name + " is from another build");
+  if (Theirs.MathFingerprint != Identity->MathFingerprint) {
+    warn(Name + " is not used: its maths library gives other results");
+    return lose(Slave);
+  }
+  Members[Slave].Now = Member::State::Ready;
+  Schedule.addSlave(Slave);
+  MostAnswered = std::max<unsigned>(MostAnswered, count(Member::State::Ready));
+}
+
+void Cluster::refuse(unsigned Slave, const std::string &Why) {
+  lose(Slave);
+  if (!isRemote() || count(Member::State::Lost) == Members.size())
+    fail("a slave " + Why);
+}
+
+void Cluster::lose(unsigned Slave) {
+  Members[Slave] = {Member::State::Lost};
+  Schedule.loseSlave(Slave);
+  Router.noteLoss(Slave);
+  if (!isRemote())
+    Channels[Slave]->close();
+}
+
+void Cluster::send(unsigned Slave, Message Outgoing) {
+  if (Slave >= Members.size() || Members[Slave].Now != Member::State::Ready)
+    return;
+  Outgoing.Slave = Slave;
+  Channels[isRemote() ? 0 : Slave]->send(std::move(Outgoing));
+}
+
+void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows, Seconds Length,
+                          Demand Needed) {
+  Region = {Modes,
+            std::move(Windows),
+            std::setlocale(LC_ALL, nullptr),
+            image().UsesGlibcMalloc,
+            Needed == Demand::AllBesideMaster && !Config.forced(),
+            CommitCount,
+            Region.MostOwnBytes};
+  RegionLength = Length;
+  RegionNeeds = Needed;
+  if (Needed == Demand::AllBesideMaster && Members.size() > 1) {
+    Members.back().Now = Member::State::Lost; // Until the next region.
+    Schedule.loseSlave(Members.size() - 1);
+  }
+  for (Member &Each : Members)
+    Each.KnowsRegion = false;
+  Commits.clear();
+  Space.noteChange();
+  if (!Space.fitsShadow())
+    fail("the program's memory lies where slaves cannot track it");
+}
+
+void Cluster::endRegion() {
+  if (std::exchange(LongestLog, 0) > 2 * TaskSizer::UsualLog)
+    Space.releaseLogs();
+  for (unsigned Slave = 0; Slave < Members.size() && !isRemote(); ++Slave)
+    if (Router.isIdle(Slave) && std::exchange(Members[Slave].HoldsView, false)) {
+      Members[Slave].KnowsRegion = false;
+      send(Slave, {MessageKind::End, Slave, {}});
+    }
+}
+
+void Cluster::publish(std::span<const Patch> Writes) {
+  if (isRemote())
+    return Commits.note(Writes);
+  ++CommitCount;
+  for (const Patch &Write : Writes)
+    lastCommitTo(Write.Line).store(CommitCount, std::memory_order_release);
+}
+
+void Cluster::cloneIfDue(unsigned Slave) {
+  if (Slave < Members.size() && !isRemote() && needsClone(Slave))
+    makeClones(Slave);
+}
+
+Address Cluster::takeLogSlot(unsigned Slave) {
+  cloneIfDue(Slave);
+  if (Slave >= Members.size() || isRemote() || Members[Slave].HasDouble)
+    return 0;
+  for (size_t Slot = 0; Slot < layout::LogSlotsPerSlave; ++Slot)
+    if (Address Where =
+            layout::Logs + (Slave * layout::LogSlotsPerSlave + Slot) * layout::LogSlotSize;
+        LogSlots.insert(Where).second)
+      return Where;
+  return 0;
+}
+
+void Cluster::start(unsigned Slave, TaskRequest &Request) {
+  if (Slave == Here) {
+    FromHere = encode(MessageKind::Result, runTaskHere(Request, Region, Space.areas()));
+    return;
+  }
+  cloneIfDue(Slave);
+  if (Slave >= Members.size())
+    return;
+  Member &Taker = Members[Slave];
+  Router.noteStart(Slave, Request);
+  Request.Mailbox = isRemote() ? 0 : addressOf(&Mailbox::of(Slave));
+  if (!std::exchange(Taker.KnowsRegion, true)) {
+    Region.Commits = CommitCount;
+    send(Slave, encode(MessageKind::Begin, Region));
+    Taker.Updated = Commits.latest();
+    Taker.AreasVersion = 0;
+    Taker.HoldsView = true;
+    Taker.Yields |= Region.Yields;
+  }
+  Request.Updates = Commits.since(Taker.Updated, CombinedLines);
+  Request.Areas = std::exchange(Taker.AreasVersion, Space.version()) != Space.version()
+                      ? Space.areas()
+                      : ExtentSet();
+  send(Slave, encode(MessageKind::Task, Request));
+}
+
+std::optional<SlaveLink::Progress> Cluster::hurry(unsigned Slave, TaskId Attempt) {
+  Mailbox &Box = Mailbox::of(Slave);
+  Box.Stop = Attempt;
+  return Box.Task == Attempt ? std::optional(Progress{Box.StartedAt, Box.Done}) : std::nullopt;
+}
+
+void Cluster::noteResult(unsigned Slave, const TaskResult &Result) {
+  LongestLog = std::max(LongestLog, Result.LogSize);
+  if (Slave < Members.size())
+    Members[Slave].IsWorn = Result.IsWorn;
+}
+
+void Cluster::cancel(unsigned Slave, TaskId Attempt) {
+  send(Slave, encode(MessageKind::Cancel, Attempt));
+  Router.noteEnd(Attempt);
+  if (Slave < Members.size())
+    Members[Slave].AskedAt = 0; // A cancelled task owes no answer.
+}
+
+void Cluster::check(unsigned Slave, TaskId) {
+  if (Slave >= Members.size() || Members[Slave].AskedAt != 0)
+    return;
+  Members[Slave].AskedAt = now();
+  send(Slave, {MessageKind::Check, Slave, {}});
+}
+
+std::optional<Message> Cluster::receive() {
+  if (FromHere)
+    return std::exchange(FromHere, std::nullopt);
+  for (unsigned Index = 0; Index < Channels.size(); ++Index) {
+    Channels[Index]->flush();
+    while (std::optional<Message> Arrived = Failed ? std::nullopt : Channels[Index]->receive()) {
+      unsigned Slave = isRemote() ? Arrived->Slave : Index;
+      if (Slave >= Members.size() || Members[Slave].Now == Member::State::Lost)
+        continue;
+      if (Arrived->Kind == MessageKind::Hello) {
+        greet(Slave, decode<SlaveIdentity>(*Arrived));
+      } else if (Arrived->Kind == MessageKind::Failure) {
+        refuse(Slave, decode<std::string>(*Arrived));
+      } else {
+        Members[Slave].AskedAt = 0;
+        Arrived->Slave = Slave;
+        if (!Router.handle(*Arrived))
+          return Arrived;
+      }
+    }
+  }
+  Seconds Now = now();
+  for (unsigned Slave = 0; Slave < Members.size(); ++Slave) {
+    const Member &Each = Members[Slave];
+    bool Overdue = Each.Now == Member::State::Starting
+                       ? Now - StartedAt > LongestRemoteStart
+                       : Each.AskedAt != 0 && Now - Each.AskedAt > LongestSilence;
+    bool HasGone =
+        isRemote() ? Channels.front()->closed() : Each.HoldsView && Channels[Slave]->closed();
+    if (Each.Now != Member::State::Lost && (Overdue || HasGone))
+      lose(Slave);
+  }
+  return std::nullopt;
+}
+
+void Cluster::wait(Seconds Limit) {
+  std::vector<pollfd> Interests;
+  Interests.reserve(Channels.size());
+  for (const std::unique_ptr<Channel> &Each : Channels)
+    Interests.push_back(Each->interest());
+  waitFor(Interests, Limit);
+}
+
+} // namespace specc

@@ -1,0 +1,295 @@
+#include "policy/NestPolicy.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace specc {
+namespace {
+
+constexpr Seconds LongestChunk = 1e-3;
+/// Sweeps and regions follow one another untimed, but now and then an entry keeps the comparison
+/// honest.
+constexpr unsigned EntriesPerSample = 16;
+
+/// The least remaining time for which a sweep can pay.
+constexpr Seconds ShortestSweep = 60e-6;
+
+/// Tracking costs an innermost loop more than this.
+constexpr Seconds ShortestIteration = 15e-9;
+
+/// The part of the whole run that one failed trial may be expected to take.
+constexpr double RiskShare = 0.02;
+
+Seconds shortestRegion(bool Remote) { return Remote ? ShortestRemoteRegion : ShortestLocalRegion; }
+
+} // namespace
+
+LoopPolicy::LoopPolicy(Nest &All, LoopHistory &Known, uint64_t Trips, Seconds Now)
+    : All(All), Known(Known), Trips(Trips), EnteredAt(Now), Chunk(Known.Loop.Innermost ? 256 : 1),
+      NeedsTiming(++Known.Entries % EntriesPerSample == 0 || Known.PerIteration == 0) {}
+
+uint64_t LoopPolicy::expectedIterations() const {
+  if (Done <= Trips && Trips != 0)
+    return Trips - Done;
+  return std::max(Done, Known.LastLength - std::min(Done, Known.LastLength));
+}
+
+bool LoopPolicy::hasLongIterations() const {
+  return Known.PerIteration == 0 || Known.PerIteration > LongestChunk;
+}
+
+Decision LoopPolicy::decide(Seconds Now, const Circumstances &Process) {
+  if (Owed != 0 || NeedsTiming)
+    return {Decision::Sequential, Owed != 0 ? Owed : Chunk};
+  if (std::optional<Decision> Sweep = planSweep(Now, Process)) {
+    Known.InPlace.resume();
+    return *Sweep;
+  }
+  // An entry's iterations may be nothing like the last one's, which only a loop that pays can risk.
+  bool Measured = Done != 0 || Known.Loop.ComparesTrips ||
+                  (Known.Paid.value_or(false) && (Trips != 0 || Known.Guessed));
+  if (!RegionRan && Measured && Now >= Known.OnSlaves.resumesAt())
+    if (std::optional<RegionTerms> Planned = planRegion(Now, Process)) {
+      // Beside a master that computes, it does no harm to go on trying.
+      Known.OnSlaves.resume(std::max(rival(), Planned->MasterComputes ? 1 : Backoff::LeastSpeedup));
+      return {.Next = Decision::OnSlaves, .Terms = Terms = *Planned};
+    }
+  if (isBestLeftAlone(Now, Process))
+    return Known.Loop.ComparesTrips && Done != 0 ? Decision{Decision::Sequential, Never}
+                                                 : Decision();
+  return {Decision::Sequential, Chunk};
+}
+
+// ---- Sequentially -----------------------------------------------------------
+
+void LoopPolicy::beginSequential(Seconds Now, uint64_t Count) {
+  ChunkStartedAt = Now;
+  AtChunkStart = All.SoFar;
+  bool IsLikely = chanceOnSlaves() == 1 || (Known.Loop.Sweeps && !Known.InPlace.isSuspended());
+  // Without a count, the past of the loops inside is as good a guess.
+  All.Around = {IsLikely ? 1 : Around.Repeats * double(remaining().value_or(1)),
+                Around.ClaimedUntil};
+  if (Known.Paid.value_or(false) && !Known.OnSlaves.isSuspended())
+    All.Around.ClaimedUntil = Now + LongestChunk + 2 * double(Count) * Known.PerIteration;
+}
+
+uint64_t LoopPolicy::endSequential(Seconds Now, uint64_t Count, bool Left) {
+  All.Around = Around;
+  Seconds Wall = Now - ChunkStartedAt;
+  Known.Timed += Wall;
+  if (std::exchange(Owed, 0) == 0 && Wall < LongestChunk / 2)
+    Chunk *= Wall < LongestChunk / 100 ? 4 : 2;
+  else if (Wall > 4 * LongestChunk)
+    Chunk = std::max<uint64_t>(Chunk / 4, 1);
+  NeedsTiming = SweepFailed = RegionRan = false;
+  if (Left)
+    Count = std::min(Count, remaining().value_or(0));
+  Done += Count;
+  if (Count == 0)
+    return 0;
+
+  auto Inside = [&](Seconds Nest::Totals::*Total) {
+    return All.SoFar.*Total - AtChunkStart.*Total;
+  };
+  Seconds Work = Wall - Inside(&Nest::Totals::Wall) + Inside(&Nest::Totals::Work);
+  // Failed trials of the loops inside it are no part of its own time.
+  Wall = std::max(Wall - Inside(&Nest::Totals::Lost), Wall / 100);
+  // Longer chunks say more.
+  double Weight = std::exchange(Known.Guessed, false) || Known.PerIteration == 0
+                      ? 1
+                      : std::clamp(Wall / LongestChunk, 0.1, 0.5);
+  Known.PerIteration += Weight * (Wall / double(Count) - Known.PerIteration);
+  Known.InnerWork = (1 - Weight) * Known.InnerWork + Work;
+  Known.InnerWall = (1 - Weight) * Known.InnerWall +
+                    std::max(Wall - Inside(&Nest::Totals::Promised), Wall / All.Cores);
+  Known.InPlace.noteSequential(Count, Wall);
+  Known.OnSlaves.noteSequential(Count, Wall);
+  return Count;
+}
+
+/// The original loop may be faster than the runtime's copy, so it gets back what is left once no
+/// attempt is due. A nest is kept unless a whole entry was short, since its iterations may change.
+bool LoopPolicy::isBestLeftAlone(Seconds Now, const Circumstances &Process) const {
+  constexpr Seconds LongNest = 50e-3;
+  bool Short = Known.LastWhole != 0 && std::max(Known.LastWhole, expectedTime()) < LongNest &&
+               Trips <= 2 * Known.LastLength && Known.Entries % EntriesPerSample != 0;
+  if (All.Profiles || (Done == 0 && !Known.Loop.ComparesTrips))
+    return false;
+  // Without a count it may go on for ever, so it takes more to give up on it.
+  if (Trips == 0)
+    return Known.Timed > LongNest &&
+           (Known.PerIteration < ShortestIteration || Known.OnSlaves.keepsFailing());
+  if (Known.OnSlaves.resumesAt() > Now + expectedTime() && Known.Paid == false)
+    return !Known.Loop.Sweeps || Known.Loop.Innermost || Short;
+  return (Known.Loop.Innermost || Short) && !planRegion(Now, Process);
+}
+
+long LoopPolicy::leave(Seconds Now, bool Finished, long Countdown) {
+  /// The time between looks at a short loop.
+  constexpr Seconds QuietTime = 2e-3;
+  Known.LastLength = Finished ? Done : Trips;
+  if (Finished)
+    Known.LastWhole = Now - EnteredAt;
+  Seconds Whole = Now - EnteredAt + (Finished ? 0 : expectedTime());
+  Known.Covered += Whole;
+  if (!UsedSlaves && !Known.SweepPaid && !Known.Paid.has_value()) {
+    // Half, since a measurement counts for more than a promise.
+    Seconds Saving = chanceOnSlaves() / 2 * (Now - EnteredAt) *
+                     (1 - rival() / speedupOnSlaves(std::max(Whole, 1e-9)));
+    All.SoFar.Promised = std::max(All.SoFar.Promised, PromisedBefore + Saving);
+  }
+
+  Whole = std::max(Whole, double(Trips) * Known.PerIteration);
+  Seconds Shortest = Known.Loop.Sweeps ? ShortestSweep : ShortestLocalRegion / 2;
+  double Next = 0;
+  if (Known.Loop.ComparesTrips)
+    Next = Whole > Shortest ? double(Countdown) : 1.5 * double(Trips);
+  else if (Whole < Shortest)
+    Next = QuietTime / std::max(Whole, 1e-8) * double(std::max<uint64_t>(Trips, 1));
+  return long(std::min(Next, double(Never)));
+}
+
+// ---- In place ---------------------------------------------------------------
+
+std::optional<Decision> LoopPolicy::planSweep(Seconds Now, const Circumstances &Process) const {
+  constexpr Seconds ChunkTime = 40e-6;
+  constexpr double MostChunksEach = 16;
+  /// Signal handlers wait for a sweep.
+  constexpr Seconds LongestSweep = 0.5;
+  if (!Known.Loop.Sweeps || SweepFailed || NearsExit || Known.Guessed ||
+      expectedTime() < ShortestSweep || expectedIterations() < 2 ||
+      Now < Known.InPlace.resumesAt() || !Process.canSweep())
+    return std::nullopt;
+  uint64_t Workers = All.Cores;
+  auto Count = uint64_t(std::min(double(expectedIterations()),
+                                 All.Cores * std::max(LongestSweep / Known.PerIteration, 4.0)));
+  // Tiles need long chunks, and their first sweep is a trial.
+  if (Known.Loop.HasTiles && !Known.TilesPay)
+    return Decision{
+        Decision::InPlace,
+        std::min(expectedIterations(), std::max(expectedIterations() / 8, 16 * Workers)), Workers,
+        true};
+  if (Known.TilesPay.value_or(false))
+    return Decision{Decision::InPlace, Count, 3 * Workers, true};
+  // The inspector's time is lost if it refutes the sweep, and may be far longer than short
+  // iterations.
+  if (Seconds Trial = Known.PerIteration < ChunkTime ? LongestChunk / 2 : 30 * LongestChunk;
+      !Known.SweepPaid)
+    Count = std::min(Count, std::max(uint64_t(Trial / Known.PerIteration), 16 * Workers));
+  double Each = double(Count) * Known.PerIteration / All.Cores / ChunkTime;
+  return Decision{Decision::InPlace, Count,
+                  Workers * uint64_t(std::clamp(Each, 1.0, MostChunksEach))};
+}
+
+Seconds LoopPolicy::noteSweep(Seconds Now, Seconds Wall, const SweepOutcome &Swept) {
+  // A single iteration may be in the way, such as that of the pivot's row.
+  constexpr unsigned MostRefutations = 4;
+  Done += Swept.Iterations;
+  NearsExit = Swept.NearsExit;
+  // Workers that wait for memory are busy, too, so their time is only a bound.
+  Seconds Sequential = double(Swept.Iterations) * Known.PerIteration;
+  Seconds Work = std::min(Swept.Work, Sequential);
+  All.noteParallel(Wall, Work);
+  if (Known.Loop.HasTiles && !Known.TilesPay && Swept.Iterations != 0) {
+    Known.TilesPay = Swept.Work < Sequential;
+    if (!*Known.TilesPay)
+      return Work;
+  }
+  All.SoFar.Lost += std::max(Wall - Work, 0.0);
+  // One slow sweep after a good one is likely to be another process's doing.
+  Known.InPlace.noteParallel(Swept.Iterations, Work, Known.SweepPaid ? std::min(Wall, Work) : Wall);
+  if (Swept.Refuted == 0)
+    Known.SweepPaid = Work > Wall;
+  if (Swept.Iterations != 0) {
+    Known.Refutations = 0;
+    Known.PerIteration = Swept.Work / double(Swept.Iterations);
+  } else if (Swept.Refuted != 0 && ++Known.Refutations <= MostRefutations) {
+    Owed = Swept.Refuted;
+    return Work;
+  }
+  if (Swept.Refuted != 0 || Known.InPlace.isLosing(LongestChunk))
+    Known.InPlace.suspend(Now, Swept.Refuted != 0);
+  SweepFailed = Swept.Iterations == 0;
+  return Work;
+}
+
+// ---- On slaves --------------------------------------------------------------
+
+Seconds LoopPolicy::horizon() const {
+  return expectedTime() + std::max(Known.Covered, (Around.Repeats - 1) * expectedTime());
+}
+
+double LoopPolicy::rival() const {
+  return Known.InnerWall == 0 ? 1 : std::max(Known.InnerWork / Known.InnerWall, 1.0);
+}
+
+double LoopPolicy::chanceOnSlaves() const {
+  constexpr double InDoubt = 0.25;
+  if (!Known.Loop.Speculates)
+    return 0;
+  return Known.Paid.value_or(!Known.Loop.Doubtful && !Known.Loop.Innermost) ? 1 : InDoubt;
+}
+
+/// For a region of that length. One of the shortest length only makes up for its start and end.
+double LoopPolicy::speedupOnSlaves(Seconds Length) const {
+  double Steady = 1 + (All.Cores - 1) / Pace::UsualTrackingCost;
+  return Length / (Length / Steady + shortestRegion(All.Remote) * (1 - 1 / Steady));
+}
+
+std::optional<RegionTerms> LoopPolicy::planRegion(Seconds Now, const Circumstances &Process) const {
+  // The first iterations are slowed by page faults.
+  constexpr Seconds ShortestTiming = 0.3e-3;
+  // What it takes to see a region fail.
+  constexpr double TrialIterations = 4;
+  constexpr Seconds TrialTime = 2e-3;
+  constexpr Seconds FirstTerm = 40e-3;
+
+  double Chance = chanceOnSlaves();
+  if ((Known.Timed < ShortestTiming && !Known.Guessed) || expectedIterations() < 2 ||
+      Known.PerIteration < ShortestIteration || (Chance < 1 && Now < Around.ClaimedUntil))
+    return std::nullopt;
+  double Rival = rival();
+  Seconds Prize = Chance * horizon() * (1 - Rival / speedupOnSlaves(expectedTime() * Rival));
+  if (Prize <= 0 || !Process.canSpeculate())
+    return std::nullopt;
+
+  bool Beside = Process.canMasterCompute();
+  if (!Beside && Now + expectedTime() / 2 < All.GraceEnds)
+    return std::nullopt;
+  // Slaves start cold, and must first fault in or fetch the pages that they use.
+  Seconds Cold = All.Remote ? 100e-3 : Beside ? 1e-3 : 10e-3;
+  Seconds Start = Process.costOfStarting();
+  // A master that computes forgoes only what the loops inside would have gained.
+  Seconds Failure =
+      Start + TrialTime + TrialIterations * Known.PerIteration * (Beside ? Rival - 1 : 1);
+  Seconds RunTime = Now - All.StartedAt + horizon();
+  if (Prize < Start + (1 - Chance) * Failure || (1 - Chance) * Failure > RiskShare * RunTime)
+    return std::nullopt;
+  return RegionTerms{Beside, Start + Cold + RiskShare / 4 * (Now - All.StartedAt + expectedTime()),
+                     Term * std::max({FirstTerm, 4 * Cold, 16 * All.Cores * Known.PerIteration})};
+}
+
+void LoopPolicy::noteRegion(Seconds Now, const RegionOutcome &Region) {
+  RegionRan = true;
+  Done += Region.Iterations;
+  Owed = std::max(Region.GivenBack, Region.Leftover);
+  if (Region.Wall == 0)
+    return;
+  UsedSlaves = true;
+  All.noteParallel(Region.Wall, Region.Work);
+  All.SoFar.Lost += std::max(Region.Wall - Region.Work, 0.0);
+  // One bad stretch does not undo many good ones.
+  Known.RecentGain = Known.RecentGain / 2 + Region.Work - Backoff::LeastSpeedup * Region.Wall;
+  Known.Paid = Known.RecentGain > 0;
+  bool Idles = Region.Ending == Standing::Poor && Terms.MasterComputes;
+  if (Idles)
+    Known.OnSlaves.noteIdling(Region.Wall);
+  if (Idles || Region.Ending >= Standing::Losing || Known.OnSlaves.isLosing(Terms.Allowance))
+    Known.OnSlaves.suspend(Now,
+                           Idles || Region.Ending == Standing::Futile || Region.GivenBack != 0);
+  NeedsTiming = Known.OnSlaves.isSuspended();
+  Term *= Region.Ending == Standing::Paying ? 1 : 2;
+  Known.Learnt.tryAgain();
+}
+
+} // namespace specc

@@ -1,0 +1,64 @@
+#include "policy/TaskSizer.h"
+
+#include <algorithm>
+
+namespace specc {
+namespace {
+
+/// The shortest task that is worth its messages.
+constexpr Seconds ShortestLocal = 0.2e-3;
+constexpr Seconds ShortestRemote = 1e-3;
+constexpr Seconds UsualLongest = 20e-3;
+/// The master must see to every slave within one task's time.
+constexpr Seconds LongestPerSlave = 2e-3;
+constexpr Seconds TimePerLine = 25e-6;
+/// For the master to receive and commit a remote task's line.
+constexpr Seconds MasterTimePerLine = 0.25e-6;
+constexpr size_t LargestScratch = 32'000;
+constexpr double Growth = 1.5;
+constexpr double Shrinkage = 0.5;
+
+} // namespace
+
+void TaskSizer::begin(Seconds Measured, bool Remote, size_t Slaves) {
+  PerIteration = std::max(Measured, 1e-10);
+  Shortest = Remote ? ShortestRemote : ShortestLocal;
+  IsRemote = Remote;
+  Longest = std::max(UsualLongest, LongestPerSlave * double(Slaves));
+  Target = std::max(Target, 2 * Shortest);
+}
+
+uint64_t TaskSizer::next(std::optional<uint64_t> Remaining, size_t Slaves, uint64_t Least) const {
+  Seconds Wanted = Target;
+  if (Remaining)
+    Wanted = std::clamp(expectedTime(*Remaining) / double(2 * Slaves),
+                        std::clamp(MasterTime * double(Slaves), Shortest, Target), Target);
+  auto Count = uint64_t(std::clamp(std::max(Wanted / PerIteration, double(Least)), 1.0,
+                                   double(std::min(MostIterations, MostLogged))));
+  return std::min(Count, Remaining.value_or(Count));
+}
+
+void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize, size_t Lines) {
+  MostLogged =
+      LogSize == 0 ? UINT64_MAX : 1 + uint64_t(double(Iterations) * UsualLog / double(LogSize));
+  // Quick to believe that iterations are long, since a long task idles the others.
+  Seconds Measured = Duration / double(Iterations);
+  PerIteration = std::max(Measured, (PerIteration + Measured) / 2);
+  // Each task pays anew for the first touch of its scratch memory.
+  Seconds Amortized = Lines < LargestScratch ? double(Lines) * TimePerLine : 0;
+  // A taper to tasks that the master cannot keep up with would gain nothing.
+  MasterTime = IsRemote && Lines < LargestScratch ? double(Lines) * MasterTimePerLine : 0;
+  Seconds Limit = Hinted != 0 ? std::max(Hinted, Shortest)
+                              : std::max(Longest, std::min(Amortized, 5 * UsualLongest));
+  Target = std::min(Target * Growth, Limit);
+}
+
+void TaskSizer::noteLateness() { Target = std::max(Target, std::min(Target * Growth, Longest)); }
+
+void TaskSizer::noteConflict() { Target = std::max(Target * Shrinkage, Shortest); }
+
+void TaskSizer::noteOverflow(uint64_t Iterations) {
+  MostIterations = std::max<uint64_t>(Iterations / 4, 1);
+}
+
+} // namespace specc

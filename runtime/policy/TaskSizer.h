@@ -1,0 +1,51 @@
+// Chooses how many iterations make a task, from measured time. Tasks grow while
+// they commit, shrink when they conflict, and taper towards the end of the loop.
+#ifndef SPECC_RUNTIME_POLICY_TASKSIZER_H
+#define SPECC_RUNTIME_POLICY_TASKSIZER_H
+
+#include "platform/System.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace specc {
+
+/// How many changed lines may travel with a remote task, where one task writes that many.
+constexpr size_t combinedLines(size_t Written) { return 1024 + 4 * Written; }
+
+class TaskSizer {
+public:
+  /// What a head logs should stay in the caches until its tail has run.
+  static constexpr uint64_t UsualLog = 1 << 20;
+
+  /// Not 0: tasks grow to this length, and no further.
+  Seconds Hinted = 0;
+
+  void begin(Seconds Measured, bool Remote, size_t Slaves);
+
+  uint64_t next(std::optional<uint64_t> Remaining, size_t Slaves, uint64_t Least = 0) const;
+  Seconds target() const { return Target; }
+  Seconds expectedTime(uint64_t Iterations) const { return PerIteration * double(Iterations); }
+
+  /// `Lines`: how many it read or wrote.
+  void noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize = 0, size_t Lines = 0);
+  void noteConflict();
+  /// Iterations differ in length, which longer tasks even out.
+  void noteLateness();
+  /// That many iterations touch more than a task may.
+  void noteOverflow(uint64_t Iterations);
+
+private:
+  Seconds PerIteration = 0;
+  Seconds Shortest = 0;
+  Seconds Longest = 0;
+  Seconds Target = 0;
+  Seconds MasterTime = 0;
+  bool IsRemote = false;
+  uint64_t MostLogged = UINT64_MAX;
+  uint64_t MostIterations = uint64_t(1) << 40;
+};
+
+} // namespace specc
+
+#endif

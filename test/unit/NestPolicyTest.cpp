@@ -1,0 +1,162 @@
+// Replays histories against the policy, the engine's judgement and a clock of the test's own.
+#include "policy/NestPolicy.h"
+
+#include <functional>
+#include <gtest/gtest.h>
+
+using namespace specc;
+
+namespace {
+
+/// What a loop does when it is tried at a given moment.
+struct Behaviour {
+  /// 1: all its tasks conflict.
+  double Speedup = 1;
+  bool SlavesAreReady = true;
+};
+
+struct Loop {
+  LoopHistory Known;
+  uint64_t Trips = 0;
+  /// Of one iteration, outside the inner loop.
+  Seconds Own = 0;
+  Loop *Inner = nullptr;
+  std::function<Behaviour(Seconds)> At;
+  uint64_t OnSlaves = 0;
+  unsigned Regions = 0;
+
+  Seconds work() const { return Own + (Inner ? double(Inner->Trips) * Inner->work() : 0); }
+};
+
+Loop loopOf(uint64_t Trips, Seconds Own, bool Doubtful, double Speedup) {
+  Loop Made{.Trips = Trips, .Own = Own, .At = [=](Seconds) { return Behaviour{Speedup}; }};
+  Made.Known.Loop = {.Speculates = true, .Doubtful = Doubtful};
+  return Made;
+}
+
+class Replay final : Circumstances {
+public:
+  /// Returns the speedup.
+  double whole(Loop &Outermost) {
+    enter(Outermost);
+    return double(Outermost.Trips) * Outermost.work() / Clock;
+  }
+
+private:
+  bool canSweep() const override { return false; }
+  bool canSpeculate() const override { return true; }
+  bool canMasterCompute() const override { return true; }
+  Seconds costOfStarting() const override { return 0.5e-3; }
+
+  void iterate(Loop &Subject, uint64_t Count) {
+    for (uint64_t Each = 0; Subject.Inner && Each < Count; ++Each)
+      enter(*Subject.Inner);
+    Clock += double(Count) * Subject.Own;
+  }
+
+  RegionOutcome region(Loop &Subject, const RegionTerms &Terms, uint64_t Left) {
+    RegionOutcome Region;
+    if (!Subject.At(Clock).SlavesAreReady)
+      return Region;
+    ++Subject.Regions;
+    Subject.Known.noteStep(Region, 0, 0, costOfStarting());
+    Clock += costOfStarting();
+    while (Region.Iterations < Left && Region.Ending == Standing::Paying &&
+           Subject.At(Clock).SlavesAreReady) {
+      uint64_t Count = std::min(1 + uint64_t(1e-3 / Subject.work()), Left - Region.Iterations);
+      double Speedup = Subject.At(Clock).Speedup;
+      Seconds Work = double(Count) * Subject.work();
+      if (uint32_t Word = 0; Speedup == 1)
+        Subject.Known.Learnt.noteConflict({}, std::array{Patch::of(64, &Word, sizeof Word)});
+      else
+        Subject.Known.Learnt.noteCommit(true);
+      Clock += Work / Speedup;
+      Region.Iterations += Count;
+      Subject.OnSlaves += Speedup > 1 ? Count : 0;
+      Subject.Known.noteStep(Region, Count, Work, Work / Speedup);
+      Region.Ending = Subject.Known.judge(Terms, Region, 0);
+    }
+    return Region;
+  }
+
+  void enter(Loop &Subject) {
+    LoopPolicy Policy(All, Subject.Known, Subject.Trips, Clock);
+    while (uint64_t Left = Subject.Trips - Policy.done()) {
+      Decision Made = Policy.decide(Clock, *this);
+      if (Made.Next == Decision::Original) {
+        Policy.leave(Clock, false, 0);
+        return iterate(Subject, Left);
+      }
+      if (Made.Next == Decision::OnSlaves) {
+        RegionOutcome Region = region(Subject, Made.Terms, Left);
+        Policy.noteRegion(Clock, Region);
+        continue;
+      }
+      Policy.beginSequential(Clock, Made.Count);
+      iterate(Subject, std::min(Made.Count, Left));
+      Policy.endSequential(Clock, std::min(Made.Count, Left), false);
+    }
+    Policy.leave(Clock, true, 0);
+  }
+
+  Nest All;
+  Seconds Clock = 0;
+};
+
+TEST(NestPolicy, KeepsALoopWhoseCounterConflictsOnce) {
+  Loop Only = loopOf(20'000, 100e-6, false, 0);
+  Only.At = [](Seconds Now) { return Behaviour{Now > 0.3 && Now < 0.3012 ? 1 : 1.9}; };
+  EXPECT_GT(Replay().whole(Only), 1.85);
+  EXPECT_EQ(Only.Regions, 1U);
+}
+
+TEST(NestPolicy, GivesTheCoresToTheInnerLoopIfTheOuterOneFails) {
+  Loop Inner = loopOf(1000, 20e-6, true, 1.7);
+  Loop Outer = loopOf(100, 0, false, 1);
+  Outer.Inner = &Inner;
+  EXPECT_GT(Replay().whole(Outer), 1.5);
+  EXPECT_GT(Inner.OnSlaves, 85'000U);
+}
+
+TEST(NestPolicy, PrefersTheOuterLoopIfTheInnerOneCoversLittle) {
+  Loop Inner = loopOf(1000, 10e-6, false, 1.9);
+  Loop Outer = loopOf(100, 20e-3, true, 1.8);
+  Outer.Inner = &Inner;
+  EXPECT_GT(Replay().whole(Outer), 1.7);
+  EXPECT_GT(Outer.OnSlaves, 90U);
+}
+
+TEST(NestPolicy, LeavesAPoorOuterLoopForABetterInnerOne) {
+  Loop Inner = loopOf(1000, 20e-6, false, 1.9);
+  Loop Outer = loopOf(200, 0, false, 1.2);
+  Outer.Inner = &Inner;
+  EXPECT_GT(Replay().whole(Outer), 1.65);
+}
+
+TEST(NestPolicy, FindsAPhaseThatPays) {
+  Loop Only = loopOf(200'000, 100e-6, true, 0);
+  Only.At = [](Seconds Now) { return Behaviour{Now < 2 ? 1 : 1.9}; };
+  Replay().whole(Only);
+  EXPECT_GT(Only.OnSlaves, 150'000U);
+}
+
+TEST(NestPolicy, SpendsLittleOnALoopThatNeverPays) {
+  Loop Only = loopOf(100'000, 100e-6, true, 0.5);
+  EXPECT_GT(Replay().whole(Only), 0.98);
+  EXPECT_GT(Only.Regions, 0U);
+}
+
+TEST(NestPolicy, ComesBackAfterASlaveIsLost) {
+  Loop Only = loopOf(20'000, 100e-6, false, 0);
+  Only.At = [](Seconds Now) { return Behaviour{1.9, Now < 0.3 || Now > 0.35}; };
+  EXPECT_GT(Replay().whole(Only), 1.75);
+  EXPECT_EQ(Only.Regions, 2U);
+}
+
+TEST(NestPolicy, MakesNoTrialInAShortRun) {
+  Loop Only = loopOf(200, 100e-6, true, 1.9);
+  Replay().whole(Only);
+  EXPECT_EQ(Only.Regions, 0U);
+}
+
+} // namespace
