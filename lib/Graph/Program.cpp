@@ -61,8 +61,8 @@ const char *nameOf(BlockKind Kind) {
 std::string Refusal::text() const { return fmt::format(fmt::runtime(explain(Why)), Detail); }
 
 const char *describe(Treatment How) {
-  constexpr std::array Phrases{"stepped", "folded", "computed ahead", "replayed in order",
-                               "speculated"};
+  constexpr std::array Phrases{"stepped",        "scratch",           "folded",
+                               "computed ahead", "replayed in order", "speculated"};
   return Phrases.at(size_t(How));
 }
 

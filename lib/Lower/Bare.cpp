@@ -22,6 +22,7 @@ namespace {
 
 constexpr size_t MostGuessedCallees = 16;
 /// In instructions.
+constexpr unsigned LargestHelper = 60;
 constexpr unsigned LargestInlined = 400;
 constexpr unsigned LargestFlattened = 1500;
 
@@ -263,7 +264,7 @@ void BareCopies::legalize(Function &Copy) {
 }
 
 bool BareCopies::canInline(Function &Callee, const Function &Into) {
-  if (Callee.getInstructionCount() > LargestInlined || Callee.isVarArg() ||
+  if (Callee.isVarArg() ||
       Callee.getFnAttribute("target-features") != Into.getFnAttribute("target-features") ||
       !AttributeFuncs::areInlineCompatible(Into, Callee) || !isInlineViable(Callee).isSuccess())
     return false;
@@ -288,29 +289,43 @@ bool isOpen(const Function &Bare) { return Bare.hasFnAttribute(OpenMark); }
 Function &BareCopies::flatten(Function &Native) {
   Function &Flat = Tools.copy(Native, Native.getName() + ".flat");
   Unfinished.push_back(&Flat);
+  std::vector<Function *> New;
   while (!Unfinished.empty()) {
-    Function *Next = Unfinished.back();
+    New.push_back(Unfinished.back());
     Unfinished.pop_back();
-    legalize(*Next);
+    legalize(*New.back());
   }
+  // What a small helper takes by value or by address is then no memory at all.
+  for (Function *Each : reverse(drop_begin(New)))
+    if (inlineInto(*Each, LargestHelper))
+      Tools.simplify(*Each);
+  inlineInto(Flat, LargestInlined);
+  return Flat;
+}
 
+bool BareCopies::inlineInto(Function &Caller, unsigned Largest) {
+  bool Changed = false;
   std::deque<CallBase *> Calls;
-  for (Instruction &Step : instructions(Flat))
+  for (Instruction &Step : instructions(Caller))
     if (auto *Call = dyn_cast<CallBase>(&Step))
       Calls.push_back(Call);
-  for (unsigned Size = Flat.getInstructionCount(); !Calls.empty(); Calls.pop_front()) {
+  for (unsigned Size = Caller.getInstructionCount(); !Calls.empty(); Calls.pop_front()) {
     Function *Callee = Calls.front()->getCalledFunction();
     if (!Callee || Callee->isDeclarationForLinker() || nestedBlockOf(*Calls.front()) ||
-        Callee->getName().starts_with("specc_stage") ||
-        Size + Callee->getInstructionCount() > LargestFlattened || !canInline(*Callee, Flat))
+        Callee->getName().starts_with("specc_stage") || Callee->getInstructionCount() > Largest ||
+        Size + Callee->getInstructionCount() > LargestFlattened || !canInline(*Callee, Caller))
       continue;
     InlineFunctionInfo Inlined;
-    if (InlineFunction(*Calls.front(), Inlined, true).isSuccess())
+    if (InlineFunction(*Calls.front(), Inlined, true).isSuccess()) {
       Size += Callee->getInstructionCount();
+      Changed = true;
+      if (Largest == LargestHelper && isOpen(*Callee))
+        Caller.addFnAttr(OpenMark);
+    }
     append_range(Calls, Inlined.InlinedCallSites);
   }
-  Tools.changed(Flat);
-  return Flat;
+  Tools.changed(Caller);
+  return Changed;
 }
 
 } // namespace specc

@@ -29,6 +29,8 @@ public:
 private:
   llvm::Function &bareOf(llvm::Function &Original);
   void legalize(llvm::Function &Copy);
+  /// Callees of at most that many instructions. False if there were none.
+  bool inlineInto(llvm::Function &Caller, unsigned Largest);
   bool canInline(llvm::Function &Callee, const llvm::Function &Into);
 
   Workshop &Tools;

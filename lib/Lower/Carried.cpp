@@ -1,6 +1,7 @@
 #include "Lower/Carried.h"
 
 #include "Lower/Folds.h"
+#include "Lower/Scratch.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -105,6 +106,7 @@ std::vector<Tie> findTies(Region &Subject, Workshop &Tools, ArrayRef<specc_carri
     }
   }
 
+  ScratchFinder Order(Subject, Tools);
   std::vector<Tie> Ties;
   for (const Places &Where : Written) {
     bool IsLooked = Subject.effects().overlap(Where, Looked.Reads);
@@ -119,6 +121,8 @@ std::vector<Tie> findTies(Region &Subject, Workshop &Tools, ArrayRef<specc_carri
           return Variable.step != 0 && First.Bytes.At == Offsets{Variable.offset, 0};
         }))
       Added.How = Treatment::Stepped;
+    else if (Order.isScratch(Where))
+      Added.How = Treatment::Scratch;
     Ties.push_back(std::move(Added));
   }
   std::ranges::stable_partition(Ties, &Tie::Scalar);

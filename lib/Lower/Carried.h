@@ -19,7 +19,7 @@ struct Tie {
 /// no exits.
 std::vector<specc_carried> findCarriedVariables(Draft &Steady);
 
-/// Scalars come first. Steps and sums already have their treatment.
+/// Scalars come first. Steps, sums and scratch already have their treatment.
 std::vector<Tie> findTies(Region &Subject, Workshop &Tools, llvm::ArrayRef<specc_carried> Carried);
 
 } // namespace specc

@@ -94,6 +94,7 @@ std::optional<std::string> findChoiceIn(Function &Code, Workshop &Tools) {
 }
 
 void keepDecisiveInlining(Module &Code) {
+  constexpr unsigned LargestCopied = 800;
   for (Function &Callee : Code) {
     std::vector<CallInst *> Calls;
     for (User *Taker : Callee.users())
@@ -102,7 +103,9 @@ void keepDecisiveInlining(Module &Code) {
     if (!Callee.hasLocalLinkage() || Callee.hasAddressTaken() || Calls.size() < 2 ||
         count_if(Calls, [](const CallInst *Call) { return !isTask(*Call->getFunction()); }) != 1)
       continue;
-    if (Callee.getFnAttribute("target-features") ==
+    // Each task gets a copy, so a large function is inlined only where that changes a result.
+    if (Callee.getInstructionCount() > LargestCopied &&
+        Callee.getFnAttribute("target-features") ==
             Calls.front()->getFunction()->getFnAttribute("target-features") &&
         none_of(instructions(Callee), isQuery))
       continue;

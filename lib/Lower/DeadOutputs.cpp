@@ -76,9 +76,7 @@ bool Liveness::addUses(Value &Pointer, int64_t Offset, const Block &Subject) {
           Slots[&Variable].Stores.push_back(Step);
       }
     } else if (auto *Copy = dyn_cast<MemTransferInst>(Step);
-               Copy && Copy->getSource() == &Pointer) {
-      return false;
-    } else if (!isa<CallInst>(Step)) {
+               !isa<CallInst>(Step) || (Copy && Copy->getSource() == &Pointer)) {
       return false;
     }
   }

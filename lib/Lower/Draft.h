@@ -37,6 +37,9 @@ public:
   }
   /// Takes it that the instruction reads nothing that the loop writes.
   void forgetReadsOf(const llvm::Instruction *Step) { Touched.erase(Step); }
+  void setFootprint(const llvm::Instruction *Added, Footprint Own) {
+    Touched[Added] = std::move(Own);
+  }
   /// Callees included.
   const Footprint &footprintOf(const llvm::Instruction *Step) const;
   /// The instructions that may touch memory, in order.

@@ -108,7 +108,8 @@ std::optional<specc_fold> Web::roleOf(Instruction &Member) const {
     // Or the value could be stored through a later instance of the pointer.
     auto *Address = dyn_cast<Instruction>(Pointer);
     return If(
-        all_of(Member.operands(), [&](Value *Operand) { return has(Operand); }) &&
+        all_of(Member.operands(),
+               [&](Value *Operand) { return has(Operand) || isa<UndefValue>(Operand); }) &&
             (!Address || Dominators.properlyDominates(Address->getParent(), Member.getParent())),
         SPECC_NO_FOLD);
   }

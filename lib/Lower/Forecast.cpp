@@ -5,9 +5,9 @@ using namespace llvm;
 namespace specc {
 namespace {
 
-/// Of the task's time. An array may be mere scratch, so it must come cheaper.
-constexpr double LargestShareWithScalar = 0.45;
-constexpr double LargestShareOfArray = 0.1;
+/// Of the task's time.
+constexpr double LargestShare = 0.45;
+constexpr double CheapShare = 0.1;
 constexpr size_t MostAttempts = 24;
 
 /// A new block would lie elsewhere when the task runs in earnest.
@@ -19,11 +19,11 @@ bool allocates(const Instruction *Step) {
 
 } // namespace
 
-bool cutToForecast(Draft &Steady, std::vector<Tie> &Ties) {
-  Slice Needed;
+void ForecastSlice::take(std::vector<Tie> &Ties, Which Wanted) {
   size_t Attempts = 0;
   for (Tie &Candidate : Ties) {
-    if (Candidate.How != Treatment::Speculated || ++Attempts > MostAttempts)
+    if (Candidate.How != Treatment::Speculated || (Wanted == Which::Scalars && !Candidate.Scalar) ||
+        ++Attempts > MostAttempts)
       continue;
     Slice Wider = Needed;
     for (Instruction *Step : Steady.accesses())
@@ -32,18 +32,18 @@ bool cutToForecast(Draft &Steady, std::vector<Tie> &Ties) {
     if (Wider.empty())
       continue;
     Steady.closeBackward(Wider);
-    double Allowed =
-        Candidate.Scalar ? LargestShareWithScalar : Steady.shareOf(Needed) + LargestShareOfArray;
-    if (Steady.shareOf(Wider) > std::min(Allowed, LargestShareWithScalar) ||
-        any_of(Wider, allocates))
+    double Allowed = Wanted == Which::Cheap ? Steady.shareOf(Needed) + CheapShare : 1;
+    if (Steady.shareOf(Wider) > std::min(Allowed, LargestShare) || any_of(Wider, allocates))
       continue;
     Candidate.How = Treatment::Forecast;
     Needed = std::move(Wider);
   }
-  if (Needed.empty())
-    return false;
-  keepOnly(Steady.code(), [&](Instruction *Step) { return Needed.contains(Step); });
-  return true;
+}
+
+bool ForecastSlice::cut() {
+  if (!Needed.empty())
+    keepOnly(Steady.code(), [&](Instruction *Step) { return Needed.contains(Step); });
+  return !Needed.empty();
 }
 
 } // namespace specc

@@ -9,9 +9,22 @@
 
 namespace specc {
 
-/// Cuts a draft without exits down to the ties that are cheap to compute, and
-/// marks them. False if there are none.
-bool cutToForecast(Draft &Steady, std::vector<Tie> &Ties);
+class ForecastSlice {
+public:
+  enum class Which : uint8_t { Cheap, Scalars };
+
+  /// The draft has no exits.
+  explicit ForecastSlice(Draft &Steady) : Steady(Steady) {}
+
+  /// Takes on those of the ties that are still speculated and that it can afford, and marks them.
+  void take(std::vector<Tie> &Ties, Which Wanted);
+  /// Cuts the draft down to them. False if there are none.
+  bool cut();
+
+private:
+  Draft &Steady;
+  Slice Needed;
+};
 
 } // namespace specc
 

@@ -51,7 +51,26 @@ Value *isNew(IRBuilder<> &Builder, const Check &Wanted, unsigned Size, uint8_t B
   return Builder.CreateICmpNE(Builder.CreateAnd(Shadow, Needed), Needed);
 }
 
-void emit(const Check &Wanted) {
+/// Whether a range may lie outside the permit.
+Value *isOutside(IRBuilder<> &Builder, Value *Pointer, Value *Size, unsigned Kind,
+                 unsigned Number) {
+  Type *Word = Builder.getInt64Ty();
+  auto *Permits = cast<GlobalVariable>(Builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
+      "specc_permits", ArrayType::get(Word, sizeof specc_permits / sizeof(long))));
+  Permits->setDSOLocal(true);
+  auto Field = [&](unsigned Index) {
+    return Builder.CreateLoad(
+        Word,
+        Builder.CreateConstGEP1_64(Word, Permits, 2 * (Kind * SPECC_PERMITS + Number) + Index));
+  };
+  Value *Offset = Builder.CreateSub(Builder.CreatePtrToInt(Pointer, Word), Field(0));
+  Value *Length = Field(1);
+  return Builder.CreateOr(Builder.CreateICmpUGT(Offset, Length),
+                          Builder.CreateICmpUGT(Size, Builder.CreateSub(Length, Offset)));
+}
+
+/// Ranges that share a permit only take it from each other.
+void emit(const Check &Wanted, unsigned &NextPermit) {
   struct Entry {
     const char *Name;
     uint8_t Bit;
@@ -62,16 +81,27 @@ void emit(const Check &Wanted) {
                                           {"specc_write", SPECC_MAY_WRITE}}};
   const Entry &Slow = Entries.at(size_t(Wanted.Kind));
   IRBuilder<> Builder(Wanted.Before);
-  auto *Size = dyn_cast<ConstantInt>(Wanted.Size);
-  if (Size && !Size->isZero() && Size->getZExtValue() <= LargestInlineTest) {
-    Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
-        isNew(Builder, Wanted, Size->getZExtValue(), Slow.Bit), Wanted.Before, false,
-        MDBuilder(Builder.getContext()).createUnlikelyBranchWeights()));
+  Value *Size = Builder.CreateZExtOrTrunc(Wanted.Size, Builder.getInt64Ty());
+  auto *Fixed = dyn_cast<ConstantInt>(Size);
+  bool IsRange = !Fixed || Fixed->isZero() || Fixed->getZExtValue() > LargestInlineTest;
+  SmallVector<Value *> Arguments{Wanted.Pointer, Size, Builder.getInt32(Wanted.Site)};
+  Value *Unknown = nullptr;
+  if (IsRange) {
+    // An empty range may start anywhere, and a branch on poison is undefined.
+    Arguments[0] = Builder.CreateFreeze(Wanted.Pointer);
+    Arguments[1] = Builder.CreateFreeze(Size);
+    unsigned Number = NextPermit++ % SPECC_PERMITS;
+    unsigned Kind = countr_zero(Slow.Bit);
+    Unknown = isOutside(Builder, Arguments[0], Arguments[1], Kind, Number);
+    Arguments.append({Builder.getInt32(Kind), Builder.getInt32(Number)});
+  } else {
+    Unknown = isNew(Builder, Wanted, Fixed->getZExtValue(), Slow.Bit);
   }
+  Builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(Unknown, Wanted.Before, false,
+                                MDBuilder(Builder.getContext()).createUnlikelyBranchWeights()));
   CallInst *Call =
-      callRuntime(Builder, Slow.Name, Builder.getVoidTy(),
-                  {Wanted.Pointer, Builder.CreateZExtOrTrunc(Wanted.Size, Builder.getInt64Ty()),
-                   Builder.getInt32(Wanted.Site)});
+      callRuntime(Builder, IsRange ? "specc_range" : Slow.Name, Builder.getVoidTy(), Arguments);
   Call->setCallingConv(CallingConv::PreserveMost);
   Call->getCalledFunction()->setCallingConv(CallingConv::PreserveMost);
 }
@@ -122,14 +152,14 @@ void forgetPromises(Function &Code) {
           withoutPromises(Code.getContext(), Call->getAttributes(), Call->arg_size()));
 }
 
-void instrument(Function &Code, Workshop &Tools) {
+void instrument(Function &Code, Workshop &Tools, unsigned &NextPermit) {
   for (BasicBlock &Part : Code)
     if (auto Call = find_if(Part, isUnknownCall); Call != Part.end())
       endTaskAt(*Call, "calls " + cast<CallInst>(*Call).getCalledOperand()->getName());
   removePauses(Code);
   Tools.normalize(Code);
   for (const Check &Wanted : planChecks(Code, Tools))
-    emit(Wanted);
+    emit(Wanted, NextPermit);
   lowerRequirements(Code,
                     [](Instruction &Unreachable, StringRef Why) { endTaskAt(Unreachable, Why); });
 

@@ -9,6 +9,7 @@
 #include "Lower/Planner.h"
 #include "Lower/Sequences.h"
 #include "Lower/Step.h"
+#include "Lower/Wrappers.h"
 
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -51,6 +52,7 @@ void Job::prepare(Module &Code, FunctionAnalysisManager &Analyses, OptimizationL
       noteUnhooked(Dead, Reason::OptimizedAway);
       Tools.changed(Each);
     }
+  noteUnhooked(unhookWrappers(Code, Tools), Reason::TooSmall);
   abandonColdLoops(Code, Whole, Tools, OpenWorld, Effort);
   unhookRecursion(Code);
   for (const Block *Each : Whole.hooked())
@@ -73,6 +75,7 @@ void Job::lower(Module &Code, FunctionAnalysisManager &Analyses) {
     if (!Each.isDeclaration())
       if (std::optional<std::string> Choice = findChoiceIn(Each, Tools))
         Each.addFnAttr(MasterOnlyMark, *Choice);
+  copyWrappers(Code, Tools);
   check(Code, "the removal of dead outputs");
 
   lowerBlocks(Code, Whole, Tools, OpenWorld, Effort);

@@ -172,9 +172,14 @@ std::optional<Refusal> Lowering::planSpeculation(Region &Subject, Plan &How) {
   Draft Tracked(Subject, Tools, Prices);
   Draft Forecast(Subject, Tools, Prices);
   Forecast.assumeNoExit();
-  bool HasForecast = cutToForecast(Forecast, Ties);
+  // A forecast runs beside the task, and again through the master's gap. So a costly one is the
+  // last resort.
+  ForecastSlice Foreseen(Forecast);
+  Foreseen.take(Ties, ForecastSlice::Which::Cheap);
   Draft Head(Subject, Tools, Prices);
   Function *Tail = splitOffTail(Head, Ties);
+  Foreseen.take(Ties, ForecastSlice::Which::Scalars);
+  bool HasForecast = Foreseen.cut();
   How.Allocates = callsLibrary(Subject.task(), mayUseAllocator);
   How.Values = describe(Ties);
   How.Ordered = any_of(Ties, [](const Tie &Each) {
@@ -231,7 +236,7 @@ std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &T
   if (!Refused || !Loop.How.Versions.contains(Version::InPlace))
     return Refused;
   for (CarriedValue &Value : Loop.How.Values)
-    if (Value.How != Treatment::Stepped)
+    if (Value.How > Treatment::Scratch)
       Value.How = Treatment::Folded;
   return std::nullopt;
 }
@@ -407,10 +412,10 @@ void Lowering::run() {
     if (Whole.Verifies && Each->How.Versions.contains(Version::InPlace))
       auditInPlace(*Code.getFunction(symbolOf(Version::InPlace, Each->Id)), Tools, Marker);
   append_range(Speculative, Marker.callees());
-  for (Function *Each : Speculative) {
+  for (unsigned NextPermit = 0; Function * Each : Speculative) {
     if (Whole.Verifies)
       auditUntracked(*Each);
-    instrument(*Each, Tools);
+    instrument(*Each, Tools, NextPermit);
   }
 }
 

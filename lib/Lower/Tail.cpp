@@ -1,5 +1,6 @@
 #include "Lower/Tail.h"
 
+#include "Lower/EarlyReads.h"
 #include "Lower/Exits.h"
 #include "Lower/Tracking.h"
 
@@ -260,6 +261,7 @@ Function *splitOffTail(Draft &Head, std::vector<Tie> &Ties) {
     return nullptr;
   if (none_of(Ties, [](const Tie &Each) { return Each.How == Treatment::Speculated; }))
     return nullptr;
+  readScratchEarly(Head, Ties);
   mergeInnerExits(Head);
   OrderedPart Finder(Head);
   Places Memory;
@@ -272,7 +274,7 @@ Function *splitOffTail(Draft &Head, std::vector<Tie> &Ties) {
     Places Wider = Memory;
     append_range(Wider, Candidate.Where);
     std::optional<Slice> Part = Finder.around(Wider);
-    if (!Part || Head.shareOf(*Part) > LargestShare)
+    if (!Part || !isCheap(Head, *Part))
       continue;
     Memory = std::move(Wider);
     Ordered = std::move(*Part);

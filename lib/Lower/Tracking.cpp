@@ -62,6 +62,7 @@ Tracking trackingOf(const Instruction &Step) {
   return {Field(0), Field(1), Field(2) != 0, unsigned(Field(3))};
 }
 
+void copyTracking(const Instruction &From, Instruction &To) { setMark(To, trackingOf(From)); }
 void markUntracked(Instruction &Step) { setMark(Step, {}); }
 
 unsigned TrackingMarker::siteFor(Site Access) {

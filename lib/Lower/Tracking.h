@@ -22,6 +22,7 @@ struct Tracking {
 
 /// An instruction that has lost its mark is tracked.
 Tracking trackingOf(const llvm::Instruction &Step);
+void copyTracking(const llvm::Instruction &From, llvm::Instruction &To);
 void markUntracked(llvm::Instruction &Step);
 
 /// Marks regions, and keeps the copies of their callees. Regions that treat a

@@ -261,6 +261,8 @@ void Writer::writeHook(const LoopOutline &Loop) {
         Loop.Trips ? "specc_trips" : "1", Frame, Subject.FrameSize, Loop.FrameAlignment);
   writeInputs(Loop, Frame);
   print("specc_how = specc_enter_v1({}, {}, specc_trips); ", Subject.Id, Frame);
+  // The runtime runs all of a light loop or none, so the optimizer still knows where that starts.
+  print("if ({}) {{ ", Subject.ComparesTrips ? "specc_how != SPECC_UNFINISHED" : "1");
   for (const Capture &Variable : Loop.Captures)
     if (Variable.Place.How == Passing::Carried || Variable.Place.How == Passing::InFrame)
       print("{0} = SPECC_AT({1}, {2}, {0}); ", spell(Variable.Declared, Variable.Place.Name), Frame,
@@ -275,7 +277,7 @@ void Writer::writeHook(const LoopOutline &Loop) {
       };
     writeJump(Loop.Jumps[Index], WriteValue);
   }
-  print(" if (specc_how != SPECC_UNFINISHED) goto specc_done_{}; }} }} ", Subject.Id);
+  print(" if (specc_how != SPECC_UNFINISHED) goto specc_done_{}; }} }} }} ", Subject.Id);
 }
 
 void Writer::writeDeclaration(const Capture &Variable) {

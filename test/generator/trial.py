@@ -55,10 +55,18 @@ def sabotage(folder, kind):
     """Link options with which tasks no longer tell the tracker of that kind of access."""
     if not kind:
         return []
-    stub = f"__attribute__((preserve_most)) void __wrap_specc_{kind}(void) {{}}"
+    number = ["read", "write", "add_4"].index(kind)
+    stub = f"""
+        #define COLD __attribute__((preserve_most)) void
+        COLD __wrap_specc_{kind}(void) {{}}
+        COLD __real_specc_range(void *, long, int, int, int) __attribute__((weak));
+        COLD __wrap_specc_range(void *at, long size, int site, int kind, int permit) {{
+          if (kind != {number})
+            __real_specc_range(at, size, site, kind, permit);
+        }}"""
     subprocess.run([compare["CLANG"], "-c", "-x", "c", "-", "-o", folder / "stub.o"],
                    input=stub.encode(), check=True)
-    return [folder / "stub.o", f"-Wl,--wrap=specc_{kind}"]
+    return [folder / "stub.o", f"-Wl,--wrap=specc_{kind},--wrap=specc_range"]
 
 
 def why_sequential(location, blocks, remarks):

@@ -11,6 +11,7 @@
 // RUN: %counts %t.json @board 'tasks_committed > 3'
 // RUN: %counts %t.json @lines 'tasks_committed > 3 and iterations_on_slaves < 1000'
 // RUN: %counts %t.json @unseen 'tasks_committed > 3 and any("own" in e["reason"] for e in given_back)'
+// RUN: %counts %t.json @leaves 'tails > 3 and iterations_on_slaves < 1200'
 // RUN: %counts %t.json @jumps 'tasks_committed > 3'
 // RUN: env SPECC_SLAVES=2 SPECC_POLICY=eager SPECC_CHAOS=5 %t < %t.in | cmp - %t.wanted
 #include <setjmp.h>
@@ -69,6 +70,15 @@ static void loops(void) {
     if (i % 500 == 0)
       printf("%a\n", sum);
   }
+
+  // This tail may have to be undone, so the master runs it tracked.
+  for (int i = 0; i < 3000; i++) { // @leaves
+    sum += 1.0 / (churn(i, 5000) % 1000 + 1) + 1;
+    table[i % 8] = sum;
+    if (sum > 1700)
+      break;
+  }
+  printf("%a %lu\n", sum, table[3]);
 
   for (int i = 0; i < 1500; i++) // @draws
     out[i] = churn(rand(), 10000);
