@@ -228,9 +228,11 @@ void Tracker::visitWords(Address Where, size_t Size, uint8_t Fresh, unsigned Sit
   Address End = Where + Size;
   uint64_t Touched = AllBytes << Where % 8 * 8;
   for (Address Word = alignDown(Where, 8); Word < End; Word += 8) {
-    if (Fresh != 0 && Word % LineSize == 0 && Touched == AllBytes && End - Word >= LineSize &&
-        (Word += markFreshLines(Word, End - Word, Fresh, Site)) == End)
-      break;
+    if (Fresh != 0 && Word % LineSize == 0 && Touched == AllBytes && End - Word >= LineSize) {
+      Word += markFreshLines(Word, End - Word, Fresh, Site);
+      if (Word == End)
+        break;
+    }
     if (End - Word < 8)
       Touched &= AllBytes >> (8 - (End - Word)) * 8;
     uint64_t Shadow = shadowWordOf(Word);
