@@ -217,6 +217,7 @@ struct specc_block {
   specc_task *tiled;      /* `in_place`, with its nest rearranged for the caches. */
   specc_task *delegating; /* `tracked`, with the hooks of the blocks inside. */
   specc_task *plain_tail; /* `tail` untracked, if it never needs undoing. */
+  specc_task *unhooked;   /* `native` without inner hooks, for the master's share of a region. */
 
   const struct specc_stage *stages;
   unsigned stage_count; /* 0 for a loop. */

@@ -23,7 +23,7 @@ constexpr unsigned SmallestShare = 1500;
 /// The program's own functions stay together, since inline assembly may tie them by name.
 bool isGenerated(const Function &Code) {
   StringRef Name = Code.getName();
-  return Name.contains(".bare") ||
+  return Name.contains(".bare") || Name.contains(".unhooked") ||
          (Name.starts_with("specc_") && !Name.starts_with("specc_native") &&
           !Name.starts_with("specc_stage"));
 }

@@ -91,7 +91,8 @@ enum class Version : uint8_t {
   InPlace,
   Tiled,
   Delegating,
-  PlainTail
+  PlainTail,
+  Unhooked
 };
 std::string symbolOf(Version Kind, unsigned BlockId);
 std::string symbolOfStage(unsigned BlockId, unsigned Stage);

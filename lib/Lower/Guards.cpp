@@ -91,9 +91,9 @@ bool needsSlave(const Instruction &Step) {
 
 } // namespace
 
-void guardObstacles(ArrayRef<Function *> Natives, const BareCopies &Bare, Workshop &Tools) {
+void guardObstacles(ArrayRef<Function *> Shares, const BareCopies &Bare, Workshop &Tools) {
   GuardFinder Finder(Bare);
-  Finder.Reached.insert(Natives.begin(), Natives.end());
+  Finder.Reached.insert(Shares.begin(), Shares.end());
   for (size_t Next = 0; Next < Finder.Reached.size(); ++Next)
     Finder.search(*Finder.Reached[Next]);
   for_each(Finder.Guards, insert);

@@ -12,8 +12,8 @@
 
 namespace specc {
 
-/// `Natives`: those of the loops that can run on slaves.
-void guardObstacles(llvm::ArrayRef<llvm::Function *> Natives, const BareCopies &Bare,
+/// `Shares`: the code that the master runs of the loops that can run on slaves.
+void guardObstacles(llvm::ArrayRef<llvm::Function *> Shares, const BareCopies &Bare,
                     Workshop &Tools);
 
 /// A copy of a tail that the master can run untracked. Null if the tail may have to be undone.

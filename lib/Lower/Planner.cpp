@@ -13,6 +13,7 @@
 #include "Lower/Sequences.h"
 #include "Lower/Tail.h"
 #include "Lower/Tracking.h"
+#include "Lower/Unhooked.h"
 
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -347,12 +348,6 @@ void Lowering::planSubmasters() {
 }
 
 void Lowering::finishMaster() {
-  std::vector<Function *> Natives;
-  for (const Block *Each : Whole.hooked())
-    if (Each->Stages.empty() && Each->How.Versions.contains(Version::Tracked))
-      Natives.push_back(nativeOf(*Each));
-  guardObstacles(Natives, Bare, Tools);
-  removeMarker(Code, "sequential");
   for (const Block *Each : Whole.hooked()) {
     removePauses(*nativeOf(*Each));
     Tools.changed(*nativeOf(*Each));
@@ -372,6 +367,19 @@ void Lowering::finishMaster() {
     if (!Each.isDeclaration() && !(Each.hasLocalLinkage() && Each.use_empty()) &&
         removeHooks(Each, [&](unsigned Id) { return Abandoned.contains(Id); }))
       Tools.simplify(Each);
+
+  UnhookedCopies Unhooked(Tools);
+  std::vector<Function *> Shares;
+  for (Block *Each : Hottest) {
+    if (Each->Refused || !Each->Stages.empty() || !Each->How.Versions.contains(Version::Tracked))
+      continue;
+    Function *Copy = Budget.allows() ? Unhooked.of(*nativeOf(*Each)) : nullptr;
+    if (Copy)
+      publish(*Copy, Version::Unhooked, Each->Id, Each->How);
+    Shares.push_back(Copy ? Copy : nativeOf(*Each));
+  }
+  guardObstacles(Shares, Bare, Tools);
+  removeMarker(Code, "sequential");
 }
 
 std::optional<std::string> Lowering::choiceIn(const Block &Subject) const {

@@ -28,7 +28,7 @@ std::string describeStages(const Block &Sequence) {
 
 std::string describeBlock(const Block &Loop, std::string &Declarations) {
   std::string Versions;
-  for (auto Kind = unsigned(Version::Native); Kind <= unsigned(Version::PlainTail); ++Kind) {
+  for (auto Kind = unsigned(Version::Native); Kind <= unsigned(Version::Unhooked); ++Kind) {
     std::string Symbol = symbolOf(Version(Kind), Loop.Id);
     bool Exists = Loop.How.Versions.contains(Version(Kind));
     if (Exists)

@@ -203,7 +203,7 @@ LoopBody::OwnRun ProgramLoop::compute(uint64_t Count) {
     if (Left <= Singles)
       Sample();
     uint64_t Next = Left <= Singles ? 1 : Left - Singles;
-    Ran.Exit = runOwn(Loop.native, Next);
+    Ran.Exit = runOwn(Loop.unhooked ? Loop.unhooked : Loop.native, Next);
     Ran.Iterations += Next;
     Ran.EndsRegion = Interrupted || LostInput;
   }
