@@ -1,5 +1,5 @@
-#include "Trace/Findings.h"
-#include "Trace/Report.h"
+#include "Report/Findings.h"
+#include "Report/Report.h"
 #include "Trace/Tool.h"
 
 using namespace llvm;

@@ -1,4 +1,4 @@
-#include "Trace/Sweep.h"
+#include "Simulate/Sweep.h"
 #include "Trace/Tool.h"
 
 #include <cmath>

@@ -1,5 +1,5 @@
+#include "Simulate/Tuner.h"
 #include "Trace/Tool.h"
-#include "Trace/Tuner.h"
 
 #include <llvm/Support/Threading.h>
 

@@ -1,7 +1,7 @@
 #include "Driver/Backends.h"
 
 #include "Driver/Toolchain.h"
-#include "Lower/Step.h"
+#include "IR/Step.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/Threading.h>
@@ -23,7 +23,7 @@ constexpr unsigned SmallestShare = 1500;
 /// The program's own functions stay together, since inline assembly may tie them by name.
 bool isGenerated(const Function &Code) {
   StringRef Name = Code.getName();
-  return Name.contains(".bare") || Name.contains(".unhooked") ||
+  return Name.contains(".body") || Name.contains(".unhooked") ||
          (Name.starts_with("specc_") && !Name.starts_with("specc_native") &&
           !Name.starts_with("specc_stage"));
 }

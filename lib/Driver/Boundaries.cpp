@@ -1,7 +1,7 @@
 #include "Driver/Boundaries.h"
 
-#include "Effects/Library.h"
-#include "Lower/Step.h"
+#include "Analysis/Library.h"
+#include "IR/Step.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>

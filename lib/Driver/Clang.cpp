@@ -1,6 +1,6 @@
 #include "Driver/Clang.h"
 
-#include "Analysis/Blocks.h"
+#include "Frontend/Blocks.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/SourceManager.h>
@@ -12,6 +12,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
 using namespace clang;
@@ -190,6 +191,10 @@ llvm::Expected<std::string> emitObject(llvm::Module &Code, const Words &Flags,
       Generation.OptimizationLevel = 2;
   }
   bool Failed = false;
+  // A task reloads more than its original. A choice between reloaded values must not become a
+  // branch.
+  llvm::cl::getRegisteredOptions()["x86-cmov-converter-force-mem-operand"]->addOccurrence(0, "",
+                                                                                          "0");
   Code.getContext().setDiagnosticHandlerCallBack(
       [](const llvm::DiagnosticInfo *Info, void *Flag) {
         *static_cast<bool *>(Flag) |= Info->getSeverity() == llvm::DS_Error;

@@ -1,7 +1,7 @@
 #include "Driver/Expansion.h"
 
-#include "Analysis/Pragmas.h"
 #include "Driver/Clang.h"
+#include "Frontend/Pragmas.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/WithColor.h>

@@ -1,9 +1,9 @@
 #include "Driver/Linkage.h"
 
+#include "Analysis/Library.h"
 #include "Driver/Bindings.h"
 #include "Driver/LinkInputs.h"
 #include "Driver/Merging.h"
-#include "Effects/Library.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>

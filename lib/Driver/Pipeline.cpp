@@ -1,5 +1,6 @@
 #include "Driver/Pipeline.h"
 
+#include "Analysis/BlockSets.h"
 #include "Driver/Backends.h"
 #include "Driver/Boundaries.h"
 #include "Driver/Clang.h"
@@ -7,7 +8,6 @@
 #include "Driver/Merging.h"
 #include "Driver/Symbols.h"
 #include "Driver/Tasks.h"
-#include "Effects/BlockSets.h"
 #include "Lower/Lower.h"
 #include "Rewrite/Tables.h"
 

@@ -1,6 +1,6 @@
 #include "Driver/Preprocess.h"
 
-#include "Analysis/Pragmas.h"
+#include "Frontend/Pragmas.h"
 
 #include <clang/Driver/Job.h>
 #include <clang/Frontend/CompilerInstance.h>

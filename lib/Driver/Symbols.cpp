@@ -1,7 +1,7 @@
 #include "Driver/Symbols.h"
 
-#include "Effects/Library.h"
-#include "Lower/Step.h"
+#include "Analysis/Library.h"
+#include "IR/Step.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,8 +1,8 @@
 #include "Driver/Tasks.h"
 
-#include "Analysis/Agreement.h"
 #include "Driver/Clang.h"
-#include "Lower/Statics.h"
+#include "Frontend/Agreement.h"
+#include "Hooks/Statics.h"
 #include "Rewrite/Sources.h"
 
 #include <llvm/ADT/StringExtras.h>

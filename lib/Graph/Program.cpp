@@ -67,8 +67,9 @@ const char *describe(Treatment How) {
 }
 
 std::string symbolOf(Version Kind, unsigned BlockId) {
-  constexpr std::array Names{"native",    "tracked",  "forecast", "head",       "tail",
-                             "inspector", "in_place", "tiled",    "delegating", "plain_tail", "unhooked"};
+  constexpr std::array Names{"native",     "tracked",    "forecast", "head",
+                             "tail",       "inspector",  "in_place", "tiled",
+                             "delegating", "plain_tail", "unhooked"};
   return fmt::format("specc_{}_{}", Names.at(size_t(Kind)), BlockId);
 }
 

@@ -1,9 +1,9 @@
 #include "Lower/Budget.h"
 
-#include "Effects/PointsTo.h"
-#include "Lower/Calls.h"
-#include "Lower/Cost.h"
-#include "Lower/Hooks.h"
+#include "Analysis/PointsTo.h"
+#include "Hooks/Hooks.h"
+#include "IR/Cost.h"
+#include "Outline/Calls.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -43,7 +43,7 @@ DenseSet<unsigned> reachableBlocks(Module &Code, bool OpenWorld) {
 
 } // namespace
 
-std::vector<Block *> hottestFirst(Module &Code, Program &Whole, Workshop &Tools) {
+std::vector<Block *> hottestFirst(Module &Code, Program &Whole, FunctionEditor &Tools) {
   CallFacts Facts(Code, Tools);
   Costs Prices(Tools);
   std::vector<Block *> Hooked = Whole.hooked();
@@ -57,7 +57,7 @@ std::vector<Block *> hottestFirst(Module &Code, Program &Whole, Workshop &Tools)
   return Hooked;
 }
 
-void abandonColdLoops(Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld,
+void abandonColdLoops(Module &Code, Program &Whole, FunctionEditor &Tools, bool OpenWorld,
                       double Effort) {
   if (Whole.hooked().size() <= FewLoops)
     return;

@@ -4,17 +4,17 @@
 #define SPECC_LOWER_BUDGET_H
 
 #include "Graph/Program.h"
-#include "Lower/Workshop.h"
+#include "IR/FunctionEditor.h"
 
 namespace specc {
 
 /// The hooked blocks by a guess at their time. Loops come first, since what is done with a sequence
 /// depends on the loops inside it.
-std::vector<Block *> hottestFirst(llvm::Module &Code, Program &Whole, Workshop &Tools);
+std::vector<Block *> hottestFirst(llvm::Module &Code, Program &Whole, FunctionEditor &Tools);
 
 /// Refuses the loops that are never reached, and the coldest of very many, before their tasks have
 /// cost any time. `OpenWorld` and `Effort` are as in Lower.h.
-void abandonColdLoops(llvm::Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld,
+void abandonColdLoops(llvm::Module &Code, Program &Whole, FunctionEditor &Tools, bool OpenWorld,
                       double Effort);
 
 /// How much code may be added to the module. Functions that it has counted must stay.

@@ -1,15 +1,15 @@
 #include "Lower/Lower.h"
 
-#include "Lower/Bare.h"
+#include "Hooks/Choices.h"
+#include "Hooks/DeadOutputs.h"
+#include "Hooks/Hooks.h"
+#include "Hooks/Wrappers.h"
+#include "IR/Check.h"
+#include "IR/Step.h"
 #include "Lower/Budget.h"
-#include "Lower/Check.h"
-#include "Lower/Choices.h"
-#include "Lower/DeadOutputs.h"
-#include "Lower/Hooks.h"
 #include "Lower/Planner.h"
 #include "Lower/Sequences.h"
-#include "Lower/Step.h"
-#include "Lower/Wrappers.h"
+#include "Outline/TaskBody.h"
 
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -44,7 +44,7 @@ struct Job {
 void Job::prepare(Module &Code, FunctionAnalysisManager &Analyses, OptimizationLevel Level) {
   if (Unhooked.isRunning())
     return;
-  Workshop Tools(Builder, Analyses, Whole.ChecksEachStep);
+  FunctionEditor Tools(Builder, Analyses, Whole.ChecksEachStep);
   Unhooked.run(Code, Whole, Builder, Level);
   Unhooked.restorePurity(Code);
   for (Function &Each : Code)
@@ -66,7 +66,7 @@ void Job::prepare(Module &Code, FunctionAnalysisManager &Analyses, OptimizationL
 }
 
 void Job::lower(Module &Code, FunctionAnalysisManager &Analyses) {
-  Workshop Tools(Builder, Analyses, Whole.ChecksEachStep);
+  FunctionEditor Tools(Builder, Analyses, Whole.ChecksEachStep);
   for (const Block *Each : Whole.hooked())
     for (Function *Task : passConstantInputs(Code, *Each))
       Tools.simplify(*Task);

@@ -1,19 +1,19 @@
 #include "Lower/Planner.h"
 
-#include "Lower/Bare.h"
+#include "Hooks/Hooks.h"
+#include "IR/Check.h"
+#include "IR/Exits.h"
+#include "Instrument/Audit.h"
+#include "Instrument/Instrument.h"
+#include "Instrument/Tracking.h"
 #include "Lower/Budget.h"
-#include "Lower/Check.h"
-#include "Lower/Exits.h"
-#include "Lower/Forecast.h"
-#include "Lower/Guards.h"
-#include "Lower/Hooks.h"
-#include "Lower/Instrument.h"
-#include "Lower/Proofs/Audit.h"
-#include "Lower/Proofs/InPlace.h"
 #include "Lower/Sequences.h"
-#include "Lower/Tail.h"
-#include "Lower/Tracking.h"
-#include "Lower/Unhooked.h"
+#include "Outline/TaskBody.h"
+#include "Plan/Proofs/InPlace.h"
+#include "Versions/Forecast.h"
+#include "Versions/Guards.h"
+#include "Versions/Tail.h"
+#include "Versions/Unhooked.h"
 
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -42,9 +42,9 @@ size_t sizeOf(ArrayRef<Function *> Functions) {
   return Size;
 }
 
-std::vector<CarriedValue> describe(ArrayRef<Tie> Ties) {
+std::vector<CarriedValue> describe(ArrayRef<LoopCarriedDependence> Dependences) {
   std::vector<CarriedValue> Values;
-  for (const Tie &Each : Ties) {
+  for (const LoopCarriedDependence &Each : Dependences) {
     auto Known = std::ranges::find(Values, Each.Name, &CarriedValue::Name);
     if (Known == Values.end())
       Values.push_back({Each.Name, Each.How});
@@ -55,7 +55,7 @@ std::vector<CarriedValue> describe(ArrayRef<Tie> Ties) {
 }
 
 /// Only a deep nest that strides through memory gains enough from tiles to pay for Polly's time.
-bool walksDownColumns(Function &Code, Workshop &Tools) {
+bool walksDownColumns(Function &Code, FunctionEditor &Tools) {
   constexpr uint64_t CacheLine = 64;
   auto &Evolution = Tools.get<ScalarEvolutionAnalysis>(Code);
   return any_of(instructions(Code), [&](Instruction &Step) {
@@ -94,8 +94,8 @@ void publish(Function &Made, Version Kind, unsigned BlockId, Plan &How) {
 
 class Lowering {
 public:
-  Lowering(Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld, double Effort)
-      : Code(Code), Whole(Whole), Tools(Tools), Pointers(Code, OpenWorld), Bare(Code, Tools),
+  Lowering(Module &Code, Program &Whole, FunctionEditor &Tools, bool OpenWorld, double Effort)
+      : Code(Code), Whole(Whole), Tools(Tools), Pointers(Code, OpenWorld), Bodies(Code, Tools),
         Prices(Tools), Marker(Tools, Whole.Sites, Whole.Verifies), Budget(Code, Effort),
         Hottest(hottestFirst(Code, Whole, Tools)) {}
 
@@ -119,9 +119,9 @@ private:
 
   Module &Code;
   Program &Whole;
-  Workshop &Tools;
+  FunctionEditor &Tools;
   PointsTo Pointers;
-  BareCopies Bare;
+  TaskBodies Bodies;
   Costs Prices;
   TrackingMarker Marker;
   CopyBudget Budget;
@@ -133,7 +133,7 @@ private:
 };
 
 bool Lowering::planInspector(Region &Subject, Plan &How, bool SeparatesBuffers) {
-  Draft Inspector(Subject, Tools, Prices);
+  LoopSlice Inspector(Subject, Tools, Prices);
   Inspector.assumeNoExit();
   How.Carried = findCarriedVariables(Inspector);
   std::optional<std::string> Accesses =
@@ -151,7 +151,7 @@ void Lowering::planInPlace(Region &Subject, Plan &How) {
       (!hasOnlyMemoryEffects(Subject.functions()) || !planInspector(Subject, How, true)))
     return;
 
-  Draft Body(Subject, Tools, Prices);
+  LoopSlice Body(Subject, Tools, Prices);
   Body.assumeNoExit();
   cutToInPlace(Body);
   Function &InPlace = Body.release();
@@ -168,35 +168,38 @@ void Lowering::planInPlace(Region &Subject, Plan &How) {
 }
 
 std::optional<Refusal> Lowering::planSpeculation(Region &Subject, Plan &How) {
-  std::vector<Tie> Ties = findTies(Subject, Tools, How.Carried);
+  std::vector<LoopCarriedDependence> Dependences = findDependences(Subject, Tools, How.Carried);
   DenseMap<Function *, Function *> Callees = Marker.mark(Subject);
-  Draft Tracked(Subject, Tools, Prices);
-  Draft Forecast(Subject, Tools, Prices);
+  LoopSlice Tracked(Subject, Tools, Prices);
+  LoopSlice Forecast(Subject, Tools, Prices);
   Forecast.assumeNoExit();
   // A forecast runs beside the task, and again through the master's gap. So a costly one is the
   // last resort.
   ForecastSlice Foreseen(Forecast);
-  Foreseen.take(Ties, ForecastSlice::Which::Cheap);
-  Draft Head(Subject, Tools, Prices);
-  Function *Tail = splitOffTail(Head, Ties);
-  Foreseen.take(Ties, ForecastSlice::Which::Scalars);
+  Foreseen.take(Dependences, ForecastSlice::Which::Cheap);
+  LoopSlice Head(Subject, Tools, Prices);
+  Function *Tail = splitOffTail(Head, Dependences);
+  Foreseen.take(Dependences, ForecastSlice::Which::Scalars);
   bool HasForecast = Foreseen.cut();
   How.Allocates = callsLibrary(Subject.task(), mayUseAllocator);
-  How.Values = describe(Ties);
-  How.Ordered = any_of(Ties, [](const Tie &Each) {
+  How.Values = describe(Dependences);
+  How.Ordered = any_of(Dependences, [](const LoopCarriedDependence &Each) {
     return Each.Scalar && (Each.How == Treatment::Forecast || Each.How == Treatment::Tail);
   });
   How.Doubtful = !How.Versions.contains(Version::InPlace) &&
-                 any_of(Ties, [](const Tie &Each) { return Each.How == Treatment::Speculated; });
+                 any_of(Dependences, [](const LoopCarriedDependence &Each) {
+                   return Each.How == Treatment::Speculated;
+                 });
 
   auto Keep = [&](Function &Made, Version Kind) {
     publish(Made, Kind, Subject.loop().Id, How);
     redirectCalls(Made, Callees);
     Speculative.push_back(&Made);
   };
-  auto Stubborn = find_if(
-      Ties, [](const Tie &Each) { return Each.Scalar && Each.How == Treatment::Speculated; });
-  if (Stubborn != Ties.end() && Tracked.cost() < ShortIteration * Costs::UsualTrips) {
+  auto Stubborn = find_if(Dependences, [](const LoopCarriedDependence &Each) {
+    return Each.Scalar && Each.How == Treatment::Speculated;
+  });
+  if (Stubborn != Dependences.end() && Tracked.cost() < ShortIteration * Costs::UsualTrips) {
     if (Tail)
       Tools.discard(*Tail);
     return Refusal{Reason::Dependent, Stubborn->Name};
@@ -261,7 +264,7 @@ bool isPromising(const Block &Inner, const Stage &Around) {
 }
 
 void Lowering::planFork(Block &Sequence, Function &Native) {
-  Function &Body = BareCopies(Code, Tools, {Sequence.Id}).flatten(Native);
+  Function &Body = TaskBodies(Code, Tools, {Sequence.Id}).flatten(Native);
   std::vector<Function *> Reached = reachableFrom(Body);
   if (!hasOnlyMemoryEffects(Reached))
     return Tools.discard(Body);
@@ -330,7 +333,7 @@ void Lowering::planSubmasters() {
   for (const Block *Each : Whole.hooked())
     if (!Each->Stages.empty() || (!Each->How.Innermost && !Each->How.Ordered))
       Nested.insert(Each->Id);
-  BareCopies Nesting(Code, Tools, Nested);
+  TaskBodies Nesting(Code, Tools, Nested);
   for (Block *Each : Hottest) {
     if (Each->Refused)
       continue;
@@ -378,7 +381,7 @@ void Lowering::finishMaster() {
       publish(*Copy, Version::Unhooked, Each->Id, Each->How);
     Shares.push_back(Copy ? Copy : nativeOf(*Each));
   }
-  guardObstacles(Shares, Bare, Tools);
+  guardObstacles(Shares, Bodies, Tools);
   removeMarker(Code, "sequential");
 }
 
@@ -399,7 +402,7 @@ void Lowering::run() {
     } else if (!Budget.allows(Each->Stages.empty() ? ShareOfLoops : 1)) {
       Each->Refused = {Reason::OverBudget, ""};
     } else {
-      Function &Task = Bare.flatten(*Native);
+      Function &Task = Bodies.flatten(*Native);
       Each->Refused =
           Each->Stages.empty() ? plan(*Each, *Native, Task) : planSequence(*Each, *Native, Task);
       if (Each->Refused)
@@ -429,7 +432,8 @@ void Lowering::run() {
 
 } // namespace
 
-void lowerBlocks(Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld, double Effort) {
+void lowerBlocks(Module &Code, Program &Whole, FunctionEditor &Tools, bool OpenWorld,
+                 double Effort) {
   Lowering(Code, Whole, Tools, OpenWorld, Effort).run();
 }
 

@@ -3,12 +3,12 @@
 #define SPECC_LOWER_PLANNER_H
 
 #include "Graph/Program.h"
-#include "Lower/Workshop.h"
+#include "IR/FunctionEditor.h"
 
 namespace specc {
 
 /// `OpenWorld` and `Effort` are as in Lower.h.
-void lowerBlocks(llvm::Module &Code, Program &Whole, Workshop &Tools, bool OpenWorld,
+void lowerBlocks(llvm::Module &Code, Program &Whole, FunctionEditor &Tools, bool OpenWorld,
                  double Effort);
 
 } // namespace specc

@@ -1,8 +1,9 @@
 #include "Lower/Sequences.h"
 
-#include "Lower/Needs.h"
-#include "Lower/Outliner.h"
-#include "Lower/Proofs/Fork.h"
+#include "Hooks/Hooks.h"
+#include "Outline/Outliner.h"
+#include "Outline/StageDependences.h"
+#include "Plan/Proofs/Fork.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -37,7 +38,7 @@ void redirect(Function &Caller, Function &From, Function &To) {
 
 /// A hook in every call of a recursion would cost too much, so it goes on in a copy
 /// that has none. Only the stages lead back to the level that has one.
-std::map<const Function *, Recursion> separateRecursions(Module &Code, Workshop &Tools) {
+std::map<const Function *, Recursion> separateRecursions(Module &Code, FunctionEditor &Tools) {
   std::map<const Function *, Recursion> Found;
   for (Function *Each : to_vector(make_pointer_range(Code))) {
     if (Each->isDeclaration())
@@ -102,8 +103,8 @@ size_t sizeOf(const Sequence &Found) {
   return Size;
 }
 
-std::vector<Candidate> chooseSequences(Module &Code, Workshop &Tools, const Rehearsal &Unhooked,
-                                       bool OpenWorld) {
+std::vector<Candidate> chooseSequences(Module &Code, FunctionEditor &Tools,
+                                       const Rehearsal &Unhooked, bool OpenWorld) {
   std::map<const Function *, Recursion> Recursions = separateRecursions(Code, Tools);
   CallFacts Facts(Code, Tools, &Unhooked);
   std::vector<Sequence> Found;
@@ -136,7 +137,7 @@ std::vector<Candidate> chooseSequences(Module &Code, Workshop &Tools, const Rehe
 
 } // namespace
 
-void addSequences(Module &Code, Program &Whole, Workshop &Tools, const Rehearsal &Unhooked,
+void addSequences(Module &Code, Program &Whole, FunctionEditor &Tools, const Rehearsal &Unhooked,
                   bool OpenWorld) {
   for (Candidate &Each : chooseSequences(Code, Tools, Unhooked, OpenWorld)) {
     Block &Subject = Whole.Sequences.emplace_back();
@@ -160,16 +161,6 @@ void addSequences(Module &Code, Program &Whole, Workshop &Tools, const Rehearsal
   }
   for (StringRef Marker : {"task", "end", "cut", "hint", "guess", "guessing"})
     removeMarker(Code, Marker);
-}
-
-void removeMarker(Module &Code, StringRef Name) {
-  Function *Marker = Code.getFunction(("specc_mark_" + Name).str());
-  while (Marker && !Marker->use_empty()) {
-    auto *Call = cast<Instruction>(Marker->user_back());
-    if (!Call->use_empty())
-      Call->replaceAllUsesWith(Constant::getNullValue(Call->getType()));
-    Call->eraseFromParent();
-  }
 }
 
 void markStagedBlocks(Program &Whole) {

@@ -4,16 +4,13 @@
 #define SPECC_LOWER_SEQUENCES_H
 
 #include "Graph/Program.h"
-#include "Lower/Rehearsal.h"
-#include "Lower/Workshop.h"
+#include "Hooks/Rehearsal.h"
+#include "IR/FunctionEditor.h"
 
 namespace specc {
 
-void addSequences(llvm::Module &Code, Program &Whole, Workshop &Tools, const Rehearsal &Unhooked,
-                  bool OpenWorld);
-
-/// The marker of `sequential` must stay until the tasks have been made.
-void removeMarker(llvm::Module &Code, llvm::StringRef Name);
+void addSequences(llvm::Module &Code, Program &Whole, FunctionEditor &Tools,
+                  const Rehearsal &Unhooked, bool OpenWorld);
 
 /// Tells the blocks of the source that are stages of a sequence that was kept.
 void markStagedBlocks(Program &Whole);

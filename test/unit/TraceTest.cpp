@@ -1,5 +1,5 @@
-#include "Trace/Model.h"
-#include "Trace/Simulator.h"
+#include "Simulate/Model.h"
+#include "Simulate/Simulator.h"
 #include "telemetry/Timeline.h"
 
 #include <gtest/gtest.h>

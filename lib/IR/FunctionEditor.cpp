@@ -1,0 +1,103 @@
+#include "IR/FunctionEditor.h"
+
+#include "IR/Check.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+
+using namespace llvm;
+
+namespace specc {
+
+FunctionEditor::FunctionEditor(PassBuilder &Builder, FunctionAnalysisManager &Analyses, bool Checks)
+    : Builder(Builder), Analyses(Analyses), Checks(Checks),
+      Simplification(Builder.buildFunctionSimplificationPipeline(OptimizationLevel::O2,
+                                                                 ThinOrFullLTOPhase::None)) {
+  Normalization.addPass(LoopSimplifyPass());
+  Normalization.addPass(LCSSAPass());
+}
+
+Function &FunctionEditor::copy(Function &Original, const Twine &Name, ValueToValueMapTy *Map) {
+  ValueToValueMapTy Unwanted;
+  Function &Copy = *CloneFunction(&Original, Map ? *Map : Unwanted);
+  Copy.setName(Name);
+  Copy.setLinkage(GlobalValue::InternalLinkage);
+  Copy.setSection("");
+  Copy.setComdat(nullptr);
+  return Copy;
+}
+
+void FunctionEditor::changed(Function &Code) {
+  if (Checks)
+    requireValid(Code);
+  Analyses.invalidate(Code, PreservedAnalyses::none());
+}
+
+void FunctionEditor::simplify(Function &Code) {
+  changed(Code);
+  Simplification.run(Code, Analyses);
+}
+
+void FunctionEditor::normalize(Function &Code) {
+  removeUnreachableBlocks(Code);
+  changed(Code);
+  Normalization.run(Code, Analyses);
+}
+
+bool FunctionEditor::tile(Function &Code) {
+  FunctionPassManager Polly;
+  cantFail(Builder.parsePassPipeline(
+      Polly, "polly-prepare,scop(polly-simplify,polly-optree,polly-delicm,"
+             "polly-simplify,polly-prune-unprofitable,polly-opt-isl,polly-codegen)"));
+  changed(Code);
+  Polly.run(Code, Analyses);
+  if (!Code.hasFnAttribute("polly-optimized"))
+    return false;
+  simplify(Code);
+  return true;
+}
+
+void FunctionEditor::discard(Function &Code) {
+  Analyses.clear(Code, Code.getName());
+  Code.eraseFromParent();
+}
+
+CallInst *callRuntime(IRBuilderBase &Builder, const Twine &Name, Type *Result,
+                      ArrayRef<Value *> Arguments) {
+  SmallVector<Type *> Parameters;
+  for (const Value *Given : Arguments)
+    Parameters.push_back(Given->getType());
+  FunctionCallee Callee = Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      Name.str(), FunctionType::get(Result, Parameters, false));
+  cast<Function>(Callee.getCallee())->setDSOLocal(true);
+  CallInst *Call = Builder.CreateCall(Callee, Arguments);
+  Call->setDoesNotThrow();
+  return Call;
+}
+
+bool isCallTo(const Instruction &Step, StringRef Name) {
+  const auto *Call = dyn_cast<CallInst>(&Step);
+  return Call && isa<Function>(Call->getCalledOperand()) &&
+         Call->getCalledOperand()->getName() == Name;
+}
+
+std::vector<Instruction *> instructionsOf(Function &Code) {
+  std::vector<Instruction *> All;
+  for (Instruction &Step : instructions(Code))
+    All.push_back(&Step);
+  return All;
+}
+
+std::optional<unsigned> frameOffsetOf(const Value *Pointer, const Function &Task) {
+  APInt Offset(64, 0);
+  if (Pointer->stripAndAccumulateConstantOffsets(Task.getDataLayout(), Offset, true) !=
+      Task.getArg(0))
+    return std::nullopt;
+  return Offset.getZExtValue();
+}
+
+} // namespace specc

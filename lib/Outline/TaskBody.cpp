@@ -1,0 +1,331 @@
+#include "Outline/TaskBody.h"
+
+#include "Analysis/Footprint.h"
+#include "Hooks/Hooks.h"
+#include "Outline/LibraryVariables.h"
+
+#include "Graph/Program.h"
+#include <deque>
+#include <llvm/Analysis/InlineCost.h>
+#include <llvm/Analysis/MemoryBuiltins.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/CallPromotionUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+constexpr size_t MostGuessedCallees = 16;
+/// In instructions.
+constexpr unsigned LargestHelper = 60;
+constexpr unsigned LargestInlined = 400;
+constexpr unsigned LargestFlattened = 1500;
+
+constexpr StringRef OpenMark = "specc-open";
+constexpr StringRef NestedMark = "specc-nested";
+
+void replace(Instruction &Old, Value *New) {
+  Old.replaceAllUsesWith(New);
+  Old.eraseFromParent();
+}
+
+/// To the analyses, a hook that is kept is a plain call of its block's task.
+void callNestedTask(CallInst &Hook, unsigned Id) {
+  IRBuilder<> Builder(&Hook);
+  CallInst *Call = Builder.CreateCall(Hook.getModule()->getFunction(symbolOf(Version::Native, Id)),
+                                      {Hook.getArgOperand(1), Hook.getArgOperand(2)});
+  Call->setIsNoInline();
+  Call->setCannotMerge();
+  Call->addFnAttr(Attribute::get(Hook.getContext(), NestedMark, std::to_string(Id)));
+  Call->getCalledFunction()->removeRetAttr(Attribute::Range);
+  replace(Hook, Call);
+}
+
+/// LLVM folds a multiply-add of constants as fused, and a product of constants as
+/// unfused, whatever the processor does. So it is settled here, where the
+/// original has been folded as far as it will be.
+void settleMultiplyAdd(IntrinsicInst &Call) {
+  StringRef Features = Call.getFunction()->getFnAttribute("target-features").getValueAsString();
+  Type *Scalar = Call.getType()->getScalarType();
+  IRBuilder<> Builder(&Call);
+  Builder.setFastMathFlags(Call.getFastMathFlags());
+  SmallVector<Value *, 3> Operands(Call.args());
+  if (Features.contains("+fma") && (Scalar->isFloatTy() || Scalar->isDoubleTy()))
+    replace(Call, Builder.CreateIntrinsic(Intrinsic::fma, Call.getType(), Operands));
+  else
+    replace(Call, Builder.CreateFAdd(Builder.CreateFMul(Operands[0], Operands[1]), Operands[2]));
+}
+
+/// They answer by what inlining has shown, and a task body is inlined further than its original.
+void settleQuestion(IntrinsicInst &Call) {
+  replace(Call, Call.getIntrinsicID() == Intrinsic::is_constant
+                    ? ConstantInt::getFalse(Call.getContext())
+                    : lowerObjectSizeCall(&Call, Call.getDataLayout(), nullptr, true));
+}
+
+/// Whether the optimizer's own way to do it, once inlining has shown it the arguments, may differ
+/// from the library's: in rounding, in the size of a comparison's result, or in when it flushes.
+bool mustCallLibrary(const CallInst &Call, bool Unoptimized) {
+  StringRef Name = Call.getCalledOperand()->getName();
+  if (Name.consume_front("llvm."))
+    return is_contained(
+        {"sin", "cos", "tan", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "powi"},
+        Name.split('.').first);
+  const LibraryFunction *Library = libraryCalleeOf(Call);
+  if (!Library || Unoptimized)
+    return Library != nullptr;
+  // For a size that the original knew, Clang has a way of its own too.
+  if (Library->ComparesBytes)
+    return !isa<Constant>(Call.getArgOperand(2));
+  return (isMathFunction(Name) && !Name.starts_with("sqrt")) || Name.ends_with("cmp") ||
+         Library->Hidden == HiddenState::Output;
+}
+
+/// The optimizer deletes an allocation that is only tested, and takes it to have succeeded. It
+/// leaves a reallocation alone.
+void keepFailure(CallInst &Allocation) {
+  constexpr uint64_t SurelyAvailable = 1 << 16;
+  if (any_of(Allocation.args(), [&](const Use &Given) {
+        const auto *Size = dyn_cast<ConstantInt>(Given);
+        return Given->getType()->isIntegerTy() && (!Size || Size->getValue().ugt(SurelyAvailable));
+      }))
+    Allocation.addFnAttr(Attribute::get(Allocation.getContext(), Attribute::AllocKind,
+                                        uint64_t(AllocFnKind::Realloc)));
+}
+
+bool isHarmless(const IntrinsicInst &Call) {
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::threadlocal_address:
+  case Intrinsic::frameaddress:
+  case Intrinsic::returnaddress:
+  case Intrinsic::addressofreturnaddress:
+  case Intrinsic::thread_pointer:
+    return false;
+  case Intrinsic::vastart:
+  case Intrinsic::vacopy:
+  case Intrinsic::vaend:
+  case Intrinsic::stacksave:
+  case Intrinsic::stackrestore:
+  case Intrinsic::prefetch:
+  case Intrinsic::get_rounding:
+    return true;
+  default:
+    return !Call.mayReadOrWriteMemory() || Call.isAssumeLikeIntrinsic() ||
+           isa<MemIntrinsic, ConstrainedFPIntrinsic>(Call);
+  }
+}
+
+} // namespace
+
+std::optional<std::string> obstacleIn(const Instruction &Step) {
+  if (isa<IndirectBrInst>(Step))
+    return "uses computed goto";
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  if (!Call)
+    return std::nullopt;
+  if (const auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand())) {
+    bool OnlyBarrier =
+        isa<CallInst>(Call) && Assembly->getAsmString().empty() &&
+        none_of(Call->args(), [](const Use &Given) { return Given->getType()->isPointerTy(); });
+    return OnlyBarrier ? std::nullopt : std::optional("runs inline assembly");
+  }
+  const auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
+  if (!Callee || !isa<CallInst>(Call))
+    return "calls through a pointer";
+  if (Callee->getIntrinsicID() == Intrinsic::threadlocal_address)
+    return "uses a thread-local variable";
+  if (Callee->getName() == "specc_mark_sequential")
+    return "meets #pragma specc sequential";
+  if (Callee->hasFnAttribute(MasterOnlyMark))
+    return Callee->getFnAttribute(MasterOnlyMark).getValueAsString().str();
+  if (Callee->getName() == "__errno_location")
+    return Call->use_empty() ? std::nullopt : std::optional("takes the address of errno");
+
+  bool Allowed = false;
+  if (const auto *Builtin = dyn_cast<IntrinsicInst>(Call))
+    Allowed = isHarmless(*Builtin);
+  else if (const LibraryFunction *Library = libraryCalleeOf(*Call))
+    Allowed = !StringRef(Library->Roles).contains(char(Role::Comparator)) ||
+              (definedCalleeOf(Step) && !definedCalleeOf(Step)->isInterposable());
+  else
+    Allowed = Callee->getName().starts_with("specc_") ||
+              (!Callee->isDeclarationForLinker() && !Callee->isInterposable());
+  return Allowed ? std::nullopt : std::optional("calls " + Callee->getName().str());
+}
+
+bool isPlainUseOfErrno(const Instruction &Step) {
+  return isCallTo(Step, "__errno_location") && all_of(Step.users(), [&](const User *Taker) {
+           return getLoadStorePointerOperand(Taker) == &Step &&
+                  getLoadStoreType(const_cast<User *>(Taker))->isIntegerTy(32);
+         });
+}
+
+bool editsStreams(const Function &Code) {
+  return any_of(instructions(Code), [](const Instruction &Step) {
+    return isCallTo(Step, "__overflow") || isCallTo(Step, "__uflow");
+  });
+}
+
+bool endsProgram(const BasicBlock &Part) {
+  const Instruction *Last = Part.getTerminator()->getPrevNode();
+  return isa<UnreachableInst>(Part.getTerminator()) && Last &&
+         any_of(ArrayRef({"exit", "_exit", "_Exit", "abort", "__assert_fail", "err", "errx"}),
+                [&](StringRef Name) { return isCallTo(*Last, Name); });
+}
+
+void endTaskAt(Instruction &Step, const Twine &Why) {
+  IRBuilder<> Builder(&Step);
+  CallInst *End = callRuntime(Builder, "specc_end_task", Builder.getVoidTy(),
+                              Builder.CreateGlobalString(Why.str(), "specc_why"));
+  End->setDoesNotReturn();
+  End->addFnAttr(Attribute::Cold);
+  changeToUnreachable(&Step);
+}
+
+TaskBodies::TaskBodies(Module &Code, FunctionEditor &Tools, std::set<unsigned> Nested)
+    : Tools(Tools), Nested(std::move(Nested)) {
+  markIndirectErrno(Code);
+  for (Function &Each : Code)
+    if (Each.hasAddressTaken() && !Each.getName().starts_with("specc_"))
+      AddressTaken.push_back(&Each);
+}
+
+Function &TaskBodies::bodyOf(Function &Original) {
+  Function *&Copy = Copies[&Original];
+  if (!Copy) {
+    Copy = &Tools.copy(Original, Original.getName() + ".body");
+    Unfinished.push_back(Copy);
+  }
+  return *Copy;
+}
+
+std::vector<Function *> TaskBodies::guessesFor(const CallInst &Indirect) const {
+  std::vector<Function *> Guesses;
+  for (Function *Candidate : AddressTaken)
+    if (Candidate->getFunctionType() == Indirect.getFunctionType() &&
+        isLegalToPromote(Indirect, Candidate) && Guesses.size() < MostGuessedCallees)
+      Guesses.push_back(Candidate);
+  return Guesses;
+}
+
+void TaskBodies::legalize(Function &Copy) {
+  bool Unoptimized = Copy.hasOptNone();
+  Copy.removeFnAttr(Attribute::OptimizeNone);
+  bool HadHooks = removeHooks(Copy, [&](unsigned Id) { return !Nested.contains(Id); });
+
+  for (Instruction *Step : instructionsOf(Copy)) {
+    auto *Call = dyn_cast<CallInst>(Step);
+    if (isa<LoadInst, StoreInst>(Step))
+      replaceLibraryVariable(*Step);
+    else if (std::optional<unsigned> Id = enteredBlock(*Step))
+      callNestedTask(*Call, *Id);
+    else if (isCallTo(*Step, "specc_refine"))
+      replace(*Step, ConstantInt::get(Step->getType(), 0));
+    else if (Call && Call->isIndirectCall())
+      for (Function *Guess : guessesFor(*Call))
+        promoteCallWithIfThenElse(*Call, Guess);
+    else if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd)
+      settleMultiplyAdd(*cast<IntrinsicInst>(Call));
+    else if (Call &&
+             is_contained({Intrinsic::is_constant, Intrinsic::objectsize}, Call->getIntrinsicID()))
+      settleQuestion(*cast<IntrinsicInst>(Call));
+  }
+  if (editsStreams(Copy))
+    endTaskAt(Copy.front().front(), "uses unlocked stdio");
+  for (BasicBlock &Part : Copy)
+    for (Instruction &Step : Part)
+      if (std::optional<std::string> Why = obstacleIn(Step)) {
+        if (!endsProgram(Part))
+          Copy.addFnAttr(OpenMark);
+        endTaskAt(Step, *Why);
+        break;
+      }
+  removeUnreachableBlocks(Copy);
+
+  for (Instruction *Step : instructionsOf(Copy)) {
+    auto *Call = dyn_cast<CallInst>(Step);
+    if (Function *Callee = definedCalleeOf(*Step))
+      Call->setOperand(libraryCalleeOf(*Call) ? Call->arg_size() - 1 : Call->arg_size(),
+                       &bodyOf(*Callee));
+    else if (isCallTo(*Step, "__errno_location"))
+      Step->eraseFromParent();
+    else if (Call && libraryCalleeOf(*Call) && libraryCalleeOf(*Call)->allocates())
+      keepFailure(*Call);
+    else if (Call && mustCallLibrary(*Call, Unoptimized))
+      Call->addFnAttr(Attribute::NoBuiltin);
+  }
+  if (HadHooks || Unoptimized)
+    Tools.simplify(Copy);
+}
+
+bool TaskBodies::canInline(Function &Callee, const Function &Into) {
+  if (Callee.isVarArg() ||
+      Callee.getFnAttribute("target-features") != Into.getFnAttribute("target-features") ||
+      !AttributeFuncs::areInlineCompatible(Into, Callee) || !isInlineViable(Callee).isSuccess())
+    return false;
+  auto [Entry, IsNew] = Recursive.try_emplace(&Callee);
+  if (IsNew)
+    Entry->second = any_of(reachableFrom(Callee), [&](Function *Reached) {
+      return any_of(instructions(*Reached),
+                    [&](const Instruction &Step) { return definedCalleeOf(Step) == &Callee; });
+    });
+  return !Entry->second;
+}
+
+std::optional<unsigned> nestedBlockOf(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  if (!Call || !Call->hasFnAttr(NestedMark))
+    return std::nullopt;
+  return std::stoul(Call->getFnAttr(NestedMark).getValueAsString().str());
+}
+
+bool isOpen(const Function &Body) { return Body.hasFnAttribute(OpenMark); }
+
+Function &TaskBodies::flatten(Function &Native) {
+  Function &Flat = Tools.copy(Native, Native.getName() + ".flat");
+  Unfinished.push_back(&Flat);
+  std::vector<Function *> New;
+  while (!Unfinished.empty()) {
+    New.push_back(Unfinished.back());
+    Unfinished.pop_back();
+    legalize(*New.back());
+  }
+  // What a small helper takes by value or by address is then no memory at all.
+  for (Function *Each : reverse(drop_begin(New)))
+    if (inlineInto(*Each, LargestHelper))
+      Tools.simplify(*Each);
+  inlineInto(Flat, LargestInlined);
+  return Flat;
+}
+
+bool TaskBodies::inlineInto(Function &Caller, unsigned Largest) {
+  bool Changed = false;
+  std::deque<CallBase *> Calls;
+  for (Instruction &Step : instructions(Caller))
+    if (auto *Call = dyn_cast<CallBase>(&Step))
+      Calls.push_back(Call);
+  for (unsigned Size = Caller.getInstructionCount(); !Calls.empty(); Calls.pop_front()) {
+    Function *Callee = Calls.front()->getCalledFunction();
+    if (!Callee || Callee->isDeclarationForLinker() || nestedBlockOf(*Calls.front()) ||
+        Callee->getName().starts_with("specc_stage") || Callee->getInstructionCount() > Largest ||
+        Size + Callee->getInstructionCount() > LargestFlattened || !canInline(*Callee, Caller))
+      continue;
+    InlineFunctionInfo Inlined;
+    if (InlineFunction(*Calls.front(), Inlined, true).isSuccess()) {
+      Size += Callee->getInstructionCount();
+      Changed = true;
+      if (Largest == LargestHelper && isOpen(*Callee))
+        Caller.addFnAttr(OpenMark);
+    }
+    append_range(Calls, Inlined.InlinedCallSites);
+  }
+  Tools.changed(Caller);
+  return Changed;
+}
+
+} // namespace specc

@@ -1,0 +1,67 @@
+// The *task body* of a function is the copy that all versions of a task start from. It has
+// no hooks and calls only task bodies and known library functions. Whatever else
+// the original did ends the task. Its floating-point results no longer depend on
+// how it is optimized.
+#ifndef SPECC_OUTLINE_TASKBODY_H
+#define SPECC_OUTLINE_TASKBODY_H
+
+#include "IR/FunctionEditor.h"
+#include <optional>
+#include <set>
+
+namespace specc {
+
+/// An attribute of a function whose copies might compute something else. Its value says why.
+constexpr const char *MasterOnlyMark = "specc-master-only";
+
+class TaskBodies {
+public:
+  /// Must precede any change to the module's functions.
+  /// The hooks of the `Nested` blocks stay, as calls of their tasks.
+  TaskBodies(llvm::Module &Code, FunctionEditor &Tools, std::set<unsigned> Nested = {});
+
+  /// A new body for a task, with as many calls inlined as the budget allows.
+  llvm::Function &flatten(llvm::Function &Native);
+
+  /// The functions that a task body calls directly, where the pointer leads to one of them.
+  std::vector<llvm::Function *> guessesFor(const llvm::CallInst &Indirect) const;
+
+private:
+  llvm::Function &bodyOf(llvm::Function &Original);
+  void legalize(llvm::Function &Copy);
+  /// Callees of at most that many instructions. False if there were none.
+  bool inlineInto(llvm::Function &Caller, unsigned Largest);
+  bool canInline(llvm::Function &Callee, const llvm::Function &Into);
+
+  FunctionEditor &Tools;
+  std::set<unsigned> Nested;
+  std::vector<llvm::Function *> AddressTaken;
+  llvm::DenseMap<llvm::Function *, llvm::Function *> Copies;
+  llvm::DenseMap<llvm::Function *, bool> Recursive;
+  std::vector<llvm::Function *> Unfinished;
+};
+
+/// The block whose hook this call stands for, if it stands for one.
+std::optional<unsigned> nestedBlockOf(const llvm::Instruction &Step);
+
+/// The original may run unseen code, and go on after it.
+bool isOpen(const llvm::Function &Body);
+
+/// Why only the master can execute the instruction, or nothing.
+std::optional<std::string> obstacleIn(const llvm::Instruction &Step);
+
+/// The call for `errno`, if the program only reads and writes that. A task body does without it.
+bool isPlainUseOfErrno(const llvm::Instruction &Step);
+
+/// It has the inline forms of `putc_unlocked` or `getc_unlocked`, so its task body ends at once.
+bool editsStreams(const llvm::Function &Code);
+
+/// It ends in a call such as `exit`.
+bool endsProgram(const llvm::BasicBlock &Part);
+
+/// Replaces the instruction, and the rest of its block, with the task's end.
+void endTaskAt(llvm::Instruction &Step, const llvm::Twine &Why);
+
+} // namespace specc
+
+#endif

@@ -1,0 +1,184 @@
+#include "Plan/Proofs/InPlace.h"
+
+#include "IR/Exits.h"
+#include "Plan/Proofs/Buffers.h"
+#include "Plan/Proofs/Sweeps.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+/// Of the task's time.
+constexpr double LargestShare = 0.25;
+constexpr size_t MostAccesses = 96;
+
+class InspectorBuilder {
+public:
+  explicit InspectorBuilder(LoopSlice &Steady)
+      : Steady(Steady), Subject(Steady.region()),
+        Loops(Steady.tools().get<LoopAnalysis>(Steady.code())),
+        Evolution(Steady.tools().get<ScalarEvolutionAnalysis>(Steady.code())),
+        Expander(Evolution, Steady.code().getDataLayout(), "specc") {}
+
+  /// False if some access cannot be reported.
+  bool reportAccesses();
+  /// Other iterations may write it.
+  bool isContended(const Places &Reached) const {
+    return any_of(Reached, [&](const Place &Bytes) {
+      return Subject.needsTracking(Bytes) && !Subject.isFrame(Bytes.Object);
+    });
+  }
+
+  std::string Letters;
+  Slice Reports;
+
+private:
+  struct Access {
+    Sweep Range;
+    /// As in `specc_block`.
+    char Letter;
+  };
+  void collect(Instruction &Step, const MemoryOperand &Operand);
+  void report(const Access &Each);
+
+  std::vector<Access> Accesses;
+  LoopSlice &Steady;
+  const Region &Subject;
+  LoopInfo &Loops;
+  ScalarEvolution &Evolution;
+  SCEVExpander Expander;
+  /// A write to one place in every iteration.
+  bool Collides = false;
+};
+
+void InspectorBuilder::collect(Instruction &Step, const MemoryOperand &Operand) {
+  Type *Word = Type::getInt64Ty(Step.getContext());
+  const Sweep Single{Evolution.getSCEV(Operand.Pointer),
+                     Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word),
+                     Evolution.getZero(Word), Evolution.getOne(Word), &Step};
+  Sweep Range = Single;
+  assumeNoWrap(Range, Evolution);
+  const Loop *Around = Loops.getLoopFor(Step.getParent());
+  Collides |= Operand.Writes && !Around;
+  for (; Around; Around = Around->getParentLoop()) {
+    Collides |=
+        Operand.Writes && Around->isOutermost() && Evolution.isLoopInvariant(Range.First, Around);
+    if (!widen(Range, *Around, Evolution, Expander))
+      break;
+  }
+
+  if (Range.At == &Step)
+    Range = Single;
+  if (!all_of(ArrayRef({Range.First, Range.Size}),
+              [&](const SCEV *Term) { return Expander.isSafeToExpandAt(Term, Range.At); })) {
+    Range.First = Evolution.getUnknown(Operand.Pointer);
+    Range.Size = Evolution.getTruncateOrZeroExtend(Evolution.getUnknown(Operand.Size), Word);
+  }
+  // Only memory that is no object of C's can be a file, and so lie at two addresses.
+  bool IsUnknown =
+      std::ranges::count(Steady.footprintOf(&Step).Writes, Unknown, &Place::Object) != 0;
+  char Letter = !Operand.Writes ? 'r' : IsUnknown ? 'W' : 'w';
+  if (none_of(Accesses, [&](Access &Earlier) {
+        return Earlier.Letter == Letter && absorb(Earlier.Range, Range, Evolution);
+      }))
+    Accesses.push_back({Range, Letter});
+}
+
+void InspectorBuilder::report(const Access &Each) {
+  const Sweep &Range = Each.Range;
+  IRBuilder<> Builder(Range.At);
+  SmallVector<Value *> Arguments{Builder.getInt32(Letters.size())};
+  for (const SCEV *Term : {Range.First, Range.Size, Range.Stride, Range.Count})
+    Arguments.push_back(Expander.expandCodeFor(Term, nullptr, Range.At));
+  requireNoWrap(Range, Evolution, Expander);
+  CallInst *Call = callRuntime(Builder, "specc_touch", Builder.getVoidTy(), Arguments);
+  Call->setOnlyAccessesInaccessibleMemory();
+  Reports.insert(Call);
+  Letters += Each.Letter;
+}
+
+bool InspectorBuilder::reportAccesses() {
+  for (Instruction *Step : Steady.accesses()) {
+    const Footprint &Touched = Steady.footprintOf(Step);
+    if (definedCalleeOf(*Step) && (isContended(Touched.Reads) || isContended(Touched.Writes)))
+      return false;
+    for (const MemoryOperand &Operand : memoryOperandsOf(*Step))
+      if (isContended(Operand.Writes ? Touched.Writes : Touched.Reads))
+        collect(*Step, Operand);
+  }
+  for (const Access &Each : Accesses)
+    report(Each);
+  Expander.clear();
+  return !Collides && Letters.size() <= MostAccesses;
+}
+
+} // namespace
+
+bool hasOnlyMemoryEffects(ArrayRef<Function *> Functions) {
+  for (Function *Code : Functions)
+    for (const Instruction &Step : instructions(*Code)) {
+      const auto *Call = dyn_cast<CallBase>(&Step);
+      const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
+      if (Step.isVolatile() || Step.isAtomic() || isCallTo(Step, "specc_end_task") ||
+          (Library && !isMathFunction(Call->getCalledOperand()->getName())))
+        return false;
+    }
+  return true;
+}
+
+std::optional<std::string> cutToInspector(LoopSlice &Steady, ArrayRef<specc_carried> Carried,
+                                          Costs &Prices, bool SeparatesBuffers) {
+  Function &Code = Steady.code();
+  if (!hasOnlyMemoryEffects(Steady.region().functions()))
+    return std::nullopt;
+  if (SeparatesBuffers)
+    for (const Instruction *Load : requireSeparateBuffers(Steady))
+      Steady.forgetReadsOf(Load);
+  InspectorBuilder Builder(Steady);
+  if (!Builder.reportAccesses())
+    return std::nullopt;
+
+  // Each chunk has a frame of its own, which the inspector must get right.
+  auto IsFolded = [&](const Place &Bytes) {
+    return any_of(Carried, [&](const specc_carried &Variable) {
+      return Variable.fold != SPECC_NO_FOLD && Bytes.Bytes.At == Offsets{Variable.offset, 0};
+    });
+  };
+  Slice Needed = Builder.Reports;
+  for (Instruction &Step : instructions(Code))
+    if (isRequirement(Step) || any_of(Steady.footprintOf(&Step).Writes, [&](const Place &Bytes) {
+          return Steady.region().isFrame(Bytes.Object) && !IsFolded(Bytes);
+        }))
+      Needed.insert(&Step);
+  Steady.closeBackward(Needed);
+  if (any_of(Needed, [&](const Instruction *Step) {
+        const Footprint &Touched = Steady.footprintOf(Step);
+        return Builder.isContended(Touched.Reads) || Builder.isContended(Touched.Writes);
+      }))
+    return std::nullopt;
+
+  double Whole = Steady.cost();
+  keepOnly(Code, [&](Instruction *Step) { return Needed.contains(Step); });
+  lowerRequirements(Code, [&](Instruction &Unreachable, StringRef) {
+    IRBuilder<>(&Unreachable).CreateRet(ConstantInt::get(Code.getReturnType(), SPECC_FINISHED));
+    Unreachable.eraseFromParent();
+  });
+  Code.setMemoryEffects(MemoryEffects::unknown());
+  Steady.tools().simplify(Code);
+  if (Prices.ofCall(Code) > LargestShare * Whole)
+    return std::nullopt;
+  return Builder.Letters;
+}
+
+void cutToInPlace(LoopSlice &Steady) {
+  keepOnly(Steady.code(), [](Instruction *Step) { return !isRequirement(*Step); });
+  removePauses(Steady.code());
+  Steady.tools().simplify(Steady.code());
+}
+
+} // namespace specc
