@@ -143,8 +143,10 @@ int specc_fork(unsigned block, char *frame);
 
 /* ---- Called before each access that a proof vouches for, with --verify -- */
 
+enum specc_use { SPECC_READS, SPECC_WRITES, SPECC_ADDS };
+
 void specc_audit_untracked(void *first, unsigned long size, int writes, unsigned site);
-void specc_audit_in_place(void *first, unsigned long size, int writes, unsigned site);
+void specc_audit_in_place(void *first, unsigned long size, enum specc_use use, unsigned site);
 
 /* ---- Tables that the compiler emits ------------------------------------- */
 
@@ -204,6 +206,7 @@ struct specc_block {
   int doubtful;  /* Iterations share memory that only speculation can untie. */
   int allocates; /* Its iterations may map or unmap memory, through the allocator. */
   int tail_calls_library;
+  int holds_hooks; /* `native` reaches those of other blocks. */
 
   /* Versions of the loop. Any may be null. */
   specc_task *native;    /* The source as written, inner hooks included. */
@@ -217,7 +220,7 @@ struct specc_block {
   specc_task *tiled;      /* `in_place`, with its nest rearranged for the caches. */
   specc_task *delegating; /* `tracked`, with the hooks of the blocks inside. */
   specc_task *plain_tail; /* `tail` untracked, if it never needs undoing. */
-  specc_task *unhooked;   /* `native` without inner hooks, for the master's share of a region. */
+  specc_task *unhooked;   /* `native` without the hooks of the blocks inside. */
 
   const struct specc_stage *stages;
   unsigned stage_count; /* 0 for a loop. */

@@ -126,10 +126,17 @@ std::vector<Function *> reachableFrom(Function &Root) {
 Places Footprints::placesOf(const MemoryOperand &Operand) const {
   const auto *Size = dyn_cast_or_null<ConstantInt>(Operand.Size);
   bool Known = Size && Size->getValue().getActiveBits() < 48;
+  SubscriptBound Bound = Bounds.lookup(Operand.Pointer);
   Places Found;
-  for (const Target &Each : Pointers.targetsOf(Operand.Pointer))
-    addPlaces(Found, Place{Each.Object,
-                           Known ? Extent{Each.At, Size->getSExtValue()} : Extent::everything()});
+  for (const Target &Each : Pointers.targetsOf(Operand.Pointer)) {
+    Extent Bytes = Known ? Extent{Each.At, Size->getSExtValue()} : Extent::everything();
+    for (const Target &Base : Known &&Bound.Base ? Pointers.targetsOf(Bound.Base) : Targets())
+      if (Base.Object == Each.Object && Base.At.Stride == 0 && Each.At.Stride != 0) {
+        Bytes.Low = Base.At.Base + Bound.Least;
+        Bytes.High = Base.At.Base + Bound.Most + Bytes.Size;
+      }
+    addPlaces(Found, Place{Each.Object, Bytes});
+  }
   return Found;
 }
 

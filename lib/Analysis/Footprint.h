@@ -3,6 +3,7 @@
 #define SPECC_ANALYSIS_FOOTPRINT_H
 
 #include "Analysis/PointsTo.h"
+#include "Analysis/Subscripts.h"
 
 #include <map>
 
@@ -46,7 +47,8 @@ std::vector<llvm::Function *> reachableFrom(llvm::Function &Root);
 
 class Footprints {
 public:
-  explicit Footprints(const PointsTo &Pointers) : Pointers(Pointers) {}
+  explicit Footprints(const PointsTo &Pointers, SubscriptBounds Bounds = SubscriptBounds())
+      : Pointers(Pointers), Bounds(std::move(Bounds)) {}
 
   /// Without what the program's own functions do when it calls them.
   Footprint ownOf(const llvm::Instruction &Step) const;
@@ -75,6 +77,7 @@ private:
                       Footprint &Into) const;
 
   const PointsTo &Pointers;
+  SubscriptBounds Bounds;
   std::map<const llvm::Function *, Footprint> OwnByFunction;
   std::map<const llvm::Function *, Summary> Summaries;
 };

@@ -48,14 +48,20 @@ struct Offsets {
 struct Extent {
   Offsets At;
   int64_t Size = 1;
+  /// They also lie from `Low` to before `High`, as do those of an array inside a struct.
+  int64_t Low = INT64_MIN;
+  int64_t High = INT64_MAX;
 
   static Extent everything() { return {Offsets::anywhere(), 1}; }
 
+  int64_t low() const { return At.Stride == 0 ? At.Base : Low; }
+  int64_t high() const { return At.Stride == 0 ? At.Base + Size : High; }
   bool overlaps(const Extent &Other) const {
     auto EndsBefore = [](const Extent &Low, const Extent &High) {
       return Low.At.Stride == 0 && High.At.Upward && Low.At.Base + Low.Size <= High.At.Base;
     };
-    if (EndsBefore(*this, Other) || EndsBefore(Other, *this))
+    if (EndsBefore(*this, Other) || EndsBefore(Other, *this) || high() <= Other.low() ||
+        Other.high() <= low())
       return false;
     Offsets Gap = Offsets::of(Other.At.Base - At.Base, std::gcd(At.Stride, Other.At.Stride));
     if (Gap.Stride == 0)

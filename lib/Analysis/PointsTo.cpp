@@ -2,6 +2,7 @@
 
 #include "Analysis/Exposure.h"
 #include "Analysis/Formats.h"
+#include "Analysis/Subscripts.h"
 #include "Graph/Program.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -314,10 +315,11 @@ void PointsTo::visit(const Instruction &Step) {
   if (isa<AllocaInst>(Step)) {
     flow(&Step, {{objectFor(&Step, Object::Kind::Stack), {}}});
   } else if (const auto *Load = dyn_cast<LoadInst>(&Step)) {
-    flow(Load, load(valueOf(Load->getPointerOperand()), SizeOf(Load)));
+    for (const Value *Pointer : choicesOf(Load->getPointerOperand()))
+      flow(Load, load(valueOf(Pointer), SizeOf(Load)));
   } else if (const auto *Store = dyn_cast<StoreInst>(&Step)) {
-    store(valueOf(Store->getPointerOperand()), SizeOf(Store->getValueOperand()),
-          valueOf(Store->getValueOperand()));
+    for (const Value *Pointer : choicesOf(Store->getPointerOperand()))
+      store(valueOf(Pointer), SizeOf(Store->getValueOperand()), valueOf(Store->getValueOperand()));
   } else if (const auto *Address = dyn_cast<GEPOperator>(&Step)) {
     flow(&Step, shifted(valueOf(Address->getPointerOperand()), offsetsOf(*Address, *Layout)));
     // An offset from null is an integer turned into a pointer.

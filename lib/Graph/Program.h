@@ -110,6 +110,7 @@ struct Plan {
   /// It may call the allocator, also through the library.
   bool Allocates = false;
   bool TailCallsLibrary = false;
+  bool HoldsHooks = false;
 };
 
 /// A part of a sequence. `specc_stage` explains the facts.

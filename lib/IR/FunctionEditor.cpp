@@ -79,6 +79,11 @@ CallInst *callRuntime(IRBuilderBase &Builder, const Twine &Name, Type *Result,
   return Call;
 }
 
+void replaceInstruction(Instruction &Old, Value *New) {
+  Old.replaceAllUsesWith(New);
+  Old.eraseFromParent();
+}
+
 bool isCallTo(const Instruction &Step, StringRef Name) {
   const auto *Call = dyn_cast<CallInst>(&Step);
   return Call && isa<Function>(Call->getCalledOperand()) &&

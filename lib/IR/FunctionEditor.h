@@ -48,6 +48,8 @@ private:
 llvm::CallInst *callRuntime(llvm::IRBuilderBase &Builder, const llvm::Twine &Name,
                             llvm::Type *Result, llvm::ArrayRef<llvm::Value *> Arguments);
 
+void replaceInstruction(llvm::Instruction &Old, llvm::Value *New);
+
 bool isCallTo(const llvm::Instruction &Step, llvm::StringRef Name);
 
 /// A list that stays valid while the function grows.

@@ -8,11 +8,15 @@ namespace specc {
 namespace {
 
 void report(StringRef Auditor, Instruction &Step, const MemoryOperand &Operand, unsigned Site) {
+  // A chunk's only atomic operations add to counters.
+  specc_use Use = isa<AtomicRMWInst>(Step) ? SPECC_ADDS
+                  : Operand.Writes         ? SPECC_WRITES
+                                           : SPECC_READS;
   IRBuilder<> Builder(&Step);
   markUntracked(
       *callRuntime(Builder, Auditor, Builder.getVoidTy(),
                    {Operand.Pointer, Builder.CreateZExtOrTrunc(Operand.Size, Builder.getInt64Ty()),
-                    Builder.getInt32(Operand.Writes), Builder.getInt32(Site)}));
+                    Builder.getInt32(Use), Builder.getInt32(Site)}));
 }
 
 } // namespace

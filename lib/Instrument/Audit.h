@@ -3,6 +3,7 @@
 //   Ownership           a task's untracked accesses
 //   InPlace, Sweeps     the ranges that an inspector reports for a loop's chunks
 //   Buffers             reads that an inspector need not report
+//   Counters            sums that it need not report
 //   Fork                the ranges of a recursion's calls
 //
 // With --verify, each access that one of them vouches for is reported to the runtime, which holds

@@ -1,5 +1,6 @@
 #include "Lower/Planner.h"
 
+#include "Analysis/Facts.h"
 #include "Hooks/Hooks.h"
 #include "IR/Check.h"
 #include "IR/Exits.h"
@@ -30,6 +31,7 @@ constexpr size_t LargestRegion = 40'000;
 constexpr size_t LargestDelegatingRegion = 4000;
 /// The rest of the budget is kept for sequences and sub-masters.
 constexpr double ShareOfLoops = 0.8;
+constexpr double WithMastersCopies = 1.4;
 constexpr size_t LargestTiled = 150;
 constexpr size_t MostTiledNests = 3;
 /// In cycles. Shorter iterations cannot hide a wrong guess or the tracking.
@@ -221,7 +223,7 @@ std::optional<Refusal> Lowering::planSpeculation(Region &Subject, Plan &How) {
 std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &Task) {
   if (sizeOf(reachableFrom(Task)) > LargestRegion)
     return Refusal{Reason::OverBudget, ""};
-  Region(Loop, Task, Native, Pointers).ownership().informOptimizer(Task);
+  Region(Loop, Task, Native, Pointers, Tools).ownership().informOptimizer(Task);
   Tools.simplify(Task);
 
   const LoopInfo &Loops = Tools.get<LoopAnalysis>(Task);
@@ -233,7 +235,7 @@ std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &T
   requireReturn(Task);
   Tools.normalize(Task);
 
-  Region Subject(Loop, Task, Native, Pointers);
+  Region Subject(Loop, Task, Native, Pointers, Tools);
   Loop.How.Versions.insert(Version::Native);
   planInPlace(Subject, Loop.How);
   std::optional<Refusal> Refused = planSpeculation(Subject, Loop.How);
@@ -313,7 +315,7 @@ std::optional<Refusal> Lowering::planSequence(Block &Sequence, Function &Native,
   Sequence.How.Versions.insert(Version::Native);
   if (Sequence.How.Versions.contains(Version::Inspector))
     planFork(Sequence, Native);
-  Region Subject(Sequence, Task, Native, Pointers);
+  Region Subject(Sequence, Task, Native, Pointers, Tools);
   keepTracked(Subject, Version::Tracked, Sequence.How);
   return std::nullopt;
 }
@@ -343,7 +345,7 @@ void Lowering::planSubmasters() {
       continue;
     Function &Task = Nesting.flatten(Native);
     if (sizeOf(reachableFrom(Task)) <= LargestDelegatingRegion) {
-      Region Subject(*Each, Task, Native, Pointers, true);
+      Region Subject(*Each, Task, Native, Pointers, Tools, true);
       keepTracked(Subject, Version::Delegating, Each->How);
     }
     Tools.discard(Task);
@@ -374,12 +376,16 @@ void Lowering::finishMaster() {
   UnhookedCopies Unhooked(Tools);
   std::vector<Function *> Shares;
   for (Block *Each : Hottest) {
-    if (Each->Refused || !Each->Stages.empty() || !Each->How.Versions.contains(Version::Tracked))
+    if (Each->Refused || !Each->Stages.empty())
       continue;
-    Function *Copy = Budget.allows() ? Unhooked.of(*nativeOf(*Each)) : nullptr;
+    Function &Native = *nativeOf(*Each);
+    Function *Copy =
+        !Each->ComparesTrips && Budget.allows(WithMastersCopies) ? Unhooked.of(Native) : nullptr;
     if (Copy)
       publish(*Copy, Version::Unhooked, Each->Id, Each->How);
-    Shares.push_back(Copy ? Copy : nativeOf(*Each));
+    Each->How.HoldsHooks = reachesHook(Native);
+    if (Each->How.Versions.contains(Version::Tracked))
+      Shares.push_back(Copy ? Copy : &Native);
   }
   guardObstacles(Shares, Bodies, Tools);
   removeMarker(Code, "sequential");
@@ -393,6 +399,7 @@ std::optional<std::string> Lowering::choiceIn(const Block &Subject) const {
 }
 
 void Lowering::run() {
+  noteFacts(Code, Pointers);
   for (Block *Each : Hottest) {
     Function *Native = nativeOf(*Each);
     if (!Native || hooksOf(Code, Each->Id).empty()) {

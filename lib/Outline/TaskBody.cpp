@@ -3,16 +3,12 @@
 #include "Analysis/Footprint.h"
 #include "Hooks/Hooks.h"
 #include "Outline/LibraryVariables.h"
+#include "Outline/Settling.h"
 
-#include "Graph/Program.h"
-#include <deque>
-#include <llvm/Analysis/InlineCost.h>
-#include <llvm/Analysis/MemoryBuiltins.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/CallPromotionUtils.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
@@ -21,18 +17,9 @@ namespace specc {
 namespace {
 
 constexpr size_t MostGuessedCallees = 16;
-/// In instructions.
-constexpr unsigned LargestHelper = 60;
-constexpr unsigned LargestInlined = 400;
-constexpr unsigned LargestFlattened = 1500;
 
 constexpr StringRef OpenMark = "specc-open";
 constexpr StringRef NestedMark = "specc-nested";
-
-void replace(Instruction &Old, Value *New) {
-  Old.replaceAllUsesWith(New);
-  Old.eraseFromParent();
-}
 
 /// To the analyses, a hook that is kept is a plain call of its block's task.
 void callNestedTask(CallInst &Hook, unsigned Id) {
@@ -43,59 +30,7 @@ void callNestedTask(CallInst &Hook, unsigned Id) {
   Call->setCannotMerge();
   Call->addFnAttr(Attribute::get(Hook.getContext(), NestedMark, std::to_string(Id)));
   Call->getCalledFunction()->removeRetAttr(Attribute::Range);
-  replace(Hook, Call);
-}
-
-/// LLVM folds a multiply-add of constants as fused, and a product of constants as
-/// unfused, whatever the processor does. So it is settled here, where the
-/// original has been folded as far as it will be.
-void settleMultiplyAdd(IntrinsicInst &Call) {
-  StringRef Features = Call.getFunction()->getFnAttribute("target-features").getValueAsString();
-  Type *Scalar = Call.getType()->getScalarType();
-  IRBuilder<> Builder(&Call);
-  Builder.setFastMathFlags(Call.getFastMathFlags());
-  SmallVector<Value *, 3> Operands(Call.args());
-  if (Features.contains("+fma") && (Scalar->isFloatTy() || Scalar->isDoubleTy()))
-    replace(Call, Builder.CreateIntrinsic(Intrinsic::fma, Call.getType(), Operands));
-  else
-    replace(Call, Builder.CreateFAdd(Builder.CreateFMul(Operands[0], Operands[1]), Operands[2]));
-}
-
-/// They answer by what inlining has shown, and a task body is inlined further than its original.
-void settleQuestion(IntrinsicInst &Call) {
-  replace(Call, Call.getIntrinsicID() == Intrinsic::is_constant
-                    ? ConstantInt::getFalse(Call.getContext())
-                    : lowerObjectSizeCall(&Call, Call.getDataLayout(), nullptr, true));
-}
-
-/// Whether the optimizer's own way to do it, once inlining has shown it the arguments, may differ
-/// from the library's: in rounding, in the size of a comparison's result, or in when it flushes.
-bool mustCallLibrary(const CallInst &Call, bool Unoptimized) {
-  StringRef Name = Call.getCalledOperand()->getName();
-  if (Name.consume_front("llvm."))
-    return is_contained(
-        {"sin", "cos", "tan", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "powi"},
-        Name.split('.').first);
-  const LibraryFunction *Library = libraryCalleeOf(Call);
-  if (!Library || Unoptimized)
-    return Library != nullptr;
-  // For a size that the original knew, Clang has a way of its own too.
-  if (Library->ComparesBytes)
-    return !isa<Constant>(Call.getArgOperand(2));
-  return (isMathFunction(Name) && !Name.starts_with("sqrt")) || Name.ends_with("cmp") ||
-         Library->Hidden == HiddenState::Output;
-}
-
-/// The optimizer deletes an allocation that is only tested, and takes it to have succeeded. It
-/// leaves a reallocation alone.
-void keepFailure(CallInst &Allocation) {
-  constexpr uint64_t SurelyAvailable = 1 << 16;
-  if (any_of(Allocation.args(), [&](const Use &Given) {
-        const auto *Size = dyn_cast<ConstantInt>(Given);
-        return Given->getType()->isIntegerTy() && (!Size || Size->getValue().ugt(SurelyAvailable));
-      }))
-    Allocation.addFnAttr(Attribute::get(Allocation.getContext(), Attribute::AllocKind,
-                                        uint64_t(AllocFnKind::Realloc)));
+  replaceInstruction(Hook, Call);
 }
 
 bool isHarmless(const IntrinsicInst &Call) {
@@ -188,7 +123,7 @@ void endTaskAt(Instruction &Step, const Twine &Why) {
 }
 
 TaskBodies::TaskBodies(Module &Code, FunctionEditor &Tools, std::set<unsigned> Nested)
-    : Tools(Tools), Nested(std::move(Nested)) {
+    : Tools(Tools), Calls(Tools), Nested(std::move(Nested)) {
   markIndirectErrno(Code);
   for (Function &Each : Code)
     if (Each.hasAddressTaken() && !Each.getName().starts_with("specc_"))
@@ -214,9 +149,8 @@ std::vector<Function *> TaskBodies::guessesFor(const CallInst &Indirect) const {
 }
 
 void TaskBodies::legalize(Function &Copy) {
-  bool Unoptimized = Copy.hasOptNone();
-  Copy.removeFnAttr(Attribute::OptimizeNone);
-  bool HadHooks = removeHooks(Copy, [&](unsigned Id) { return !Nested.contains(Id); });
+  bool IsRough = settle(Copy);
+  IsRough |= removeHooks(Copy, [&](unsigned Id) { return !Nested.contains(Id); });
 
   for (Instruction *Step : instructionsOf(Copy)) {
     auto *Call = dyn_cast<CallInst>(Step);
@@ -225,15 +159,10 @@ void TaskBodies::legalize(Function &Copy) {
     else if (std::optional<unsigned> Id = enteredBlock(*Step))
       callNestedTask(*Call, *Id);
     else if (isCallTo(*Step, "specc_refine"))
-      replace(*Step, ConstantInt::get(Step->getType(), 0));
+      replaceInstruction(*Step, ConstantInt::get(Step->getType(), 0));
     else if (Call && Call->isIndirectCall())
       for (Function *Guess : guessesFor(*Call))
         promoteCallWithIfThenElse(*Call, Guess);
-    else if (Call && Call->getIntrinsicID() == Intrinsic::fmuladd)
-      settleMultiplyAdd(*cast<IntrinsicInst>(Call));
-    else if (Call &&
-             is_contained({Intrinsic::is_constant, Intrinsic::objectsize}, Call->getIntrinsicID()))
-      settleQuestion(*cast<IntrinsicInst>(Call));
   }
   if (editsStreams(Copy))
     endTaskAt(Copy.front().front(), "uses unlocked stdio");
@@ -254,27 +183,9 @@ void TaskBodies::legalize(Function &Copy) {
                        &bodyOf(*Callee));
     else if (isCallTo(*Step, "__errno_location"))
       Step->eraseFromParent();
-    else if (Call && libraryCalleeOf(*Call) && libraryCalleeOf(*Call)->allocates())
-      keepFailure(*Call);
-    else if (Call && mustCallLibrary(*Call, Unoptimized))
-      Call->addFnAttr(Attribute::NoBuiltin);
   }
-  if (HadHooks || Unoptimized)
+  if (IsRough)
     Tools.simplify(Copy);
-}
-
-bool TaskBodies::canInline(Function &Callee, const Function &Into) {
-  if (Callee.isVarArg() ||
-      Callee.getFnAttribute("target-features") != Into.getFnAttribute("target-features") ||
-      !AttributeFuncs::areInlineCompatible(Into, Callee) || !isInlineViable(Callee).isSuccess())
-    return false;
-  auto [Entry, IsNew] = Recursive.try_emplace(&Callee);
-  if (IsNew)
-    Entry->second = any_of(reachableFrom(Callee), [&](Function *Reached) {
-      return any_of(instructions(*Reached),
-                    [&](const Instruction &Step) { return definedCalleeOf(Step) == &Callee; });
-    });
-  return !Entry->second;
 }
 
 std::optional<unsigned> nestedBlockOf(const Instruction &Step) {
@@ -295,37 +206,19 @@ Function &TaskBodies::flatten(Function &Native) {
     Unfinished.pop_back();
     legalize(*New.back());
   }
+  auto Allowed = [](CallBase &Call) {
+    return !nestedBlockOf(Call) && !Call.getCalledOperand()->getName().starts_with("specc_stage");
+  };
   // What a small helper takes by value or by address is then no memory at all.
-  for (Function *Each : reverse(drop_begin(New)))
-    if (inlineInto(*Each, LargestHelper))
+  for (Function *Each : reverse(drop_begin(New))) {
+    std::vector<Function *> Helpers = Calls.inlineInto(*Each, Inliner::LargestHelper, Allowed);
+    if (any_of(make_pointee_range(Helpers), isOpen))
+      Each->addFnAttr(OpenMark);
+    if (!Helpers.empty())
       Tools.simplify(*Each);
-  inlineInto(Flat, LargestInlined);
-  return Flat;
-}
-
-bool TaskBodies::inlineInto(Function &Caller, unsigned Largest) {
-  bool Changed = false;
-  std::deque<CallBase *> Calls;
-  for (Instruction &Step : instructions(Caller))
-    if (auto *Call = dyn_cast<CallBase>(&Step))
-      Calls.push_back(Call);
-  for (unsigned Size = Caller.getInstructionCount(); !Calls.empty(); Calls.pop_front()) {
-    Function *Callee = Calls.front()->getCalledFunction();
-    if (!Callee || Callee->isDeclarationForLinker() || nestedBlockOf(*Calls.front()) ||
-        Callee->getName().starts_with("specc_stage") || Callee->getInstructionCount() > Largest ||
-        Size + Callee->getInstructionCount() > LargestFlattened || !canInline(*Callee, Caller))
-      continue;
-    InlineFunctionInfo Inlined;
-    if (InlineFunction(*Calls.front(), Inlined, true).isSuccess()) {
-      Size += Callee->getInstructionCount();
-      Changed = true;
-      if (Largest == LargestHelper && isOpen(*Callee))
-        Caller.addFnAttr(OpenMark);
-    }
-    append_range(Calls, Inlined.InlinedCallSites);
   }
-  Tools.changed(Caller);
-  return Changed;
+  Calls.inlineInto(Flat, Inliner::LargestInlined, Allowed);
+  return Flat;
 }
 
 } // namespace specc

@@ -5,7 +5,8 @@
 #ifndef SPECC_OUTLINE_TASKBODY_H
 #define SPECC_OUTLINE_TASKBODY_H
 
-#include "IR/FunctionEditor.h"
+#include "Outline/Inliner.h"
+
 #include <optional>
 #include <set>
 
@@ -29,15 +30,12 @@ public:
 private:
   llvm::Function &bodyOf(llvm::Function &Original);
   void legalize(llvm::Function &Copy);
-  /// Callees of at most that many instructions. False if there were none.
-  bool inlineInto(llvm::Function &Caller, unsigned Largest);
-  bool canInline(llvm::Function &Callee, const llvm::Function &Into);
 
   FunctionEditor &Tools;
+  Inliner Calls;
   std::set<unsigned> Nested;
   std::vector<llvm::Function *> AddressTaken;
   llvm::DenseMap<llvm::Function *, llvm::Function *> Copies;
-  llvm::DenseMap<llvm::Function *, bool> Recursive;
   std::vector<llvm::Function *> Unfinished;
 };
 

@@ -35,8 +35,8 @@ public:
   llvm::Instruction *copyOf(const llvm::Value *Original) const {
     return llvm::dyn_cast_or_null<llvm::Instruction>(Copies.lookup(Original));
   }
-  /// Takes it that the instruction reads nothing that the loop writes.
-  void forgetReadsOf(const llvm::Instruction *Step) { Touched.erase(Step); }
+  /// Takes it that the instruction's accesses meet no other iteration's.
+  void forgetAccessesOf(const llvm::Instruction *Step) { Touched.erase(Step); }
   void setFootprint(const llvm::Instruction *Added, Footprint Own) {
     Touched[Added] = std::move(Own);
   }

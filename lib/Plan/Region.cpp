@@ -1,13 +1,30 @@
 #include "Plan/Region.h"
 
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/InstIterator.h>
+
 using namespace llvm;
 
 namespace specc {
+namespace {
+
+SubscriptBounds boundSubscripts(ArrayRef<Function *> Functions, FunctionEditor &Tools) {
+  SubscriptBounds Bounds;
+  for (Function *Code : Functions)
+    for (Instruction &Step : instructions(*Code))
+      if (Value *Pointer = getLoadStorePointerOperand(&Step))
+        if (auto Bound = boundOf(Pointer, Tools.get<ScalarEvolutionAnalysis>(*Code)))
+          Bounds[Pointer] = *Bound;
+  return Bounds;
+}
+
+} // namespace
 
 Region::Region(const Block &Loop, Function &Task, const Function &Native, const PointsTo &Whole,
-               bool Delegates)
+               FunctionEditor &Tools, bool Delegates)
     : Loop(Loop), Delegates(Delegates), Functions(reachableFrom(Task)),
       Pointers(Whole.forRegion(Functions, Native)),
+      Effects(Pointers, boundSubscripts(Functions, Tools)),
       Proven(Functions, Pointers, Effects, {Delegates, !Loop.Stages.empty()}),
       Frames(Pointers.objectCount()) {
   for (const Target &Frame : Pointers.targetsOf(Task.getArg(0)))

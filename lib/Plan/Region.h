@@ -3,6 +3,7 @@
 #define SPECC_PLAN_REGION_H
 
 #include "Graph/Program.h"
+#include "IR/FunctionEditor.h"
 #include "Plan/Proofs/Ownership.h"
 
 #include <llvm/ADT/BitVector.h>
@@ -13,7 +14,7 @@ class Region {
 public:
   /// If it `Delegates`, parts of a task may run on other slaves, so nothing is local.
   Region(const Block &Loop, llvm::Function &Task, const llvm::Function &Native,
-         const PointsTo &Whole, bool Delegates = false);
+         const PointsTo &Whole, FunctionEditor &Tools, bool Delegates = false);
   Region(const Region &) = delete;
   Region &operator=(const Region &) = delete;
 
@@ -42,7 +43,7 @@ private:
   bool Delegates;
   std::vector<llvm::Function *> Functions;
   PointsTo Pointers;
-  Footprints Effects{Pointers};
+  Footprints Effects;
   Ownership Proven;
   llvm::BitVector Frames;
 };

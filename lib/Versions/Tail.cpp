@@ -174,6 +174,22 @@ void mergeInnerExits(LoopSlice &Head) {
   Head.reanalyze();
 }
 
+/// The rest of an iteration would depend on each branch around such an exit, and so follow any of
+/// them into the tail.
+void requireNoSideExit(LoopSlice &Head) {
+  const LoopInfo &Loops = Head.tools().get<LoopAnalysis>(Head.code());
+  const DominatorTree &Dominators = Head.tools().get<DominatorTreeAnalysis>(Head.code());
+  DenseSet<const Instruction *> Aside;
+  for (const Loop *Outermost : Loops)
+    for (const BasicBlock *Part : Outermost->blocks())
+      if (const BasicBlock *Latch = Outermost->getLoopLatch();
+          Latch && Loops.getLoopFor(Part) == Outermost && !Dominators.dominates(Part, Latch))
+        Aside.insert(Part->getTerminator());
+  requirePause(Head.code(), [&](const Instruction &Branch) { return Aside.contains(&Branch); });
+  Head.tools().normalize(Head.code());
+  Head.reanalyze();
+}
+
 bool isCheap(const LoopSlice &Task, const Slice &Ordered) {
   constexpr double CostOfLogging = 2;
   Replay Parts(Task, Ordered);
@@ -262,6 +278,7 @@ Function *splitOffTail(LoopSlice &Head, std::vector<LoopCarriedDependence> &Depe
   if (none_of(Dependences,
               [](const LoopCarriedDependence &Each) { return Each.How == Treatment::Speculated; }))
     return nullptr;
+  requireNoSideExit(Head);
   readScratchEarly(Head, Dependences);
   mergeInnerExits(Head);
   OrderedPart Finder(Head);

@@ -1,23 +1,33 @@
 #include "Versions/Unhooked.h"
 
-#include "Analysis/Footprint.h"
+#include "Analysis/Facts.h"
 #include "Hooks/Hooks.h"
+#include "Outline/Settling.h"
+#include "Outline/TaskBody.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
 namespace specc {
 namespace {
 
-/// Labels, in C or in assembly, belong to one function.
-bool canCopy(const Function &Code) {
-  return Code.hasExactDefinition() && !Code.hasSection() &&
-         none_of(Code, [](const BasicBlock &Part) { return Part.hasAddressTaken(); }) &&
-         none_of(instructions(Code), [](const Instruction &Step) {
-           return isa<CallBase>(Step) && cast<CallBase>(Step).isInlineAsm();
-         });
+/// Assembly may define labels, and some built-ins tell one function or frame from another.
+bool belongsToItsFunction(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  return Call && (Call->isInlineAsm() || Call->hasFnAttr(Attribute::ReturnsTwice) ||
+                  (isa<IntrinsicInst>(Call) && obstacleIn(Step) &&
+                   Call->getIntrinsicID() != Intrinsic::threadlocal_address));
 }
+
+bool canCopy(const Function &Code) {
+  return Code.hasExactDefinition() && !Code.hasSection() && !Code.hasFnAttribute(MasterOnlyMark) &&
+         none_of(Code, [](const BasicBlock &Part) { return Part.hasAddressTaken(); }) &&
+         none_of(instructions(Code), belongsToItsFunction);
+}
+
+} // namespace
 
 bool reachesHook(Function &Code) {
   return any_of(reachableFrom(Code), [](const Function *Each) {
@@ -26,22 +36,46 @@ bool reachesHook(Function &Code) {
   });
 }
 
-} // namespace
-
-Function *UnhookedCopies::of(Function &Original) {
-  if (auto [Known, IsNew] = Copies.try_emplace(&Original); !IsNew)
-    return Known->second;
-  if (!canCopy(Original) || !reachesHook(Original))
-    return nullptr;
-  Function &Copy = Tools.copy(Original, Original.getName() + ".unhooked");
-  Copies[&Original] = &Copy;
-  if (removeHooks(Copy, [](unsigned) { return true; }))
-    Tools.simplify(Copy);
+void UnhookedCopies::unhook(Function &Copy) {
+  removeHooks(Copy, [](unsigned) { return true; });
+  settle(Copy);
   for (Instruction &Step : instructions(Copy))
     if (auto *Call = dyn_cast<CallInst>(&Step); Call && Call->getCalledFunction())
-      if (Function *Callee = of(*Call->getCalledFunction()))
-        Call->setCalledOperand(Callee);
-  Tools.changed(Copy);
+      Call->setCalledOperand(&calleeFor(*Call->getCalledFunction()));
+}
+
+void UnhookedCopies::optimize(Function &Copy, bool IsTask) {
+  Calls.inlineInto(Copy, IsTask ? Inliner::LargestInlined : Inliner::LargestHelper,
+                   [&](CallBase &Call) {
+                     const Function &Callee = *Call.getCalledFunction();
+                     // A recursion must need no more stack than it did.
+                     return Finished.contains(&Callee) && !editsStreams(Callee) &&
+                            (IsTask || none_of(instructions(Callee), IsaPred<AllocaInst>));
+                   });
+  separateObjects(Copy);
+  Tools.simplify(Copy);
+}
+
+Function &UnhookedCopies::calleeFor(Function &Original) {
+  if (auto [Known, IsNew] = Callees.try_emplace(&Original, &Original); !IsNew)
+    return *Known->second;
+  if (!canCopy(Original) ||
+      (Original.getInstructionCount() > Inliner::LargestInlined && !reachesHook(Original)))
+    return Original;
+  Function &Copy = Tools.copy(Original, Original.getName() + ".unhooked");
+  Callees[&Original] = &Copy;
+  unhook(Copy);
+  optimize(Copy, false);
+  Finished.insert(&Copy);
+  return Copy;
+}
+
+Function *UnhookedCopies::of(Function &Native) {
+  if (!canCopy(Native))
+    return nullptr;
+  Function &Copy = Tools.copy(Native, "specc.unhooked");
+  unhook(Copy);
+  optimize(Copy, true);
   return &Copy;
 }
 

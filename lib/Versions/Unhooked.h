@@ -1,22 +1,31 @@
-// While a loop has the slaves, the hooks inside it do nothing, but they still keep loads in inner
-// loops and locals in memory. So the master runs its share in a copy without them.
+// A hook keeps loads in inner loops and locals in memory, even while it does nothing. So where the
+// blocks inside a loop cannot use the other cores, the master runs a copy of it without their
+// hooks.
 #ifndef SPECC_VERSIONS_UNHOOKED_H
 #define SPECC_VERSIONS_UNHOOKED_H
 
-#include "IR/FunctionEditor.h"
+#include "Outline/Inliner.h"
 
 namespace specc {
 
+bool reachesHook(llvm::Function &Code);
+
 class UnhookedCopies {
 public:
-  explicit UnhookedCopies(FunctionEditor &Tools) : Tools(Tools) {}
+  explicit UnhookedCopies(FunctionEditor &Tools) : Tools(Tools), Calls(Tools) {}
 
-  /// Null if the function is as good. Callees are copied once for all their callers.
-  llvm::Function *of(llvm::Function &Original);
+  /// Null if the task cannot be copied. Callees are copied once for all tasks.
+  llvm::Function *of(llvm::Function &Native);
 
 private:
+  void unhook(llvm::Function &Copy);
+  void optimize(llvm::Function &Copy, bool IsTask);
+  llvm::Function &calleeFor(llvm::Function &Original);
+
   FunctionEditor &Tools;
-  llvm::DenseMap<llvm::Function *, llvm::Function *> Copies;
+  Inliner Calls;
+  llvm::DenseMap<llvm::Function *, llvm::Function *> Callees;
+  llvm::DenseSet<const llvm::Function *> Finished;
 };
 
 } // namespace specc

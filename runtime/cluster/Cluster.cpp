@@ -1,5 +1,6 @@
 #include "cluster/Cluster.h"
 
+#include "cluster/Mpi.h"
 #include "memory/CommitClock.h"
 #include "memory/Mailbox.h"
 #include "platform/Clone.h"
@@ -279,6 +280,7 @@ void Cluster::start(unsigned Slave, TaskRequest &Request) {
 std::optional<SlaveLink::Progress> Cluster::hurry(unsigned Slave, TaskId Attempt) {
   Mailbox &Box = Mailbox::of(Slave);
   Box.Stop = Attempt;
+  HurriedAt = now();
   return Box.Task == Attempt ? std::optional(Progress{Box.StartedAt, Box.Done}) : std::nullopt;
 }
 
@@ -338,6 +340,10 @@ std::optional<Message> Cluster::receive() {
 }
 
 void Cluster::wait(Seconds Limit) {
+  // The kernel would move the master to the core of a yielding slave that woke it, which it takes
+  // for idle. That costs both of them milliseconds.
+  if (Region.Yields)
+    return waitFor({}, std::min(Limit, pollInterval(now() - HurriedAt)));
   std::vector<pollfd> Interests;
   Interests.reserve(Channels.size());
   for (const std::unique_ptr<Channel> &Each : Channels)

@@ -104,6 +104,7 @@ private:
   bool Failed = false;
   unsigned MostAnswered = 0;
   Seconds StartedAt = 0;
+  Seconds HurriedAt = 0;
   std::optional<SlaveIdentity> Identity;
   std::string Failure;
   RegionStart Region;

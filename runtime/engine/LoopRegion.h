@@ -22,6 +22,8 @@ public:
     int Exit = SPECC_UNFINISHED;
     /// No task can follow it.
     bool EndsRegion = false;
+    /// The part of its time that a sequential run would not have taken.
+    Seconds Stalled = 0;
   };
 
   virtual ~LoopBody() = default;

@@ -32,20 +32,21 @@ void LoopRegion::runBesideSlaves() {
   }
   if (!Over && !Draining) // What is left is not worth a task, or cannot be predicted.
     Result.Outcome.Leftover = std::min(uncut().value_or(UINT64_MAX), Learnt.Sizer.next({}, 1) + 1);
-  Known.PerIteration = Learnt.Speeds.onMaster();
+  Known.PerIteration = Learnt.Speeds.sequential();
 }
 
 void LoopRegion::compute(uint64_t Count) {
   Seconds Start = Link.clock();
   LoopBody::OwnRun Ran = Body.compute(Count);
   Seconds Duration = Link.clock() - Start;
+  Seconds Work = std::max(Duration - Ran.Stalled, Duration / 10);
   Result.Outcome.Iterations += Ran.Iterations;
   Result.Exit = Ran.Exit;
   Over |= Ran.EndsRegion || Ran.Exit != SPECC_UNFINISHED;
   if (Ran.Exit == SPECC_UNFINISHED)
-    Learnt.Speeds.noteOwn(Ran.Iterations, Duration);
+    Learnt.Speeds.noteOwn(Ran.Iterations, Duration, Work);
   Books.Events.spend(Activity::Committed, Duration);
-  accountBeside(Ran.Iterations, Duration);
+  accountBeside(Ran.Iterations, Work);
 }
 
 Pace::Backlog LoopRegion::backlog() const {
@@ -95,7 +96,7 @@ void LoopRegion::meetOldest() {
     Finished ? settleOldest() : takeOver();
     Learnt.Speeds.noteCommit(Link.clock() - Arrived);
   }
-  accountBeside(done() - Before, double(done() - Before) * Learnt.Speeds.onMaster());
+  accountBeside(done() - Before, double(done() - Before) * Learnt.Speeds.sequential());
 }
 
 /// The oldest task's iterations become part of the gap. Later tasks stand.
@@ -126,7 +127,7 @@ void LoopRegion::runTail() {
 
 void LoopRegion::accountBeside(uint64_t Iterations, Seconds Work) {
   uint64_t InFlight = cutSoFar() - done() - backlog().GapIterations;
-  account(Iterations, Work, double(InFlight) * Learnt.Speeds.onMaster());
+  account(Iterations, Work, double(InFlight) * Learnt.Speeds.sequential());
   Draining = Result.Outcome.Ending != Standing::Paying;
   Over |= Result.Outcome.Ending >= Standing::Losing || (Draining && Failing);
 }

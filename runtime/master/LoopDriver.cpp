@@ -80,7 +80,8 @@ void LoopDriver::runSequentially(uint64_t Count) {
     specc_countdown[Block] = 0;
   Seconds Start = now();
   Choice.beginSequential(Start, Count);
-  Exit = State.run(Loop.native, Frame, Count);
+  bool Unhooks = Loop.unhooked && (Loop.holds_hooks == 0 || Choice.unhooks());
+  Exit = State.run(Unhooks ? Loop.unhooked : Loop.native, Frame, Count);
   Seconds End = now();
   Count = Choice.endSequential(End, Count, Exit != SPECC_UNFINISHED);
   keepOnlyStandardInput();
@@ -222,7 +223,8 @@ std::unique_ptr<LoopRecord> makeRecord(const Runtime &Shared, const specc_block 
                   .Innermost = Loop.innermost != 0,
                   .Sweeps = Loop.in_place && Advice.Run != Hint::Placement::Sequential,
                   .HasTiles = Loop.tiled != nullptr,
-                  .ComparesTrips = Loop.compares_trips != 0};
+                  .ComparesTrips = Loop.compares_trips != 0,
+                  .Unhooks = Loop.unhooked && Loop.holds_hooks != 0 && !Shared.Config.forced()};
     Known.Advice = Advice;
     Known.Learnt.Sizer.Hinted = Advice.TaskTime;
     Known.Learnt.startWith(Advice.Forecast && Loop.forecast, Advice.Tail && Loop.tail);

@@ -106,6 +106,7 @@ int driveSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &St
     specc_countdown[Block] = long(Record.Entries);
   } else if (Outermost && !Forced) {
     Record.Entries = 0;
+    Shared.Loops.SoFar.Long += Duration;
     if (Shared.Sequential)
       Shared.Sequential->skipEntries(Block, 1);
   }

@@ -46,6 +46,13 @@ Seconds now() {
   return double(Time.tv_sec) + 1e-9 * double(Time.tv_nsec);
 }
 
+Seconds faultTime() {
+  constexpr Seconds PerFault = 2.5e-6;
+  rusage Used{};
+  getrusage(RUSAGE_THREAD, &Used);
+  return PerFault * double(Used.ru_minflt);
+}
+
 void warn(const std::string &Text) { dprintf(STDERR_FILENO, "specc: %s\n", Text.c_str()); }
 
 unsigned processorQuota(std::string_view Groups, const std::string &Root) {

@@ -15,6 +15,10 @@ using Seconds = double;
 /// A monotonic clock.
 Seconds now();
 
+/// An estimate of what this thread's page faults have taken. After a clone, the first write to each
+/// page is one.
+Seconds faultTime();
+
 /// Prints one line on the standard error descriptor, past the program's stdio.
 void warn(const std::string &Text);
 

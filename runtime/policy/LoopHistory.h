@@ -53,6 +53,8 @@ struct LoopHistory {
     bool HasTiles = false;
     /// Its hook only compares its trips with the countdown.
     bool ComparesTrips = false;
+    /// There are hooks inside it, and it has a version without them.
+    bool Unhooks = false;
   };
 
   Traits Loop;
@@ -67,6 +69,11 @@ struct LoopHistory {
   /// done it in.
   Seconds InnerWork = 0;
   Seconds InnerWall = 0;
+
+  /// Since a block inside it was last long enough for other cores: its time with their hooks, and
+  /// without.
+  Seconds Hooked = 0;
+  Seconds Unhooked = 0;
 
   uint64_t Entries = 0;
   /// The time of all of those.

@@ -20,6 +20,9 @@ constexpr Seconds ShortestIteration = 15e-9;
 /// The part of the whole run that one failed trial may be expected to take.
 constexpr double RiskShare = 0.02;
 
+/// As a multiple of the time so far. The first iterations are a poor guide to a run's length.
+constexpr double Foresight = 10;
+
 Seconds shortestRegion(bool Remote) { return Remote ? ShortestRemoteRegion : ShortestLocalRegion; }
 
 } // namespace
@@ -73,10 +76,21 @@ void LoopPolicy::beginSequential(Seconds Now, uint64_t Count) {
     All.Around.ClaimedUntil = Now + LongestChunk + 2 * double(Count) * Known.PerIteration;
 }
 
+/// Hooks can double the time of short inner loops. Now and then they run, in case those have grown.
+bool LoopPolicy::unhooks() const {
+  constexpr double UnhookedPerHooked = 32;
+  return Known.Loop.Unhooks && !All.Profiles && Known.Hooked > 2 * LongestChunk &&
+         Known.Unhooked < UnhookedPerHooked * Known.Hooked;
+}
+
 uint64_t LoopPolicy::endSequential(Seconds Now, uint64_t Count, bool Left) {
   All.Around = Around;
   Seconds Wall = Now - ChunkStartedAt;
   Known.Timed += Wall;
+  if (Known.Loop.Unhooks)
+    (unhooks() ? Known.Unhooked : Known.Hooked) += Wall;
+  if (All.SoFar.Long != AtChunkStart.Long)
+    Known.Hooked = Known.Unhooked = 0;
   if (std::exchange(Owed, 0) == 0 && Wall < LongestChunk / 2)
     Chunk *= Wall < LongestChunk / 100 ? 4 : 2;
   else if (Wall > 4 * LongestChunk)
@@ -108,12 +122,14 @@ uint64_t LoopPolicy::endSequential(Seconds Now, uint64_t Count, bool Left) {
 }
 
 /// The original loop may be faster than the runtime's copy, so it gets back what is left once no
-/// attempt is due. A nest is kept unless a whole entry was short, since its iterations may change.
+/// attempt is due, unless it has hooks to no purpose. A nest is kept unless a whole entry was
+/// short, since its iterations may change.
 bool LoopPolicy::isBestLeftAlone(Seconds Now, const Circumstances &Process) const {
   constexpr Seconds LongNest = 50e-3;
   bool Short = Known.LastWhole != 0 && std::max(Known.LastWhole, expectedTime()) < LongNest &&
                Trips <= 2 * Known.LastLength && Known.Entries % EntriesPerSample != 0;
-  if (All.Profiles || (Done == 0 && !Known.Loop.ComparesTrips))
+  if (All.Profiles || (Done == 0 && !Known.Loop.ComparesTrips) || Known.Hooked != 0 ||
+      expectedTime() > Foresight * (Now - All.StartedAt))
     return false;
   // Without a count it may go on for ever, so it takes more to give up on it.
   if (Trips == 0)
@@ -141,6 +157,7 @@ long LoopPolicy::leave(Seconds Now, bool Finished, long Countdown) {
 
   Whole = std::max(Whole, double(Trips) * Known.PerIteration);
   Seconds Shortest = Known.Loop.Sweeps ? ShortestSweep : ShortestLocalRegion / 2;
+  All.SoFar.Long += Whole < Shortest ? 0 : Whole;
   double Next = 0;
   if (Known.Loop.ComparesTrips)
     Next = Whole > Shortest ? double(Countdown) : 1.5 * double(Trips);
@@ -156,9 +173,10 @@ std::optional<Decision> LoopPolicy::planSweep(Seconds Now, const Circumstances &
   constexpr double MostChunksEach = 16;
   /// Signal handlers wait for a sweep.
   constexpr Seconds LongestSweep = 0.5;
+  constexpr Seconds StartOfWorkers = 0.3e-3;
   if (!Known.Loop.Sweeps || SweepFailed || NearsExit || Known.Guessed ||
       expectedTime() < ShortestSweep || expectedIterations() < 2 ||
-      Now < Known.InPlace.resumesAt() || !Process.canSweep())
+      Now < Known.InPlace.resumesAt() || !canRisk(Now, StartOfWorkers) || !Process.canSweep())
     return std::nullopt;
   uint64_t Workers = All.Cores;
   auto Count = uint64_t(std::min(double(expectedIterations()),
@@ -219,6 +237,11 @@ Seconds LoopPolicy::horizon() const {
   return expectedTime() + std::max(Known.Covered, (Around.Repeats - 1) * expectedTime());
 }
 
+bool LoopPolicy::canRisk(Seconds Now, Seconds Stake) const {
+  Seconds Elapsed = Now - All.StartedAt;
+  return Stake <= RiskShare * (Elapsed + std::min(horizon(), Foresight * Elapsed));
+}
+
 double LoopPolicy::rival() const {
   return Known.InnerWall == 0 ? 1 : std::max(Known.InnerWork / Known.InnerWall, 1.0);
 }
@@ -241,8 +264,10 @@ std::optional<RegionTerms> LoopPolicy::planRegion(Seconds Now, const Circumstanc
   constexpr Seconds ShortestTiming = 0.3e-3;
   // What it takes to see a region fail.
   constexpr double TrialIterations = 4;
-  constexpr Seconds TrialTime = 2e-3;
+  constexpr Seconds TrialTime = 5e-3;
   constexpr Seconds FirstTerm = 40e-3;
+  // Of a loop that has never been tried.
+  constexpr double LeastRisk = 0.2;
 
   double Chance = chanceOnSlaves();
   if ((Known.Timed < ShortestTiming && !Known.Guessed) || expectedIterations() < 2 ||
@@ -262,8 +287,9 @@ std::optional<RegionTerms> LoopPolicy::planRegion(Seconds Now, const Circumstanc
   // A master that computes forgoes only what the loops inside would have gained.
   Seconds Failure =
       Start + TrialTime + TrialIterations * Known.PerIteration * (Beside ? Rival - 1 : 1);
-  Seconds RunTime = Now - All.StartedAt + horizon();
-  if (Prize < Start + (1 - Chance) * Failure || (1 - Chance) * Failure > RiskShare * RunTime)
+  Seconds Stake = std::max((1 - Chance) * Failure,
+                           Known.Paid.has_value() ? 0 : LeastRisk * (Start + TrialTime));
+  if (Prize < Start + Stake || !canRisk(Now, Stake))
     return std::nullopt;
   return RegionTerms{Beside, Start + Cold + RiskShare / 4 * (Now - All.StartedAt + expectedTime()),
                      Term * std::max({FirstTerm, 4 * Cold, 16 * All.Cores * Known.PerIteration})};

@@ -32,6 +32,8 @@ struct Nest {
     Seconds Lost = 0;
     /// What loops that have not been tried would have saved.
     Seconds Promised = 0;
+    /// In entries that were long enough for other cores.
+    Seconds Long = 0;
   };
   /// What the loops around say. It is a value that expires, since the program may jump out of them.
   struct Enclosure {
@@ -103,6 +105,8 @@ public:
 
   /// Around sequential iterations. `Left`: the loop ended within them.
   void beginSequential(Seconds Now, uint64_t Count);
+  /// Whether the present ones can do without the hooks inside the loop.
+  bool unhooks() const;
   /// Returns how many are known to have run.
   uint64_t endSequential(Seconds Now, uint64_t Count, bool Left);
   /// Returns the work that it is credited with.
@@ -124,6 +128,8 @@ public:
 private:
   Seconds expectedTime() const { return double(expectedIterations()) * Known.PerIteration; }
   Seconds horizon() const;
+  /// Whether that is a small part of the whole run.
+  bool canRisk(Seconds Now, Seconds Stake) const;
   double rival() const;
   double chanceOnSlaves() const;
   double speedupOnSlaves(Seconds Length) const;

@@ -12,7 +12,7 @@ void Pace::begin(Seconds Measured, bool Doubtful) {
                 : Doubtful      ? HighTrackingCost
                                 : UsualTrackingCost;
   // Of little weight, so that the first measurements replace them.
-  Own = {Measured, 1};
+  Own = Alone = {Measured, 1};
   Tasks = {0.1 * Cost * Measured, 0.1};
   Lead = std::clamp(Lead, LeastLead, 2 * FirstLead);
 }
@@ -48,7 +48,10 @@ Seconds Pace::patience(Seconds Running, uint64_t Done, uint64_t Step) const {
   return std::max(Saved, (Saved + InStep) / std::max(onSlave() / onMaster() - 1, 0.25));
 }
 
-void Pace::noteOwn(uint64_t Iterations, Seconds Duration) { Own.add(Duration, double(Iterations)); }
+void Pace::noteOwn(uint64_t Iterations, Seconds Duration, Seconds Work) {
+  Own.add(Duration, double(Iterations));
+  Alone.add(Work, double(Iterations));
+}
 void Pace::noteTask(uint64_t Iterations, Seconds Duration) {
   Tasks.add(Duration, double(Iterations));
 }

@@ -38,7 +38,8 @@ public:
   /// after its present step.
   Seconds patience(Seconds Running, uint64_t Done, uint64_t Step) const;
 
-  void noteOwn(uint64_t Iterations, Seconds Duration);
+  /// `Work`: what they would have taken with no slave about.
+  void noteOwn(uint64_t Iterations, Seconds Duration, Seconds Work);
   void noteTask(uint64_t Iterations, Seconds Duration);
   /// A task was given up after that long, with fewer iterations done than these.
   void noteUnfinished(uint64_t Iterations, Seconds Duration);
@@ -51,6 +52,7 @@ public:
 
   /// Of one iteration.
   Seconds onMaster() const { return Own.mean(); }
+  Seconds sequential() const { return Alone.mean(); }
   Seconds onSlave() const { return Tasks.mean(); }
 
 private:
@@ -70,6 +72,7 @@ private:
   };
 
   Average Own;
+  Average Alone;
   Average Tasks;
   Average Commits;
   /// How early tasks aim to end, since their lengths vary.

@@ -25,7 +25,7 @@ struct Access {
   ByteMask Mask = 0;
   uint64_t Part = 0;
   unsigned Site = 0;
-  bool Writes = false;
+  specc_use Use = SPECC_READS;
 };
 
 struct Detector {
@@ -56,19 +56,19 @@ void Detector::note(Address Line, Access New) {
       continue;
     Address Where = Line + std::countr_zero(Both);
     const Fork *Apart = forkBetween(Earlier, Where);
-    if (Apart && (Earlier.Writes || New.Writes))
+    if (Apart && (Earlier.Use != New.Use || New.Use == SPECC_WRITES))
       reportFalseProof(Apart->Block, Where, "parts that were to run at once share memory",
-                       describeAccess(Earlier.Writes, Earlier.Site),
-                       describeAccess(New.Writes, New.Site));
+                       describeAccess(Earlier.Use != SPECC_READS, Earlier.Site),
+                       describeAccess(New.Use != SPECC_READS, New.Site));
     // One access of a kind is enough: whatever is parallel to the other is parallel to it.
     if (Apart)
       New.Mask &= ~Both;
-    else if (New.Writes || !Earlier.Writes)
+    else if (New.Use == SPECC_WRITES || New.Use == Earlier.Use)
       Earlier.Mask &= ~Both;
   }
   std::erase_if(Known, [](const Access &Each) { return Each.Mask == 0; });
   auto Same = std::ranges::find_if(Known, [&](const Access &Each) {
-    return Each.Part == New.Part && Each.Site == New.Site && Each.Writes == New.Writes;
+    return Each.Part == New.Part && Each.Site == New.Site && Each.Use == New.Use;
   });
   if (Same != Known.end())
     Same->Mask |= New.Mask;
@@ -94,13 +94,13 @@ void runCheckingRaces(unsigned Block, unsigned Parts, const std::function<void(u
 
 using namespace specc;
 
-void specc_audit_in_place(void *First, unsigned long Size, int Writes, unsigned Site) {
+void specc_audit_in_place(void *First, unsigned long Size, specc_use Use, unsigned Site) {
   if (!Running)
     return;
   // The table's arithmetic must not raise the program's floating-point flags.
   unsigned Control = _mm_getcsr();
   forEachLine(addressOf(First), Size, [&](Address Line, ByteMask Mask) {
-    Running->note(Line, {Mask, Running->Part, Site, Writes != 0});
+    Running->note(Line, {Mask, Running->Part, Site, Use});
   });
   _mm_setcsr(Control);
 }

@@ -11,7 +11,7 @@ Pace withTrackingCost(double Cost) {
   Pace Speeds;
   Speeds.begin(Iteration);
   for (int Round = 0; Round < 50; ++Round) {
-    Speeds.noteOwn(1000, 1000 * Iteration);
+    Speeds.noteOwn(1000, 1000 * Iteration, 1000 * Iteration);
     Speeds.noteTask(1000, 1000 * Cost * Iteration);
     Speeds.noteArrival(0.01, 0, true);
   }

@@ -2,6 +2,7 @@
 
 #include "IR/Exits.h"
 #include "Plan/Proofs/Buffers.h"
+#include "Plan/Proofs/Counters.h"
 #include "Plan/Proofs/Sweeps.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -136,9 +137,13 @@ std::optional<std::string> cutToInspector(LoopSlice &Steady, ArrayRef<specc_carr
   Function &Code = Steady.code();
   if (!hasOnlyMemoryEffects(Steady.region().functions()))
     return std::nullopt;
+  std::vector<Counters> Summed = findCounters(Steady);
   if (SeparatesBuffers)
     for (const Instruction *Load : requireSeparateBuffers(Steady))
-      Steady.forgetReadsOf(Load);
+      Steady.forgetAccessesOf(Load);
+  for (const Counters &Each : Summed)
+    for (const Instruction *Step : Each.Accesses)
+      Steady.forgetAccessesOf(Step);
   InspectorBuilder Builder(Steady);
   if (!Builder.reportAccesses())
     return std::nullopt;
@@ -176,6 +181,7 @@ std::optional<std::string> cutToInspector(LoopSlice &Steady, ArrayRef<specc_carr
 }
 
 void cutToInPlace(LoopSlice &Steady) {
+  for_each(findCounters(Steady), privatize);
   keepOnly(Steady.code(), [](Instruction *Step) { return !isRequirement(*Step); });
   removePauses(Steady.code());
   Steady.tools().simplify(Steady.code());

@@ -1,8 +1,8 @@
 #include "Plan/Proofs/Ownership.h"
 
+#include "Analysis/Facts.h"
+
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/MDBuilder.h>
-#include <map>
 
 using namespace llvm;
 
@@ -68,38 +68,9 @@ bool Ownership::isReadOnly(const Place &Bytes) const {
          !Effects.overlap(Bytes, Written[Bytes.Object]);
 }
 
-void Ownership::separateObjects(Function &Task) const {
-  constexpr size_t MostScopes = 48;
-  LLVMContext &Context = Task.getContext();
-  MDBuilder Builder(Context);
-  MDNode *Domain = Builder.createAnonymousAliasScopeDomain();
-  std::map<ObjectId, MDNode *> Scopes;
-  std::vector<std::pair<Instruction *, Places>> Accesses;
-  for (Instruction &Step : instructions(Task)) {
-    if (!isa<LoadInst, StoreInst>(Step))
-      continue;
-    Places Reached = Effects.placesOf(memoryOperandsOf(Step).front());
-    if (Reached.front().Object == Unknown || Scopes.size() + Reached.size() > MostScopes)
-      continue;
-    for (const Place &Bytes : Reached)
-      if (MDNode *&Scope = Scopes[Bytes.Object]; !Scope)
-        Scope = Builder.createAnonymousAliasScope(Domain);
-    Accesses.emplace_back(&Step, std::move(Reached));
-  }
-  for (const auto &[Step, Reached] : Accesses) {
-    SmallVector<Metadata *> Own;
-    SmallVector<Metadata *> Others;
-    for (const auto &[Id, Scope] : Scopes)
-      (std::ranges::count(Reached, Id, &Place::Object) != 0 ? Own : Others).push_back(Scope);
-    for (const auto &[Kind, List] : {std::pair(LLVMContext::MD_alias_scope, &Own),
-                                     std::pair(LLVMContext::MD_noalias, &Others)})
-      Step->setMetadata(Kind,
-                        MDNode::concatenate(Step->getMetadata(Kind), MDNode::get(Context, *List)));
-  }
-}
-
 void Ownership::informOptimizer(Function &Task) const {
-  separateObjects(Task);
+  separateObjects(Task, Effects);
+  markDereferenceable(Task, Pointers);
   for (Instruction &Step : instructions(Task))
     if (auto *Load = dyn_cast<LoadInst>(&Step);
         Load && Load->isSimple() &&

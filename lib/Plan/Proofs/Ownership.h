@@ -33,7 +33,6 @@ public:
 
 private:
   void findLocalObjects();
-  void separateObjects(llvm::Function &Task) const;
 
   const PointsTo &Pointers;
   const Footprints &Effects;
