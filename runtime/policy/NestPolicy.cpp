@@ -221,7 +221,8 @@ Seconds LoopPolicy::noteSweep(Seconds Now, Seconds Wall, const SweepOutcome &Swe
   if (Swept.Iterations != 0) {
     Known.Refutations = 0;
     Known.PerIteration = Swept.Work / double(Swept.Iterations);
-  } else if (Swept.Refuted != 0 && ++Known.Refutations <= MostRefutations) {
+  } else if (Swept.Refuted != 0 && ++Known.Refutations <= MostRefutations &&
+             canRisk(Now, Known.Refutations * Wall)) {
     Owed = Swept.Refuted;
     return Work;
   }
