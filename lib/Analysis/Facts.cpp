@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/MemoryBuiltins.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -123,8 +124,23 @@ Constant *LocalWrites::constantAt(const Place &Bytes, Type *Loaded) const {
       return nullptr;
     Only = Stored;
   }
-  // The optimizer's NaN has another sign than the processor's, so it must not learn of 0 / 0.
-  return isa_and_nonnull<ConstantInt, Function>(Only) && !Only->isNullValue() ? Only : nullptr;
+  return isa_and_nonnull<ConstantInt, Function>(Only) ? Only : nullptr;
+}
+
+/// Only then is it surely an address, and not a number that shares a union with one.
+bool isSurelyFollowed(const Instruction &Pointer) {
+  constexpr unsigned MostSteps = 200;
+  const Instruction *Step = &Pointer;
+  for (unsigned Taken = 0; Taken < MostSteps; ++Taken) {
+    if (const Value *Used = getLoadStorePointerOperand(Step);
+        Used && Used->stripInBoundsConstantOffsets() == &Pointer)
+      return true;
+    const BasicBlock *Next = Step->getParent()->getUniqueSuccessor();
+    if (Step->isTerminator() ? !Next : !isGuaranteedToTransferExecutionToSuccessor(Step))
+      return false;
+    Step = Step->isTerminator() ? &Next->front() : Step->getNextNode();
+  }
+  return false;
 }
 
 } // namespace
@@ -181,7 +197,7 @@ void markDereferenceable(Function &Code, const PointsTo &Pointers) {
                                               Type::getInt64Ty(Code.getContext()), Value)));
   };
   for (Instruction &Step : instructions(Code)) {
-    if (!isa<LoadInst>(Step) || !Step.getType()->isPointerTy())
+    if (!isa<LoadInst>(Step) || !Step.getType()->isPointerTy() || !isSurelyFollowed(Step))
       continue;
     uint64_t Least = UINT64_MAX;
     Align Common(alignof(void *));
@@ -195,7 +211,7 @@ void markDereferenceable(Function &Code, const PointsTo &Pointers) {
       Common = Size == 0 ? Common : std::min(Common, Site->getPointerAlignment(Layout));
     }
     if (Least != 0) {
-      Step.setMetadata(LLVMContext::MD_dereferenceable_or_null, Number(Least));
+      Step.setMetadata(LLVMContext::MD_dereferenceable, Number(Least));
       Step.setMetadata(LLVMContext::MD_align, Number(Common.value()));
     }
   }

@@ -157,7 +157,10 @@ DenseMap<const Instruction *, specc_fold> findReductions(Function &Code,
       continue;
     Web Flow(cast<LoadInst>(Step), Dominators);
     specc_fold Kind = Flow.classify();
-    if (Kind == SPECC_NO_FOLD)
+    // Two webs meet where a variable is added to itself, and then its value does matter.
+    if (Kind == SPECC_NO_FOLD || any_of(Flow.Members, [&](const Instruction *Member) {
+          return Reductions.contains(Member);
+        }))
       continue;
     for (Instruction *Member : Flow.Members) {
       if (isa<LoadInst, StoreInst>(Member))

@@ -9,6 +9,13 @@
 using namespace llvm;
 
 namespace specc {
+namespace {
+
+bool isFree(const IntrinsicInst &Call) {
+  return Call.isAssumeLikeIntrinsic() || Call.getIntrinsicID() == Intrinsic::arithmetic_fence;
+}
+
+} // namespace
 
 double Costs::ofOne(const Instruction &Step) {
   constexpr double Division = 10;
@@ -23,7 +30,7 @@ double Costs::ofOne(const Instruction &Step) {
     return Callees[Callee] * (libraryCalleeOf(cast<CallBase>(Step)) ? UsualTrips * UsualTrips : 1);
   }
   if (const auto *Builtin = dyn_cast<IntrinsicInst>(&Step))
-    return isa<MemIntrinsic>(Builtin) ? LibraryCall : Builtin->isAssumeLikeIntrinsic() ? 0 : 1;
+    return isa<MemIntrinsic>(Builtin) ? LibraryCall : isFree(*Builtin) ? 0 : 1;
   if (const auto *Call = dyn_cast<CallBase>(&Step)) {
     StringRef Name = Call->getCalledOperand()->getName();
     if (Name.starts_with("specc_"))

@@ -9,6 +9,7 @@
 #include "Lower/Budget.h"
 #include "Lower/Planner.h"
 #include "Lower/Sequences.h"
+#include "Outline/Settling.h"
 #include "Outline/TaskBody.h"
 
 #include <llvm/Analysis/GlobalsModRef.h>
@@ -79,6 +80,7 @@ void Job::lower(Module &Code, FunctionAnalysisManager &Analyses) {
   check(Code, "the removal of dead outputs");
 
   lowerBlocks(Code, Whole, Tools, OpenWorld, Effort);
+  releaseOperands(Code);
   requireValid(Code, "lowering");
 }
 

@@ -66,7 +66,50 @@ void keepFailure(CallInst &Allocation) {
                                         uint64_t(AllocFnKind::Realloc)));
 }
 
+void fence(Use &Operand) {
+  IRBuilder<> Builder(cast<Instruction>(Operand.getUser()));
+  Operand = Builder.CreateArithmeticFence(Operand, Operand->getType());
+}
+
+/// The optimizer's 0 / 0, and its product of a NaN and -1, have another sign than the processor's.
+/// So it must not learn such an operand where the original did not know it.
+void fenceOperands(Instruction &Step, bool Unoptimized) {
+  if (Step.getOpcode() == Instruction::FDiv && !isa<Constant>(Step.getOperand(1)))
+    fence(Step.getOperandUse(1));
+  const auto *Builtin = dyn_cast<IntrinsicInst>(&Step);
+  if (Step.getOpcode() == Instruction::FMul ||
+      (Builtin && Builtin->getIntrinsicID() == Intrinsic::fmuladd))
+    for (unsigned Index : {0, 1})
+      if (Unoptimized || isa<Argument, SIToFPInst>(Step.getOperand(Index)))
+        fence(Step.getOperandUse(Index));
+}
+
+bool isOrdinary(const Constant &Number) {
+  const auto *Scalar = dyn_cast<ConstantFP>(&Number);
+  return Scalar && Scalar->getValue().isFiniteNonZero() && !Scalar->isExactlyValue(-1);
+}
+
 } // namespace
+
+void releaseOperands(Module &Code) {
+  for (Function &Declared : Code) {
+    if (Declared.getIntrinsicID() != Intrinsic::arithmetic_fence)
+      continue;
+    for (User *Taker : make_early_inc_range(Declared.users())) {
+      auto &Fence = *cast<CallInst>(Taker);
+      if (Fence.hasAllowReassoc()) // The program's own.
+        continue;
+      Value *Operand = Fence.getArgOperand(0);
+      if (auto *Number = dyn_cast<Constant>(Operand); Number && !isOrdinary(*Number)) {
+        auto *Hidden = new GlobalVariable(Code, Number->getType(), true,
+                                          GlobalValue::InternalLinkage, Number, "specc_number");
+        Hidden->setExternallyInitialized(true);
+        Operand = IRBuilder<>(&Fence).CreateLoad(Number->getType(), Hidden);
+      }
+      replaceInstruction(Fence, Operand);
+    }
+  }
+}
 
 bool settle(Function &Copy) {
   bool Unoptimized = Copy.hasOptNone();
@@ -74,6 +117,7 @@ bool settle(Function &Copy) {
   bool HasConstants = useConstants(Copy);
   for (Instruction *Step : instructionsOf(Copy)) {
     auto *Call = dyn_cast<CallInst>(Step);
+    fenceOperands(*Step, Unoptimized);
     if (!Call)
       continue;
     if (Call->getIntrinsicID() == Intrinsic::fmuladd)

@@ -27,6 +27,15 @@ bool canCopy(const Function &Code) {
          none_of(instructions(Code), belongsToItsFunction);
 }
 
+uint64_t frameSizeOf(const Function &Code) {
+  uint64_t Size = 0;
+  for (const Instruction &Step : instructions(Code))
+    if (const auto *Local = dyn_cast<AllocaInst>(&Step))
+      Size +=
+          Local->getAllocationSize(Code.getDataLayout()).value_or(TypeSize::getFixed(UINT32_MAX));
+  return Size;
+}
+
 } // namespace
 
 bool reachesHook(Function &Code) {
@@ -45,13 +54,13 @@ void UnhookedCopies::unhook(Function &Copy) {
 }
 
 void UnhookedCopies::optimize(Function &Copy, bool IsTask) {
-  Calls.inlineInto(Copy, IsTask ? Inliner::LargestInlined : Inliner::LargestHelper,
-                   [&](CallBase &Call) {
-                     const Function &Callee = *Call.getCalledFunction();
-                     // A recursion must need no more stack than it did.
-                     return Finished.contains(&Callee) && !editsStreams(Callee) &&
-                            (IsTask || none_of(instructions(Callee), IsaPred<AllocaInst>));
-                   });
+  // An inlined frame lasts through the caller's other calls, and each level of a recursion has it.
+  uint64_t Room = IsTask ? 1024 : 0;
+  Calls.inlineInto(
+      Copy, IsTask ? Inliner::LargestInlined : Inliner::LargestHelper, [&](CallBase &Call) {
+        const Function &Callee = *Call.getCalledFunction();
+        return Finished.contains(&Callee) && !editsStreams(Callee) && frameSizeOf(Callee) <= Room;
+      });
   separateObjects(Copy);
   Tools.simplify(Copy);
 }

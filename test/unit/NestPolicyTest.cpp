@@ -23,6 +23,7 @@ struct Loop {
   Loop *Inner = nullptr;
   std::function<Behaviour(Seconds)> At;
   uint64_t OnSlaves = 0;
+  uint64_t Unhooked = 0;
   unsigned Regions = 0;
 
   Seconds work() const { return Own + (Inner ? double(Inner->Trips) * Inner->work() : 0); }
@@ -93,7 +94,12 @@ private:
         continue;
       }
       Policy.beginSequential(Clock, Made.Count);
-      iterate(Subject, std::min(Made.Count, Left));
+      if (Policy.unhooks()) {
+        Subject.Unhooked += std::min(Made.Count, Left);
+        Clock += double(std::min(Made.Count, Left)) * Subject.work();
+      } else {
+        iterate(Subject, std::min(Made.Count, Left));
+      }
       Policy.endSequential(Clock, std::min(Made.Count, Left), false);
     }
     Policy.leave(Clock, true, 0);
@@ -151,6 +157,23 @@ TEST(NestPolicy, ComesBackAfterASlaveIsLost) {
   Only.At = [](Seconds Now) { return Behaviour{1.9, Now < 0.3 || Now > 0.35}; };
   EXPECT_GT(Replay().whole(Only), 1.75);
   EXPECT_EQ(Only.Regions, 2U);
+}
+
+TEST(NestPolicy, DropsInnerHooksOnlyWhileTheirLoopsAreShort) {
+  Loop Inner = loopOf(10, 1e-6, false, 1.9);
+  Loop Outer = loopOf(100'000, 0, true, 1);
+  Outer.Known.Loop = {.Unhooks = true};
+  Outer.Inner = &Inner;
+  Replay().whole(Outer);
+  EXPECT_GT(Outer.Unhooked, 90'000U);
+  EXPECT_LT(Outer.Unhooked, 99'000U);
+
+  Inner.Trips = 100'000;
+  Outer.Trips = 200;
+  Outer.Known = {.Loop = {.Unhooks = true}};
+  Outer.Unhooked = 0;
+  EXPECT_GT(Replay().whole(Outer), 1.7);
+  EXPECT_EQ(Outer.Unhooked, 0U);
 }
 
 TEST(NestPolicy, MakesNoTrialInAShortRun) {

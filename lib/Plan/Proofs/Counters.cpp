@@ -17,15 +17,18 @@ bool isKnownAtEntry(const Value *Base) {
 }
 
 bool isTouchedByOthers(const Counters &Subject, LoopSlice &Steady) {
-  Footprint Own;
+  Places Own;
   for (const Instruction *Step : Subject.Accesses)
-    Own.add(Steady.footprintOf(Step));
-  return any_of(Steady.accesses(), [&](const Instruction *Other) {
-    const Footprint &Theirs = Steady.footprintOf(Other);
-    return !is_contained(Subject.Accesses, Other) &&
-           (Steady.region().effects().overlap(Own.Reads, Theirs.Reads) ||
-            Steady.region().effects().overlap(Own.Reads, Theirs.Writes));
-  });
+    append_range(
+        Own, concat<const Place>(Steady.footprintOf(Step).Reads, Steady.footprintOf(Step).Writes));
+  // Unknown memory may be a file that lies at two addresses.
+  return std::ranges::count(Own, Unknown, &Place::Object) != 0 ||
+         any_of(Steady.accesses(), [&](const Instruction *Other) {
+           const Footprint &Theirs = Steady.footprintOf(Other);
+           return !is_contained(Subject.Accesses, Other) &&
+                  (Steady.region().effects().overlap(Own, Theirs.Reads) ||
+                   Steady.region().effects().overlap(Own, Theirs.Writes));
+         });
 }
 
 int64_t sizeOf(Type *Width) { return Width->getIntegerBitWidth() / 8; }
@@ -44,8 +47,7 @@ std::vector<Counters> findCounters(LoopSlice &Steady) {
     Type *Width = getLoadStoreType(Step);
     int64_t Size = sizeOf(Width);
     std::optional<SubscriptBound> Where = boundOf(getLoadStorePointerOperand(Step), Evolution);
-    if (!Where || !isKnownAtEntry(Where->Base) || Where->Unit < Size ||
-        getLoadStoreAlignment(Step) < Size)
+    if (!Where || !isKnownAtEntry(Where->Base) || Where->Unit < Size)
       continue;
     auto Group = find_if(Found, [&](const Counters &Each) {
       return Each.Where.Base == Where->Base && Each.Width == Width;
@@ -56,7 +58,12 @@ std::vector<Counters> findCounters(LoopSlice &Steady) {
     Taker.Accesses.push_back(Step);
   }
   std::erase_if(Found, [&](const Counters &Each) {
-    return Each.Where.Most - Each.Where.Least >= MostBytes || isTouchedByOthers(Each, Steady);
+    // As atomic additions must be. They all lie alike.
+    bool IsAligned = any_of(Each.Accesses, [&](Instruction *Step) {
+      return getLoadStoreAlignment(Step) >= sizeOf(Each.Width);
+    });
+    return !IsAligned || Each.Where.Most - Each.Where.Least >= MostBytes ||
+           isTouchedByOthers(Each, Steady);
   });
   return Found;
 }
