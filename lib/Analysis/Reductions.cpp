@@ -23,11 +23,26 @@ public:
   specc_fold classify();
 
   SetVector<Instruction *> Members;
+  /// Of two members. They do not depend on where a sum began.
+  SetVector<Instruction *> Differences;
 
 private:
   bool has(const Value *Node) const {
     const auto *Step = dyn_cast<Instruction>(Node);
     return Step && Members.contains(const_cast<Instruction *>(Step));
+  }
+  bool isLoad(const Value *Node) const {
+    return isa<LoadInst>(Node) && cast<LoadInst>(Node)->getPointerOperand() == Pointer;
+  }
+  bool isDifference(const Instruction &Step) const {
+    return Step.getOpcode() == Instruction::Sub &&
+           all_of(Step.operands(),
+                  [&](const Value *Operand) { return has(Operand) || isLoad(Operand); });
+  }
+  void addLoadsOf(Instruction &Step) {
+    for (Value *Operand : Step.operands())
+      if (isLoad(Operand))
+        Members.insert(cast<Instruction>(Operand));
   }
   bool grow();
   /// Nothing if the member is out of place, SPECC_NO_FOLD if it only passes a value on.
@@ -44,11 +59,12 @@ bool Web::grow() {
   for (size_t Next = 0; Next < Members.size(); ++Next) {
     Instruction *Member = Members[Next];
     for (User *Taker : Member->users())
-      Members.insert(cast<Instruction>(Taker));
+      if (auto *Step = cast<Instruction>(Taker); !isDifference(*Step))
+        Members.insert(Step);
+      else if (Differences.insert(Step))
+        addLoadsOf(*Step);
     if (isa<PHINode, SelectInst>(Member))
-      for (Value *Operand : Member->operands())
-        if (auto *Load = dyn_cast<LoadInst>(Operand); Load && Load->getPointerOperand() == Pointer)
-          Members.insert(Load);
+      addLoadsOf(*Member);
     if (Members.size() > MostMembers)
       return false;
   }
@@ -131,9 +147,9 @@ std::optional<specc_fold> Web::roleOf(Instruction &Member) const {
 }
 
 specc_fold Web::classify() {
-  if (!grow() || none_of(Members, IsaPred<StoreInst>))
+  if (!grow() || (Differences.empty() && none_of(Members, IsaPred<StoreInst>)))
     return SPECC_NO_FOLD;
-  specc_fold Kind = SPECC_NO_FOLD;
+  specc_fold Kind = Differences.empty() ? SPECC_NO_FOLD : SPECC_SUM;
   for (Instruction *Member : Members) {
     std::optional<specc_fold> Role = roleOf(*Member);
     if (!Role || (*Role != SPECC_NO_FOLD && Kind != SPECC_NO_FOLD && *Role != Kind))
@@ -162,7 +178,7 @@ DenseMap<const Instruction *, specc_fold> findReductions(Function &Code,
           return Reductions.contains(Member);
         }))
       continue;
-    for (Instruction *Member : Flow.Members) {
+    for (Instruction *Member : concat<Instruction *const>(Flow.Members, Flow.Differences)) {
       if (isa<LoadInst, StoreInst>(Member))
         Reductions[Member] = Kind;
       else if (Kind == SPECC_SUM)

@@ -1,5 +1,6 @@
 // Finds memory that is only added to, or only raised or lowered to a bound. Its
-// running value matters to nothing else, so partial results can be combined.
+// running value matters to nothing else, but for the difference of two readings, so partial results
+// can be combined.
 #ifndef SPECC_ANALYSIS_REDUCTIONS_H
 #define SPECC_ANALYSIS_REDUCTIONS_H
 

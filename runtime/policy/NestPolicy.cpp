@@ -288,9 +288,9 @@ std::optional<RegionTerms> LoopPolicy::planRegion(Seconds Now, const Circumstanc
   // A master that computes forgoes only what the loops inside would have gained.
   Seconds Failure =
       Start + TrialTime + TrialIterations * Known.PerIteration * (Beside ? Rival - 1 : 1);
-  Seconds Stake = std::max((1 - Chance) * Failure,
-                           Known.Paid.has_value() ? 0 : LeastRisk * (Start + TrialTime));
-  if (Prize < Start + Stake || !canRisk(Now, Stake))
+  double Risk = Known.Paid.has_value() ? 1 - Chance : std::max(1 - Chance, LeastRisk);
+  if (Prize < Start + Risk * Failure ||
+      !canRisk(Now, std::max((1 - Chance) * Failure, Risk * (Start + TrialTime))))
     return std::nullopt;
   return RegionTerms{Beside, Start + Cold + RiskShare / 4 * (Now - All.StartedAt + expectedTime()),
                      Term * std::max({FirstTerm, 4 * Cold, 16 * All.Cores * Known.PerIteration})};

@@ -293,7 +293,12 @@ void Tracker::add(Address Where, size_t Size, size_t Width, unsigned Site) {
 
 void Tracker::range(Address Where, size_t Size, unsigned Site, unsigned Kind, unsigned Number) {
   constexpr size_t LargeRange = 4 * KiB;
-  if (Size == 0)
+  constexpr unsigned MissesPerGrant = 16;
+  auto Bit = uint8_t(1 << Kind);
+  // Short rows of a table take the permit from each other, so it seldom pays to renew it.
+  if (Size == 0 ||
+      (Size <= 4 * LineSize && permittedUpTo(Where, Where + Size, Bit) - Where >= Size &&
+       ++ShortMisses[Number] % MissesPerGrant != 0))
     return;
   specc_permit &Permit = specc_permits[Kind][Number];
   Extent Old{Permit.begin, Permit.begin + Permit.size};
@@ -310,7 +315,6 @@ void Tracker::range(Address Where, size_t Size, unsigned Site, unsigned Kind, un
   if (layout::PrivateHeap.contains(Where, Size))
     return Grant(layout::PrivateHeap);
 
-  auto Bit = uint8_t(1 << Kind);
   // Looking around costs about as much as looking at the range.
   size_t Reach = Size + 4 * LineSize;
   Address End = permittedUpTo(Where, Where + Size + Reach, Bit);

@@ -78,6 +78,7 @@ private:
   /// By kind: the last ranges that were so large that no look around a small one would find them.
   std::array<std::array<Extent, 8>, std::size(specc_permits)> Large{};
   size_t NextLarge = 0;
+  std::array<uint8_t, SPECC_PERMITS> ShortMisses{};
   /// What predicted inputs replaced.
   std::vector<Patch> Replaced;
   size_t TouchedPages = 0;
