@@ -270,7 +270,7 @@ void Cluster::start(unsigned Slave, TaskRequest &Request) {
     Taker.HoldsView = true;
     Taker.Yields |= Region.Yields;
   }
-  Request.Updates = Commits.since(Taker.Updated, CombinedLines);
+  Request.Updates = Commits.since(Taker.Updated, CombinedLines, Space.areas());
   Request.Areas = std::exchange(Taker.AreasVersion, Space.version()) != Space.version()
                       ? Space.areas()
                       : ExtentSet();

@@ -31,8 +31,8 @@ public:
   }
 
   /// What changed after `Seen`, which moves up to now. `Combined`: at most this many lines, if not
-  /// 0.
-  Changes since(Mark &Seen, size_t Combined) const {
+  /// 0. Memory outside `Areas` has been given back to the system meanwhile.
+  Changes since(Mark &Seen, size_t Combined, const ExtentSet &Areas) const {
     Mark From = std::exchange(Seen, Latest);
     size_t Limit = Combined != 0 ? Combined : combinedLines(LargestCommit);
     std::vector<Address> Changed = Lines.since(From, Limit + 1);
@@ -40,7 +40,8 @@ public:
       return {{}, Blocks.since(From, SIZE_MAX)};
     Changes Result;
     for (Address Line : Changed)
-      Result.Lines.push_back(Patch::of(Line, pointerTo(Line), LineSize));
+      if (Areas.contains(Line, LineSize))
+        Result.Lines.push_back(Patch::of(Line, pointerTo(Line), LineSize));
     return Result;
   }
 
