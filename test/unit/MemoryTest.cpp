@@ -1,3 +1,4 @@
+#include "cluster/Journal.h"
 #include "inplace/AccessSet.h"
 #include "platform/Arenas.h"
 #include "slave/TaskHeap.h"
@@ -113,6 +114,19 @@ TEST(Arenas, SurvivorsBecomeOrdinaryBlocksAndNothingLeaks) {
       std::free(Block);
   }
   EXPECT_LT(mallinfo2().uordblks, InUse + 100 * KiB);
+}
+
+TEST(Journal, LeavesOutMemoryThatIsGone) {
+  alignas(LineSize) static std::array<char, LineSize> Kept{7};
+  constexpr Address Gone = PageSize;
+  Journal Commits;
+  Commits.note(std::array{Patch{Gone, 1}, Patch{addressOf(Kept.data()), 1}});
+  ExtentSet Areas;
+  Areas.add({addressOf(Kept.data()), addressOf(Kept.data()) + LineSize});
+  Journal::Mark Seen = 0;
+  Changes Told = Commits.since(Seen, 8, Areas);
+  ASSERT_EQ(Told.Lines.size(), 1U);
+  EXPECT_EQ(Told.Lines.front().Bytes.front(), 7);
 }
 
 } // namespace
