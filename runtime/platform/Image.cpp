@@ -2,6 +2,7 @@
 
 #include "platform/Mappings.h"
 #include "platform/OwnHeap.h"
+#include "platform/System.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -92,7 +93,8 @@ Image findImage() {
 
 bool Image::isProgramCode(Address Where) const {
   return Constants.contains(Where) &&
-         !Extent{addressOf(specc_own_code_begin), addressOf(specc_own_code_end)}.contains(Where);
+         !Extent{addressOf(specc_own_code_begin), addressOf(specc_own_code_end)}.contains(Where) &&
+         !isInLinkageStub(pointerTo(Where));
 }
 
 const Image &image() {

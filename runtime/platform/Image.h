@@ -20,6 +20,7 @@ struct Image {
   bool OpensMemoryStreams = false;
 
   /// The program's own code holds no lock of the C library, and no unfinished work of the runtime.
+  /// The PLT is no part of it, since the runtime calls the library through that too.
   bool isProgramCode(Address Where) const;
 };
 

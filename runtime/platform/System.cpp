@@ -130,6 +130,13 @@ char *reserve(size_t Size) {
   return Memory == MAP_FAILED ? nullptr : static_cast<char *>(Memory);
 }
 
+/// With symbols bound at the start, a stub is `jmp *slot(%rip)`, perhaps after `endbr64` or `bnd`.
+bool isInLinkageStub(const char *Instruction) {
+  std::string_view Code(Instruction, 4);
+  return Code.starts_with("\xff\x25") || Code.starts_with("\xf2\xff\x25") ||
+         Code == "\xf3\x0f\x1e\xfa";
+}
+
 size_t segmentBase() {
   size_t Base = 0;
   syscall(SYS_arch_prctl, ARCH_GET_GS, &Base);

@@ -41,6 +41,9 @@ std::string readFile(const char *Path);
 /// Address space that costs memory only once touched. Null on failure.
 char *reserve(size_t Size);
 
+/// Whether the instruction may be one of the PLT, whose extent no header gives.
+bool isInLinkageStub(const char *Instruction);
+
 /// Of the GS segment.
 size_t segmentBase();
 bool setSegmentBase(size_t Base);

@@ -66,4 +66,12 @@ TEST(ProcessorQuota, IsTheLeastOfTheGroupsAbove) {
 }
 
 } // namespace
+TEST(Platform, TellsTheStubOfALibraryCallFromCode) {
+  const char *Stub = nullptr;
+  const char *Code = nullptr;
+  asm("lea pread@PLT(%%rip), %0; 1: lea 1b(%%rip), %1" : "=r"(Stub), "=r"(Code));
+  EXPECT_TRUE(isInLinkageStub(Stub));
+  EXPECT_FALSE(isInLinkageStub(Code));
+}
+
 } // namespace specc
