@@ -38,6 +38,8 @@ int64_t sizeOf(Type *Width) { return Width->getIntegerBitWidth() / 8; }
 std::vector<Counters> findCounters(LoopSlice &Steady) {
   constexpr int64_t MostBytes = 4096;
   Function &Code = Steady.code();
+  // The inspector and the loop must find the same, whatever each has asked before.
+  Steady.tools().changed(Code);
   auto Reductions = findReductions(Code, Steady.tools().get<DominatorTreeAnalysis>(Code));
   auto &Evolution = Steady.tools().get<ScalarEvolutionAnalysis>(Code);
   std::vector<Counters> Found;
