@@ -29,6 +29,20 @@ add_link_options(--ld-path=${GNU_LINKER})
 # The compiler finds these files from its own path.
 set(SPECC_SHIPPED ${PROJECT_BINARY_DIR}/lib/specc)
 
+# Most of the time of the compiler and of clang-tidy goes to headers, so they read each folder as one
+# unit. A private name must therefore be unique within its folder.
+option(SPECC_UNITY "Compile each folder as one unit" ON)
+function(unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SPECC_UNITY} UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()
+
 add_subdirectory(lib lib.build)
 add_subdirectory(runtime)
 add_subdirectory(tools)

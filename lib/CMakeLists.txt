@@ -1,6 +1,9 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/lib/(Trace|Simulate|Report)/[^/]*$")
 add_library(specc-compiler STATIC ${sources})
+unite_by_folder(specc-compiler)
+# These use Clang's namespace, whose names clash with LLVM's.
+set_source_files_properties(Driver/Clang.cpp Driver/Preprocess.cpp PROPERTIES UNITY_GROUP Clang)
 target_include_directories(specc-compiler PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(specc-compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(specc-compiler PRIVATE
@@ -13,6 +16,7 @@ target_link_libraries(specc-compiler PUBLIC ${CLANG_LIBRARY} ${ISL_ARCHIVE} gmp 
 
 file(GLOB trace_sources CONFIGURE_DEPENDS Trace/*.cpp Simulate/*.cpp Report/*.cpp)
 add_library(specc-trace STATIC ${trace_sources})
+unite_by_folder(specc-trace)
 target_include_directories(specc-trace PUBLIC .)
 target_include_directories(specc-trace SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(specc-trace PRIVATE SPECC_VERSION="${PROJECT_VERSION}")

@@ -5,11 +5,13 @@ file(GLOB logic CONFIGURE_DEPENDS engine/*.cpp policy/*.cpp inplace/StridedInter
   inplace/AccessSet.cpp library/Conversion.cpp platform/Arenas.cpp platform/System.cpp
   slave/TaskHeap.cpp support/*.cpp telemetry/CallTree.cpp telemetry/Counts.cpp telemetry/Timeline.cpp)
 add_library(specc-runtime-logic STATIC ${logic})
+unite_by_folder(specc-runtime-logic)
 # clang-tidy sees them once, as parts.
 set_target_properties(specc-runtime-logic PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(specc-runtime-logic PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 
 add_library(specc-runtime-parts OBJECT ${sources})
+unite_by_folder(specc-runtime-parts)
 # Programs are linked without a sanitizer's runtime.
 target_compile_options(specc-runtime-parts PRIVATE -fno-sanitize=all)
 

@@ -3,6 +3,7 @@ find_package(Python3 REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_sources})
+unite_by_folder(unit-tests)
 target_link_libraries(unit-tests PRIVATE specc-trace GTest::gtest_main)
 set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME unit COMMAND unit-tests)

@@ -18,7 +18,7 @@ namespace specc {
 namespace {
 
 constexpr size_t MostBases = 8;
-constexpr size_t MostVisits = 20'000;
+constexpr size_t MostBlockVisits = 20'000;
 
 /// That a sum of values is at least 0 at a loop's header.
 struct Invariant {
@@ -343,7 +343,7 @@ void RangeProof::follow(Path Known, BasicBlock *From, BasicBlock *To) {
 }
 
 void RangeProof::walk(Path Known, Instruction *From) {
-  Failed |= ++Visits > MostVisits || Logic.isExhausted();
+  Failed |= ++Visits > MostBlockVisits || Logic.isExhausted();
   Instruction *Step = From;
   for (; !Failed && !Step->isTerminator(); Step = Step->getNextNode()) {
     auto *Choice = dyn_cast<SelectInst>(Step);

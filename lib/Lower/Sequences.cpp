@@ -14,7 +14,7 @@ namespace specc {
 namespace {
 
 /// In instructions, beyond a share of the program's own size.
-constexpr size_t CopyAllowance = 5000;
+constexpr size_t StageAllowance = 5000;
 constexpr size_t CopyShare = 10;
 
 struct Candidate {
@@ -120,7 +120,7 @@ std::vector<Candidate> chooseSequences(Module &Code, FunctionEditor &Tools,
 
   PointsTo Pointers(Code, OpenWorld);
   Footprints Effects(Pointers);
-  size_t Budget = CopyAllowance + Code.getInstructionCount() / CopyShare;
+  size_t Budget = StageAllowance + Code.getInstructionCount() / CopyShare;
   for (Sequence &Each : Found) {
     size_t Size = sizeOf(Each);
     std::optional<std::vector<specc_stage>> Stages =

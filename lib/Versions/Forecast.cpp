@@ -6,9 +6,9 @@ namespace specc {
 namespace {
 
 /// Of the task's time.
-constexpr double LargestShare = 0.45;
+constexpr double LargestForecast = 0.45;
 constexpr double CheapShare = 0.1;
-constexpr size_t MostAttempts = 24;
+constexpr size_t MostCandidates = 24;
 
 /// A new block would lie elsewhere when the task runs in earnest.
 bool allocates(const Instruction *Step) {
@@ -23,7 +23,7 @@ void ForecastSlice::take(std::vector<LoopCarriedDependence> &Dependences, Which 
   size_t Attempts = 0;
   for (LoopCarriedDependence &Candidate : Dependences) {
     if (Candidate.How != Treatment::Speculated || (Wanted == Which::Scalars && !Candidate.Scalar) ||
-        ++Attempts > MostAttempts)
+        ++Attempts > MostCandidates)
       continue;
     Slice Wider = Needed;
     for (Instruction *Step : Steady.accesses())
@@ -33,7 +33,7 @@ void ForecastSlice::take(std::vector<LoopCarriedDependence> &Dependences, Which 
       continue;
     Steady.closeBackward(Wider);
     double Allowed = Wanted == Which::Cheap ? Steady.shareOf(Needed) + CheapShare : 1;
-    if (Steady.shareOf(Wider) > std::min(Allowed, LargestShare) || any_of(Wider, allocates))
+    if (Steady.shareOf(Wider) > std::min(Allowed, LargestForecast) || any_of(Wider, allocates))
       continue;
     Candidate.How = Treatment::Forecast;
     Needed = std::move(Wider);

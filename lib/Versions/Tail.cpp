@@ -17,7 +17,7 @@ namespace specc {
 namespace {
 
 /// Of the task's time.
-constexpr double LargestShare = 0.35;
+constexpr double LargestTail = 0.35;
 constexpr size_t MostAttempts = 24;
 
 /// Finds all that must run in order once some memory does.
@@ -194,7 +194,7 @@ bool isCheap(const LoopSlice &Task, const Slice &Ordered) {
   constexpr double CostOfLogging = 2;
   Replay Parts(Task, Ordered);
   return Task.shareOf(Parts.Kept) + CostOfLogging * Task.shareOfOneCycleEach(Parts.Logged) <=
-         LargestShare;
+         LargestTail;
 }
 
 /// Writes each value to the log where it is defined or, in a tail, replaces it

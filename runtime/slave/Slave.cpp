@@ -96,7 +96,7 @@ private:
   std::deque<Message> FromChildren;
 };
 
-Slave *Self;
+Slave *ThisSlave;
 
 void Slave::stopRunning() {
   Running = 0;
@@ -318,8 +318,8 @@ void Slave::serve(View Mapped) {
   if (!Memory.isLocal())
     Master->send(encode(MessageKind::Hello, SlaveIdentity::ofThisProcess()));
   handleInterrupts(
-      {[](bool IsAccess, Address Where, Address At) { Self->onFault(IsAccess, Where, At); },
-       [](Address At) { Self->onMessageSignal(At); }});
+      {[](bool IsAccess, Address Where, Address At) { ThisSlave->onFault(IsAccess, Where, At); },
+       [](Address At) { ThisSlave->onMessageSignal(At); }});
   for (;;) {
     while (Agenda.empty())
       accept(Master->wait());
@@ -337,8 +337,8 @@ void Slave::serve(View Mapped) {
 } // namespace
 
 void runLocalSlave(const Snapshot &Taken) {
-  Self = new Slave(connectBySocket());
-  Self->serve(View::ofClone(Taken));
+  ThisSlave = new Slave(connectBySocket());
+  ThisSlave->serve(View::ofClone(Taken));
 }
 
 void runRemoteSlave(const ExtentSet &Spare) {
@@ -346,8 +346,8 @@ void runRemoteSlave(const ExtentSet &Spare) {
   std::unique_ptr<Link> Master = connectByMpi();
   if (!Master)
     std::_Exit(1);
-  Self = new Slave(std::move(Master));
-  Self->serve(View::ofRemoteSlave(Spare, [](Extent Range) { Self->fetch(Range); }));
+  ThisSlave = new Slave(std::move(Master));
+  ThisSlave->serve(View::ofRemoteSlave(Spare, [](Extent Range) { ThisSlave->fetch(Range); }));
 }
 
 } // namespace specc
