@@ -120,6 +120,17 @@ extern struct specc_permit specc_permits[4][SPECC_PERMITS];
 SPECC_COLD void specc_range(void *address, unsigned long size, unsigned site, unsigned kind,
                             unsigned number);
 
+/* A stamp is only tested for equality with `comparand`. That needs no call if
+ * each of its shadow bytes has this bit or SPECC_MAY_READ, and the comparand is
+ * among those of its group. */
+enum { SPECC_MAY_COMPARE = 16, SPECC_STAMP_GROUPS = 16 };
+struct specc_interval {
+  unsigned long lowest, span;
+};
+extern struct specc_interval specc_comparands[SPECC_STAMP_GROUPS];
+SPECC_COLD void specc_compare(void *address, unsigned long size, unsigned site, unsigned group,
+                              unsigned long comparand);
+
 /* Gives the iterations back to the master. */
 void specc_end_task(const char *why) __attribute__((__noreturn__));
 

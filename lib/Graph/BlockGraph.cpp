@@ -46,7 +46,8 @@ void connectIterations(const Block &Loop, size_t Index, BlockGraph &Graph) {
   for (bool Speculated : {false, true}) {
     Edge Carried{Index, Index, Dependence::RAW, Speculated, {}};
     for (const CarriedValue &Value : Loop.How.Values)
-      if ((Value.How == Treatment::Speculated || Value.How == Treatment::Scratch) == Speculated)
+      if ((Value.How == Treatment::Speculated || Value.How == Treatment::Scratch ||
+           Value.How == Treatment::Stamped) == Speculated)
         Carried.Variables.push_back(Value.Name);
     if (!Carried.Variables.empty())
       Graph.Edges.push_back(std::move(Carried));

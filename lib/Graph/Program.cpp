@@ -61,7 +61,7 @@ const char *nameOf(BlockKind Kind) {
 std::string Refusal::text() const { return fmt::format(fmt::runtime(explain(Why)), Detail); }
 
 const char *describe(Treatment How) {
-  constexpr std::array Phrases{"stepped",        "scratch",           "folded",
+  constexpr std::array Phrases{"stepped",        "scratch",           "stamped",   "folded",
                                "computed ahead", "replayed in order", "speculated"};
   return Phrases.at(size_t(How));
 }

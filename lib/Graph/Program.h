@@ -72,7 +72,7 @@ struct Slot {
 };
 
 /// What is done about memory that iterations both read and write.
-enum class Treatment : uint8_t { Stepped, Scratch, Folded, Forecast, Tail, Speculated };
+enum class Treatment : uint8_t { Stepped, Scratch, Stamped, Folded, Forecast, Tail, Speculated };
 const char *describe(Treatment How);
 
 struct CarriedValue {

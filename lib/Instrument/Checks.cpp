@@ -2,6 +2,7 @@
 
 #include "Analysis/Reductions.h"
 #include "Instrument/Tracking.h"
+#include "Plan/Stamps.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -53,7 +54,18 @@ private:
   std::vector<Access> Accesses;
 };
 
+/// The tracker must hear of the comparand before the load.
+void sinkStamps(Function &Code) {
+  for (Instruction *Step : instructionsOf(Code))
+    if (ICmpInst *Test = trackingOf(*Step).StampGroup != 0 ? soleComparisonOf(*Step) : nullptr) {
+      Step->moveBefore(Test);
+      if (Step->user_back() != Test)
+        Step->user_back()->moveBefore(Test);
+    }
+}
+
 void Planner::collect() {
+  sinkStamps(Code);
   auto Reductions = findReductions(Code, Dominators);
   for (Instruction &Step : instructions(Code)) {
     Tracking How = trackingOf(Step);
@@ -71,6 +83,13 @@ void Planner::collect() {
       Added.First = Evolution.getSCEV(Operand.Pointer);
       Added.Size = Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word);
       Added.Movable = !Step.isVolatile() && !Step.isAtomic();
+      // Where one load of a stamp is compared with another, the later one is the stamp.
+      if (const ICmpInst *Test = How.StampGroup != 0 ? soleComparisonOf(Step) : nullptr;
+          Test && Dominators.dominates(comparandOf(*Test, Step), &Step)) {
+        Added.Made.Comparand = comparandOf(*Test, Step);
+        Added.Made.StampGroup = How.StampGroup;
+        Added.Movable = false;
+      }
       Accesses.push_back(Added);
     }
   }
@@ -89,7 +108,7 @@ void Planner::dropRepeated() {
              (!Theirs || Theirs->contains(Each.Made.Before)) &&
              Dominators.dominates(Other.Before, Each.Made.Before);
     });
-    if (!Covered)
+    if (!Covered && !Each.Made.Comparand)
       Earlier.push_back(Each.Made);
     return Covered;
   });

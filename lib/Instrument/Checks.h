@@ -21,6 +21,9 @@ struct Check {
   unsigned Site = 0;
   /// What the source promises. The test is right without it, but slow.
   uint64_t Alignment = 1;
+  /// If set, the read is of a stamp of that group, and only compares it with this.
+  llvm::Value *Comparand = nullptr;
+  unsigned StampGroup = 0;
 };
 
 /// Adds the code that computes the ranges. The function's loops must be normal.

@@ -51,17 +51,54 @@ Value *isNew(IRBuilder<> &Builder, const Check &Wanted, unsigned Size, uint8_t B
   return Builder.CreateICmpNE(Builder.CreateAnd(Shadow, Needed), Needed);
 }
 
+/// Loads a word of one of the runtime's tables, which has that many bytes.
+Value *loadFromTable(IRBuilder<> &Builder, StringRef Name, size_t Size, unsigned Index) {
+  Type *Word = Builder.getInt64Ty();
+  auto *Table = cast<GlobalVariable>(Builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
+      Name, ArrayType::get(Word, Size / sizeof(long))));
+  Table->setDSOLocal(true);
+  return Builder.CreateLoad(Word, Builder.CreateConstGEP1_64(Word, Table, Index));
+}
+
+void callTrackerIf(Value *Needed, Instruction &Before, StringRef Name,
+                   ArrayRef<Value *> Arguments) {
+  IRBuilder<> Builder(SplitBlockAndInsertIfThen(
+      Needed, &Before, false, MDBuilder(Before.getContext()).createUnlikelyBranchWeights()));
+  CallInst *Call = callRuntime(Builder, Name, Builder.getVoidTy(), Arguments);
+  Call->setCallingConv(CallingConv::PreserveMost);
+  Call->getCalledFunction()->setCallingConv(CallingConv::PreserveMost);
+}
+
+/// The tracker knows of a stamp once it has heard of each of its bytes, and of the comparand.
+void emitComparison(const Check &Wanted) {
+  IRBuilder<> Builder(Wanted.Before);
+  auto *Stamp = cast<IntegerType>(Wanted.Before->getType());
+  Value *Shadow = Builder.CreateAlignedLoad(Stamp, shadowOf(Builder, Wanted.Pointer), Align());
+  Value *Known = Builder.CreateOr(
+      Shadow, Builder.CreateLShr(Shadow, Log2_32(SPECC_MAY_COMPARE) - Log2_32(SPECC_MAY_READ)));
+  Value *Needed = Builder.getInt(APInt::getSplat(Stamp->getBitWidth(), APInt(8, SPECC_MAY_READ)));
+  Value *Comparand = Builder.CreateZExt(
+      Builder.CreateTrunc(Builder.CreateFreeze(Wanted.Comparand), Stamp), Builder.getInt64Ty());
+  unsigned Group = Wanted.StampGroup - 1;
+  auto Field = [&](unsigned Index) {
+    return loadFromTable(Builder, "specc_comparands", sizeof specc_comparands, 2 * Group + Index);
+  };
+  Value *Offset = Builder.CreateSub(Comparand, Field(0));
+  Value *IsOutside = Builder.CreateICmpUGT(Offset, Field(1));
+  callTrackerIf(
+      Builder.CreateOr(IsOutside, Builder.CreateICmpNE(Builder.CreateAnd(Known, Needed), Needed)),
+      *Wanted.Before, "specc_compare",
+      {Wanted.Pointer, Builder.getInt64(Stamp->getBitWidth() / 8), Builder.getInt32(Wanted.Site),
+       Builder.getInt32(Group), Comparand});
+}
+
 /// Whether a range may lie outside the permit.
 Value *isOutside(IRBuilder<> &Builder, Value *Pointer, Value *Size, unsigned Kind,
                  unsigned Number) {
   Type *Word = Builder.getInt64Ty();
-  auto *Permits = cast<GlobalVariable>(Builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
-      "specc_permits", ArrayType::get(Word, sizeof specc_permits / sizeof(long))));
-  Permits->setDSOLocal(true);
   auto Field = [&](unsigned Index) {
-    return Builder.CreateLoad(
-        Word,
-        Builder.CreateConstGEP1_64(Word, Permits, 2 * (Kind * SPECC_PERMITS + Number) + Index));
+    return loadFromTable(Builder, "specc_permits", sizeof specc_permits,
+                         2 * (Kind * SPECC_PERMITS + Number) + Index);
   };
   Value *Offset = Builder.CreateSub(Builder.CreatePtrToInt(Pointer, Word), Field(0));
   Value *Length = Field(1);
@@ -97,13 +134,7 @@ void emit(const Check &Wanted, unsigned &NextPermit) {
   } else {
     Unknown = isNew(Builder, Wanted, Fixed->getZExtValue(), Slow.Bit);
   }
-  Builder.SetInsertPoint(
-      SplitBlockAndInsertIfThen(Unknown, Wanted.Before, false,
-                                MDBuilder(Builder.getContext()).createUnlikelyBranchWeights()));
-  CallInst *Call =
-      callRuntime(Builder, IsRange ? "specc_range" : Slow.Name, Builder.getVoidTy(), Arguments);
-  Call->setCallingConv(CallingConv::PreserveMost);
-  Call->getCalledFunction()->setCallingConv(CallingConv::PreserveMost);
+  callTrackerIf(Unknown, *Wanted.Before, IsRange ? "specc_range" : Slow.Name, Arguments);
 }
 
 AttributeList withoutPromises(LLVMContext &Context, AttributeList Attributes, unsigned Parameters) {
@@ -159,7 +190,7 @@ void instrument(Function &Code, FunctionEditor &Tools, unsigned &NextPermit) {
   removePauses(Code);
   Tools.normalize(Code);
   for (const Check &Wanted : planChecks(Code, Tools))
-    emit(Wanted, NextPermit);
+    Wanted.Comparand ? emitComparison(Wanted) : emit(Wanted, NextPermit);
   lowerRequirements(Code,
                     [](Instruction &Unreachable, StringRef Why) { endTaskAt(Unreachable, Why); });
 

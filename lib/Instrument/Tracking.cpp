@@ -18,7 +18,8 @@ void setMark(Instruction &Step, const Tracking &How) {
   if (!Step.mayReadOrWriteMemory())
     return;
   SmallVector<Metadata *, 4> Fields;
-  for (uint64_t Field : {How.Reads, How.Writes, uint64_t(How.Private), uint64_t(How.Site)})
+  for (uint64_t Field :
+       {How.Reads, How.Writes, uint64_t(How.Private), uint64_t(How.Site), uint64_t(How.StampGroup)})
     Fields.push_back(
         ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(Step.getContext()), Field)));
   Step.setMetadata(MarkName, MDNode::get(Step.getContext(), Fields));
@@ -59,7 +60,7 @@ Tracking trackingOf(const Instruction &Step) {
   auto Field = [&](unsigned Index) {
     return mdconst::extract<ConstantInt>(Mark->getOperand(Index))->getZExtValue();
   };
-  return {Field(0), Field(1), Field(2) != 0, unsigned(Field(3))};
+  return {Field(0), Field(1), Field(2) != 0, unsigned(Field(3)), unsigned(Field(4))};
 }
 
 void copyTracking(const Instruction &From, Instruction &To) { setMark(To, trackingOf(From)); }
@@ -96,6 +97,7 @@ std::vector<Tracking> TrackingMarker::decide(Region &Subject, Function &Code) {
       continue;
     How.Writes = BitsOf(Touched.Writes);
     How.Reads = BitsOf(Touched.Reads);
+    How.StampGroup = Subject.stampGroupOf(Step);
     std::optional<ObjectId> Made = Subject.pointers().allocatedBy(&Step);
     How.Private = Made && isa<CallInst>(Step) && Subject.isLocal(*Made) &&
                   Subject.pointers().object(*Made).What == Object::Kind::Heap;
@@ -119,7 +121,7 @@ DenseMap<Function *, Function *> TrackingMarker::mark(Region &Subject) {
   for (Function *Code : Callees) {
     SHA1 Digest;
     for (const Tracking &How : Decisions[Code] = decide(Subject, *Code)) {
-      std::array<uint64_t, 3> Fields{How.Reads, How.Writes, uint64_t(How.Private)};
+      std::array<uint64_t, 4> Fields{How.Reads, How.Writes, uint64_t(How.Private), How.StampGroup};
       Digest.update({reinterpret_cast<const uint8_t *>(Fields.data()), sizeof Fields});
     }
     Digests[Code] = Digest.final();

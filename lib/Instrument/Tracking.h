@@ -18,6 +18,8 @@ struct Tracking {
   /// It allocates a block that never leaves the task.
   bool Private = false;
   unsigned Site = 0;
+  /// Not 0: it loads a stamp of that group.
+  unsigned StampGroup = 0;
 };
 
 /// An instruction that has lost its mark is tracked.

@@ -88,12 +88,16 @@ std::vector<LoopCarriedDependence> findDependences(Region &Subject, FunctionEdit
                                                    ArrayRef<specc_carried> Carried) {
   Footprint Looked;
   Footprint Summed;
+  Footprint Compared;
   std::vector<Places> Written;
   for (Function *Code : Subject.functions()) {
     auto Reductions = findReductions(*Code, Tools.get<DominatorTreeAnalysis>(*Code));
     for (Instruction &Step : instructions(*Code)) {
       Footprint Own = Subject.effects().ownOf(Step);
-      (Reductions.lookup(&Step) == SPECC_SUM ? Summed : Looked).add({Own.Reads, {}, {}});
+      (Reductions.lookup(&Step) == SPECC_SUM ? Summed
+       : Subject.stampGroupOf(Step) != 0     ? Compared
+                                             : Looked)
+          .add({Own.Reads, {}, {}});
       if (Code == &Subject.task() && sweeps(Step, Tools))
         continue;
       erase_if(Own.Writes, [&](const Place &Bytes) { return Subject.isLocal(Bytes.Object); });
@@ -111,14 +115,17 @@ std::vector<LoopCarriedDependence> findDependences(Region &Subject, FunctionEdit
   std::vector<LoopCarriedDependence> Dependences;
   for (const Places &Where : Written) {
     bool IsLooked = Subject.effects().overlap(Where, Looked.Reads);
-    if (!IsLooked && !Subject.effects().overlap(Where, Summed.Reads))
+    bool IsCompared = Subject.effects().overlap(Where, Compared.Reads);
+    if (!IsLooked && !IsCompared && !Subject.effects().overlap(Where, Summed.Reads))
       continue;
     if (any_of(Dependences,
                [&](const LoopCarriedDependence &Known) { return Known.Where == Where; }))
       continue;
     const Place &First = Where.front();
     LoopCarriedDependence Added{Where, Subject.nameOf(First), isScalar(Subject, First),
-                                IsLooked ? Treatment::Speculated : Treatment::Folded};
+                                IsLooked     ? Treatment::Speculated
+                                : IsCompared ? Treatment::Stamped
+                                             : Treatment::Folded};
     if (Subject.isFrame(First.Object) && any_of(Carried, [&](const specc_carried &Variable) {
           return Variable.step != 0 && First.Bytes.At == Offsets{Variable.offset, 0};
         }))

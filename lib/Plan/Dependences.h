@@ -19,7 +19,7 @@ struct LoopCarriedDependence {
 /// no exits.
 std::vector<specc_carried> findCarriedVariables(LoopSlice &Steady);
 
-/// Scalars come first. Steps, sums and scratch already have their treatment.
+/// Scalars come first. Steps, sums, scratch and stamps already have their treatment.
 std::vector<LoopCarriedDependence> findDependences(Region &Subject, FunctionEditor &Tools,
                                                    llvm::ArrayRef<specc_carried> Carried);
 

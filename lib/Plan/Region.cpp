@@ -1,5 +1,7 @@
 #include "Plan/Region.h"
 
+#include "Plan/Stamps.h"
+
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -29,6 +31,7 @@ Region::Region(const Block &Loop, Function &Task, const Function &Native, const 
       Frames(Pointers.objectCount()) {
   for (const Target &Frame : Pointers.targetsOf(Task.getArg(0)))
     Frames[Frame.Object] = Frame.Object != Unknown;
+  Stamps = findStamps(*this);
 }
 
 std::string Region::nameOf(const Place &Bytes) const {

@@ -36,6 +36,9 @@ public:
   bool delegates() const { return Delegates; }
   bool touches(HiddenState State) const { return Proven.touches(State); }
 
+  /// The number of a load's group if it reads a stamp, or 0. See Stamps.h.
+  unsigned stampGroupOf(const llvm::Instruction &Step) const { return Stamps.lookup(&Step); }
+
   std::string nameOf(const Place &Bytes) const;
 
 private:
@@ -46,6 +49,7 @@ private:
   Footprints Effects;
   Ownership Proven;
   llvm::BitVector Frames;
+  llvm::DenseMap<const llvm::Instruction *, unsigned> Stamps;
 };
 
 } // namespace specc

@@ -201,7 +201,7 @@ std::string DependenceSampler::needsOf(const TaskResult &Whole, const TaskResult
   auto InHead = byLine(Head ? Head->Reads : Whole.Reads);
   std::array<std::multimap<unsigned, std::pair<Address, uint64_t>>, 4> Kinds;
   for (const Patch &Read : Whole.Reads)
-    if (auto Line = Changes.find(Read.Line); Line != Changes.end())
+    if (auto Line = Changes.find(Read.Line); Line != Changes.end() && Read.StampSize == 0)
       forEachWord(Read.Line, Read.Mask, [&](Address Word) {
         const Change &Last = Line->second[Word % LineSize / WordSize];
         if (Last.Task != 0 &&

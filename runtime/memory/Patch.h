@@ -4,6 +4,7 @@
 
 #include "memory/Layout.h"
 
+#include "specc/abi.h"
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -31,7 +32,10 @@ template <typename Visitor> void forEachLine(Address Where, size_t Size, Visitor
 struct Patch {
   Address Line = 0;
   ByteMask Mask = 0;
-  uint64_t Site = 0; ///< The access that the statistics blame for it.
+  uint64_t Site : 56 = 0; ///< The access that the statistics blame for it.
+  /// Not 0: the bytes are stamps of this size. A task has only found that none lies in the
+  /// `specc_interval` that stands in place of their values.
+  uint64_t StampSize : 8 = 0;
   LineBytes Bytes{};
 
   /// The bytes must not cross a line.
@@ -64,8 +68,25 @@ struct Patch {
   }
   void apply() const { applyTo(pointerTo(Line)); }
 
+  /// The stamps that `Other` has inside the interval.
+  ByteMask matchesIn(const char *Other) const {
+    specc_interval Compared{};
+    std::memcpy(&Compared, Bytes.data(), sizeof Compared);
+    ByteMask Matches = 0;
+    for (ByteMask Left = Mask; Left != 0;) {
+      size_t At = alignDown(__builtin_ctzll(Left), StampSize);
+      uint64_t Stamp = 0;
+      std::memcpy(&Stamp, Other + At, StampSize);
+      Matches |= Stamp - Compared.lowest <= Compared.span ? maskOf(At, StampSize) : 0;
+      Left &= ~maskOf(At, StampSize);
+    }
+    return Matches;
+  }
+
   /// The bytes of the patch that `Other` does not hold.
   ByteMask differencesFrom(const char *Other) const {
+    if (StampSize != 0)
+      return matchesIn(Other);
     ByteMask Same = 0;
     for (size_t At = 0; At < LineSize; At += 16) {
       __m128i Left = _mm_loadu_si128(reinterpret_cast<const __m128i *>(&Bytes[At]));

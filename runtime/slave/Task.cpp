@@ -232,6 +232,11 @@ SPECC_COLD void specc_add_8(void *Where, unsigned long Size, unsigned Site) {
   CurrentTask->Memory.add(addressOf(Where), Size, 8, Site);
 }
 
+SPECC_COLD void specc_compare(void *Where, unsigned long Size, unsigned Site, unsigned Group,
+                              unsigned long Comparand) {
+  CurrentTask->Memory.compare(addressOf(Where), Size, Site, Group, Comparand);
+}
+
 SPECC_COLD void specc_range(void *Where, unsigned long Size, unsigned Site, unsigned Kind,
                             unsigned Number) {
   CurrentTask->Memory.range(addressOf(Where), Size, Site, Kind, Number);

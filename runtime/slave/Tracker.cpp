@@ -11,12 +11,13 @@
 #include <utility>
 
 specc_permit specc_permits[4][SPECC_PERMITS];
+specc_interval specc_comparands[SPECC_STAMP_GROUPS];
 
 namespace specc {
 namespace {
 
-// The bits of a shadow byte beyond those of the ABI.
-constexpr uint8_t Exposed = 16; ///< Read before it was written.
+/// Read before it was written. Without SPECC_MAY_READ, it was only compared as a stamp.
+constexpr uint8_t Exposed = SPECC_MAY_COMPARE;
 /// All but those that speak for whole words.
 constexpr uint8_t OwnBits = 31;
 
@@ -188,6 +189,7 @@ void Tracker::pin(Address Line) {
   PinnedLine &Entry = Lines[LineCount];
   Entry.Line = Line;
   Entry.ReadSite = Entry.WriteSite = 0;
+  Entry.Stamps = 0;
   std::memcpy(Entry.Before.data(), pointerTo(Line), LineSize);
   indexOf(Line) = ++LineCount;
 }
@@ -263,6 +265,7 @@ void Tracker::write(Address Where, size_t Size, unsigned Site) {
     return;
   visitWords(Where, Size, Written, Site, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
     settleSums(Shadow, Touched);
+    Shadow &= ~((Touched & ~bytesWith(Shadow, SPECC_MAY_READ)) * Exposed);
     Shadow |= Touched * Written;
     if (Suspect != 0)
       blame(Word, Touched, Site, true);
@@ -289,6 +292,33 @@ void Tracker::add(Address Where, size_t Size, size_t Width, unsigned Site) {
     if (Suspect != 0)
       blame(Word, Touched, Site, true);
   });
+}
+
+void Tracker::compare(Address Where, size_t Size, unsigned Site, unsigned Group,
+                      uint64_t Comparand) {
+  specc_interval &Compared = specc_comparands[Group];
+  if ((std::exchange(ComparedGroups, ComparedGroups | 1U << Group) >> Group & 1) == 0)
+    Compared = {Comparand, 0};
+  uint64_t Lowest = std::min(Compared.lowest, Comparand);
+  Compared = {Lowest, std::max(Compared.lowest + Compared.span, Comparand) - Lowest};
+
+  if (Where % Size != 0)
+    return read(Where, Size, Site);
+  if (!isShared(Where, Size, false))
+    return;
+  peek(Where);
+  PinnedLine &Entry = Lines[indexOf(Where) - 1];
+  uint64_t Touched = AllBytes >> (8 - Size) * 8 << Where % 8 * 8;
+  uint64_t &Shadow = shadowWordOf(alignDown(Where, 8));
+  if ((Shadow & Touched * (OwnBits & ~Exposed)) != 0 ||
+      (Entry.Stamps != 0 && (Entry.StampSize != Size || Entry.StampGroup != Group)))
+    return read(Where, Size, Site);
+  Shadow |= Touched * Exposed;
+  Entry.Stamps |= maskOf(Where % LineSize, Size);
+  Entry.StampSize = Size;
+  Entry.StampGroup = Group;
+  if (Suspect != 0)
+    blame(alignDown(Where, 8), Touched, Site, false);
 }
 
 void Tracker::range(Address Where, size_t Size, unsigned Site, unsigned Kind, unsigned Number) {
@@ -340,9 +370,21 @@ void Tracker::range(Address Where, size_t Size, unsigned Site, unsigned Kind, un
 
 std::vector<Patch> Tracker::reads() const {
   std::vector<Patch> Reads;
-  for (const PinnedLine &Entry : std::span(Lines, LineCount))
-    if (ByteMask Mask = lineMask(Entry.Line, Exposed))
-      Reads.push_back({Entry.Line, Mask, Entry.ReadSite, Entry.Before});
+  for (const PinnedLine &Entry : std::span(Lines, LineCount)) {
+    ByteMask Mask = lineMask(Entry.Line, Exposed);
+    if (Entry.Stamps != 0) {
+      Patch Stamps{Entry.Line, Entry.Stamps, Entry.ReadSite, Entry.StampSize};
+      std::memcpy(Stamps.Bytes.data(), &specc_comparands[Entry.StampGroup], sizeof(specc_interval));
+      // A stamp that may have been found equal counts by its value.
+      ByteMask Matches = Stamps.matchesIn(Entry.Before.data());
+      Mask = (Mask & lineMask(Entry.Line, SPECC_MAY_READ)) | Matches;
+      Stamps.Mask &= ~Matches;
+      if (Stamps.Mask != 0)
+        Reads.push_back(Stamps);
+    }
+    if (Mask != 0)
+      Reads.push_back({Entry.Line, Mask, Entry.ReadSite, 0, Entry.Before});
+  }
   return Reads;
 }
 
@@ -385,7 +427,7 @@ void Tracker::undo() {
     // page that was only read must not be copied.
     if (Memory->isMaster())
       Patch{Entry.Line,
-            lineMask(Entry.Line, SPECC_MAY_ADD_4) | lineMask(Entry.Line, SPECC_MAY_ADD_8), 0,
+            lineMask(Entry.Line, SPECC_MAY_ADD_4) | lineMask(Entry.Line, SPECC_MAY_ADD_8), 0, 0,
             Entry.Before}
           .apply();
     else if (std::memcmp(pointerTo(Entry.Line), Entry.Before.data(), LineSize) != 0)
@@ -401,7 +443,7 @@ void Tracker::undo() {
   Permits.clear();
   if (std::exchange(NextLarge, 0) != 0)
     Large = {};
-  LineCount = 0;
+  LineCount = ComparedGroups = 0;
 }
 
 void Tracker::shrink() {

@@ -32,6 +32,9 @@ public:
   /// Any of those three, after which the permit covers the range and what it can of its neighbours.
   void range(Address Where, size_t Size, unsigned Site, unsigned Kind, unsigned Number);
 
+  /// A read that only tests a stamp for equality.
+  void compare(Address Where, size_t Size, unsigned Site, unsigned Group, uint64_t Comparand);
+
   /// Makes the line safe to look at, without counting as a read.
   void peek(Address Where);
 
@@ -54,6 +57,9 @@ private:
   struct PinnedLine {
     Address Line;
     uint32_t ReadSite, WriteSite;
+    /// The bytes that were compared as stamps before anything else was done to them.
+    ByteMask Stamps;
+    uint8_t StampSize, StampGroup;
     LineBytes Before;
   };
 
@@ -79,6 +85,8 @@ private:
   std::array<std::array<Extent, 8>, std::size(specc_permits)> Large{};
   size_t NextLarge = 0;
   std::array<uint8_t, SPECC_PERMITS> ShortMisses{};
+  /// One bit for each group of stamps whose comparands are this task's.
+  uint32_t ComparedGroups = 0;
   /// What predicted inputs replaced.
   std::vector<Patch> Replaced;
   size_t TouchedPages = 0;

@@ -110,6 +110,19 @@ def real_sum(program):
 
 
 @features(1)
+def stamp(program):
+    if program.claim("stamps"):
+        program.add(Place.FILE, f"static {program.pick('unsigned char', 'short', 'U', 'long')}"
+                    " marks[48], epoch;")
+        program.add(Place.AFTER_LOOP, *map(absorb, ("marks[0]", "marks[17]", "marks[47]", "epoch")))
+    add_some(program, "if (marks[x % 48] != i) marks[x / 48 % 48] = i, x++;",
+             "marks[x % 48] = i + 9; x += marks[i % 48] == i;",
+             "epoch += 8; for (int j = 0; j < 6; j++)"
+             " if (marks[(x >> j) % 48] != epoch) marks[(x >> j) % 48] = epoch, x += j;",
+             "if (marks[x % 48] == i + 1) x += marks[i % 48]; else marks[x % 48] = i + 3;")
+
+
+@features(1)
 def inner_loop(program):
     add_some(program,
              "for (int j = 0; j < {width}; j++) scratch[j] = x + j; x += scratch[x % ({width})];",
