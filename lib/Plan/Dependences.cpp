@@ -130,7 +130,7 @@ std::vector<LoopCarriedDependence> findDependences(Region &Subject, FunctionEdit
           return Variable.step != 0 && First.Bytes.At == Offsets{Variable.offset, 0};
         }))
       Added.How = Treatment::Stepped;
-    else if (Order.isScratch(Where))
+    else if (Added.How != Treatment::Stamped && Order.isScratch(Where))
       Added.How = Treatment::Scratch;
     Dependences.push_back(std::move(Added));
   }

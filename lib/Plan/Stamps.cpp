@@ -69,6 +69,8 @@ bool StampFinder::isCounter(const Value *Start) const {
             Sources.insert(Call->getArgOperand(Parameter->getArgNo()));
     } else if (const auto *Load = dyn_cast<LoadInst>(Node)) {
       Places Where = Subject.effects().ownOf(*Load).Reads;
+      // A task stores to its frame only as it ends.
+      erase_if(Where, [&](const Place &Bytes) { return Subject.isFrame(Bytes.Object); });
       for (const Access &Write : Writes)
         if (isa<StoreInst>(Write.Step) && Subject.effects().overlap(Where, Write.Where))
           Sources.insert(Write.Step->getOperand(0));
