@@ -120,6 +120,15 @@ extern struct specc_permit specc_permits[4][SPECC_PERMITS];
 SPECC_COLD void specc_range(void *address, unsigned long size, unsigned site, unsigned kind,
                             unsigned number);
 
+/* The same for the rows of a table: `size` bytes at `first`, and `repeats` more
+ * times that, `stride` apart. The tracker sets one only if it has heard of all. */
+struct specc_rows {
+  unsigned long first, stride, size, repeats;
+};
+extern struct specc_rows specc_row_permits[4][SPECC_PERMITS];
+SPECC_COLD void specc_permit_rows(unsigned long first, unsigned long stride, unsigned long size,
+                                  unsigned long repeats, unsigned kind, unsigned number);
+
 /* A stamp is only tested for equality with `comparand`. That needs no call if
  * each of its shadow bytes has this bit or SPECC_MAY_READ, and the comparand is
  * among those of its group. */

@@ -100,6 +100,9 @@ llvm::StringMap<LibraryFunction> buildTable() {
     for (llvm::StringRef Name : wordsOf(Entry.Names))
       Table[Name] = {Entry.Roles, Entry.Returns, Entry.Hidden, ""};
   Table["memcmp"] = Table["bcmp"] = {.ComparesBytes = true};
+  for (llvm::StringRef Name :
+       wordsOf("strlen strcmp strcasecmp strspn strcspn strchr strrchr strstr strpbrk"))
+    Table[Name].OnlyReadsText = true;
   return Table;
 }
 

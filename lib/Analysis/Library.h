@@ -61,6 +61,8 @@ struct LibraryFunction {
   /// It reads two ranges of the size that its third argument gives. They are tracked as loads
   /// are, since Clang may expand the call, and then gets other values than the library.
   bool ComparesBytes = false;
+  /// It reads at least one byte of each text, and the stand-in does nothing but report them.
+  bool OnlyReadsText = false;
 
   Role roleOf(size_t Argument) const { return Role(Roles[std::min(Argument, Roles.size() - 1)]); }
   bool allocates() const { return Returns == Result::NewBlock || Returns == Result::FilledBlock; }

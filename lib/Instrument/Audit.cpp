@@ -28,6 +28,13 @@ void auditUntracked(Function &Code) {
     for (const MemoryOperand &Operand : memoryOperandsOf(*Step))
       if (How.Site != 0 && (Operand.Writes ? How.Writes : How.Reads) == 0)
         report("specc_audit_untracked", *Step, Operand, How.Site);
+    if (How.Site == 0 || !readsUntrackedText(*Step))
+      continue;
+    // The first byte tells the object.
+    for (Value *Text : cast<CallInst>(Step)->args())
+      if (Text->getType()->isPointerTy())
+        report("specc_audit_untracked", *Step,
+               {Text, ConstantInt::get(Type::getInt64Ty(Step->getContext()), 1), false}, How.Site);
   }
 }
 

@@ -44,6 +44,7 @@ private:
   bool leaveOutOwnWrites(const Access &Read, ArrayRef<Access> Others, const Loop &Around,
                          Access &Whole);
   const SCEV *stepOf(const Access &Inside, const Loop &Around) const;
+  std::optional<Rows> rowsOf(const Access &Range);
 
   Function &Code;
   DominatorTree &Dominators;
@@ -229,6 +230,27 @@ void Planner::hoistOutOf(const Loop &Around) {
   Hoist(false, [&](const Access &Write, Access &) { return (Write.Objects & StillRead) == 0; });
 }
 
+std::optional<Rows> Planner::rowsOf(const Access &Range) {
+  const Loop *Around = Loops.getLoopFor(Range.Made.Before->getParent());
+  const auto *Moving = dyn_cast<SCEVAddRecExpr>(Range.First);
+  if (!Moving || Moving->getLoop() != Around || !Moving->isAffine() ||
+      !Around->getLoopPreheader() || !Evolution.isLoopInvariant(Range.Size, Around))
+    return std::nullopt;
+  const SCEV *Repeats = Evolution.getSymbolicMaxBackedgeTakenCount(Around);
+  if (isa<SCEVCouldNotCompute>(Repeats) || Evolution.getTypeSizeInBits(Repeats->getType()) > 64)
+    return std::nullopt;
+  std::array Terms{Evolution.getPtrToIntExpr(Moving->getStart(), Word),
+                   Moving->getStepRecurrence(Evolution), Range.Size,
+                   Evolution.getNoopOrZeroExtend(Repeats, Word)};
+  Rows Found{Around->getLoopPreheader()->getTerminator()};
+  if (!all_of(Terms,
+              [&](const SCEV *Term) { return Expander.isSafeToExpandAt(Term, Found.Before); }))
+    return std::nullopt;
+  for (auto [Field, Term] : zip_equal(Found.Fields, Terms))
+    Field = Expander.expandCodeFor(Term, Word, Found.Before);
+  return Found;
+}
+
 std::vector<Check> Planner::run() {
   collect();
   SmallVector<Loop *> OuterFirst = Loops.getLoopsInPreorder();
@@ -244,6 +266,7 @@ std::vector<Check> Planner::run() {
     if (Each.Moved) {
       Added.Pointer = Expander.expandCodeFor(Each.First, nullptr, Added.Before);
       Added.Size = Expander.expandCodeFor(Each.Size, Word, Added.Before);
+      Added.Table = rowsOf(Each);
     }
   }
   Expander.clear();

@@ -13,6 +13,13 @@ namespace specc {
 /// In the order in which they must be made at one point.
 enum class CheckKind : uint8_t { Read, Add4, Add8, Write };
 
+/// Where a check's range lies in each iteration of the loop around it, as known before that loop.
+struct Rows {
+  llvm::Instruction *Before = nullptr;
+  /// As in `specc_rows`.
+  std::array<llvm::Value *, 4> Fields{};
+};
+
 struct Check {
   CheckKind Kind = CheckKind::Read;
   llvm::Value *Pointer = nullptr;
@@ -24,6 +31,7 @@ struct Check {
   /// If set, the read is of a stamp of that group, and only compares it with this.
   llvm::Value *Comparand = nullptr;
   unsigned StampGroup = 0;
+  std::optional<Rows> Table;
 };
 
 /// Adds the code that computes the ranges. The function's loops must be normal.

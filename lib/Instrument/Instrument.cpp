@@ -60,13 +60,14 @@ Value *loadFromTable(IRBuilder<> &Builder, StringRef Name, size_t Size, unsigned
   return Builder.CreateLoad(Word, Builder.CreateConstGEP1_64(Word, Table, Index));
 }
 
-void callTrackerIf(Value *Needed, Instruction &Before, StringRef Name,
-                   ArrayRef<Value *> Arguments) {
+CallInst *callTrackerIf(Value *Needed, Instruction &Before, StringRef Name,
+                        ArrayRef<Value *> Arguments) {
   IRBuilder<> Builder(SplitBlockAndInsertIfThen(
       Needed, &Before, false, MDBuilder(Before.getContext()).createUnlikelyBranchWeights()));
   CallInst *Call = callRuntime(Builder, Name, Builder.getVoidTy(), Arguments);
   Call->setCallingConv(CallingConv::PreserveMost);
   Call->getCalledFunction()->setCallingConv(CallingConv::PreserveMost);
+  return Call;
 }
 
 /// The tracker knows of a stamp once it has heard of each of its bytes, and of the comparand.
@@ -106,6 +107,39 @@ Value *isOutside(IRBuilder<> &Builder, Value *Pointer, Value *Size, unsigned Kin
                           Builder.CreateICmpUGT(Size, Builder.CreateSub(Length, Offset)));
 }
 
+/// A range needs no test while its table's permit covers all its rows. That is asked for at the
+/// first row whose own permit fails.
+void emitRange(const Check &Wanted, Value *Size, unsigned Kind, unsigned Number) {
+  IRBuilder<> Builder(Wanted.Before);
+  // An empty range may start anywhere, and a branch on poison is undefined.
+  Value *Pointer = Builder.CreateFreeze(Wanted.Pointer);
+  Size = Builder.CreateFreeze(Size);
+  SmallVector<Value *> Table;
+  if (Wanted.Table) {
+    Builder.SetInsertPoint(Wanted.Table->Before);
+    Value *Exceeds = Builder.getFalse();
+    for (auto [Index, Field] : enumerate(Wanted.Table->Fields)) {
+      Value *Permitted = loadFromTable(Builder, "specc_row_permits", sizeof specc_row_permits,
+                                       4 * (Kind * SPECC_PERMITS + Number) + Index);
+      Exceeds = Builder.CreateOr(
+          Builder.CreateICmp(Index < 2 ? CmpInst::ICMP_NE : CmpInst::ICMP_UGT,
+                             Table.emplace_back(Builder.CreateFreeze(Field)), Permitted),
+          Exceeds);
+    }
+    Builder.SetInsertPoint(SplitBlockAndInsertIfThen(Exceeds, Wanted.Before, false));
+  }
+  CallInst *Call = callTrackerIf(isOutside(Builder, Pointer, Size, Kind, Number),
+                                 *Builder.GetInsertPoint(), "specc_range",
+                                 {Pointer, Size, Builder.getInt32(Wanted.Site),
+                                  Builder.getInt32(Kind), Builder.getInt32(Number)});
+  if (!Wanted.Table)
+    return;
+  Builder.SetInsertPoint(Call);
+  Table.append({Builder.getInt32(Kind), Builder.getInt32(Number)});
+  callTrackerIf(Builder.CreateICmpEQ(Builder.CreatePtrToInt(Pointer, Size->getType()), Table[0]),
+                *Call, "specc_permit_rows", Table);
+}
+
 /// Ranges that share a permit only take it from each other.
 void emit(const Check &Wanted, unsigned &NextPermit) {
   struct Entry {
@@ -120,21 +154,10 @@ void emit(const Check &Wanted, unsigned &NextPermit) {
   IRBuilder<> Builder(Wanted.Before);
   Value *Size = Builder.CreateZExtOrTrunc(Wanted.Size, Builder.getInt64Ty());
   auto *Fixed = dyn_cast<ConstantInt>(Size);
-  bool IsRange = !Fixed || Fixed->isZero() || Fixed->getZExtValue() > LargestInlineTest;
-  SmallVector<Value *> Arguments{Wanted.Pointer, Size, Builder.getInt32(Wanted.Site)};
-  Value *Unknown = nullptr;
-  if (IsRange) {
-    // An empty range may start anywhere, and a branch on poison is undefined.
-    Arguments[0] = Builder.CreateFreeze(Wanted.Pointer);
-    Arguments[1] = Builder.CreateFreeze(Size);
-    unsigned Number = NextPermit++ % SPECC_PERMITS;
-    unsigned Kind = countr_zero(Slow.Bit);
-    Unknown = isOutside(Builder, Arguments[0], Arguments[1], Kind, Number);
-    Arguments.append({Builder.getInt32(Kind), Builder.getInt32(Number)});
-  } else {
-    Unknown = isNew(Builder, Wanted, Fixed->getZExtValue(), Slow.Bit);
-  }
-  callTrackerIf(Unknown, *Wanted.Before, IsRange ? "specc_range" : Slow.Name, Arguments);
+  if (!Fixed || Fixed->isZero() || Fixed->getZExtValue() > LargestInlineTest)
+    return emitRange(Wanted, Size, countr_zero(Slow.Bit), NextPermit++ % SPECC_PERMITS);
+  callTrackerIf(isNew(Builder, Wanted, Fixed->getZExtValue(), Slow.Bit), *Wanted.Before, Slow.Name,
+                {Wanted.Pointer, Size, Builder.getInt32(Wanted.Site)});
 }
 
 AttributeList withoutPromises(LLVMContext &Context, AttributeList Attributes, unsigned Parameters) {
@@ -170,7 +193,7 @@ bool isUnknownCall(const Instruction &Step) {
 const LibraryFunction *withStandIn(const Instruction &Step) {
   const auto *Call = dyn_cast<CallInst>(&Step);
   const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
-  return Library && !Library->StandIn.empty() ? Library : nullptr;
+  return Library && !Library->StandIn.empty() && !readsUntrackedText(Step) ? Library : nullptr;
 }
 
 } // namespace

@@ -63,6 +63,12 @@ Tracking trackingOf(const Instruction &Step) {
   return {Field(0), Field(1), Field(2) != 0, unsigned(Field(3)), unsigned(Field(4))};
 }
 
+bool readsUntrackedText(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallInst>(&Step);
+  const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
+  return Library && Library->OnlyReadsText && trackingOf(Step).Reads == 0;
+}
+
 void copyTracking(const Instruction &From, Instruction &To) { setMark(To, trackingOf(From)); }
 void markUntracked(Instruction &Step) { setMark(Step, {}); }
 

@@ -24,6 +24,8 @@ struct Tracking {
 
 /// An instruction that has lost its mark is tracked.
 Tracking trackingOf(const llvm::Instruction &Step);
+/// A call of the library that needs no stand-in there.
+bool readsUntrackedText(const llvm::Instruction &Step);
 void copyTracking(const llvm::Instruction &From, llvm::Instruction &To);
 void markUntracked(llvm::Instruction &Step);
 

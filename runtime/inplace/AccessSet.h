@@ -14,7 +14,13 @@ public:
   /// Keeps its memory.
   void clear();
   /// As `StridedInterval::add`.
-  void add(Address First, uint64_t Size, int64_t Stride, uint64_t Count);
+  void add(Address First, uint64_t Size, int64_t Stride, uint64_t Count) {
+    if (Count == 1 && Size == Run.Size && Run.Count > 1 &&
+        First == Run.First + Run.Stride * Run.Count)
+      ++Run.Count;
+    else
+      addApart({First, Size, Stride, Count});
+  }
   /// Must follow the last `add`.
   void close();
   const StridedInterval &hull() const { return Whole; }
@@ -30,16 +36,22 @@ private:
     uint64_t Size = 0;
     int64_t Stride = 0;
     uint64_t Count = 0;
+    bool IsRun = false;
   };
+  void addApart(const Piece &Added);
   void place(const Piece &Added);
   void keepOpen();
+  /// Empty if there are too many.
+  const std::vector<StridedInterval> &intervals() const;
 
   /// Single items that have come at equal distances so far.
   Piece Run;
   /// The last piece, while it may still grow wider.
   Piece Open;
   StridedInterval Whole;
-  std::vector<StridedInterval> Pieces;
+  std::vector<Piece> Pieces;
+  /// Made of the pieces, once the hull is not enough.
+  mutable std::vector<StridedInterval> Intervals;
 };
 
 } // namespace specc

@@ -18,8 +18,7 @@ void Backoff::noteParallel(uint64_t Iterations, Seconds Work, Seconds Wall) {
   Seconds Credit =
       std::max({MostCredit, Balance, Iterations == 0 ? 0 : 4 * Work / double(Iterations)});
   Balance = std::min(Balance + Work - ToBeat * Wall, Credit);
-  Losing.Iterations += double(Iterations);
-  Losing.Wall += Wall;
+  Losing.add(Iterations, Wall);
   if (Balance >= 0)
     Losing = {};
   if (Balance >= MostCredit)
@@ -34,8 +33,7 @@ void Backoff::suspend(Seconds Now, bool Futile) {
 }
 
 void Backoff::noteSequential(uint64_t Iterations, Seconds Wall) {
-  SinceSuspension.Iterations += double(Iterations);
-  SinceSuspension.Wall += Wall;
+  SinceSuspension.add(Iterations, Wall);
 }
 
 Seconds Backoff::loss() const {

@@ -18,6 +18,11 @@ public:
   struct Stretch {
     double Iterations = 0;
     Seconds Wall = 0;
+
+    void add(uint64_t Count, Seconds Time) {
+      Iterations += double(Count);
+      Wall += Time;
+    }
   };
 
   /// Iterations that would have taken `Work` on one core took `Wall` in parallel.

@@ -70,10 +70,15 @@ struct LoopHistory {
   Seconds InnerWork = 0;
   Seconds InnerWall = 0;
 
-  /// Since a block inside it was last long enough for other cores: its time with their hooks, and
-  /// without.
-  Seconds Hooked = 0;
-  Seconds Unhooked = 0;
+  /// Since a block inside it was last long enough for other cores: its iterations with their hooks,
+  /// and without.
+  Backoff::Stretch Hooked;
+  Backoff::Stretch Unhooked;
+  /// They are taken to, until the copy has run too long for one pause to matter.
+  bool hooksSlowIt() const {
+    return Hooked.Wall != 0 && (Unhooked.Wall < Grace || Hooked.Wall * Unhooked.Iterations >=
+                                                             Unhooked.Wall * Hooked.Iterations);
+  }
 
   uint64_t Entries = 0;
   /// The time of all of those.

@@ -76,28 +76,30 @@ void LoopPolicy::beginSequential(Seconds Now, uint64_t Count) {
     All.Around.ClaimedUntil = Now + LongestChunk + 2 * double(Count) * Known.PerIteration;
 }
 
-/// Hooks can double the time of short inner loops. Now and then they run, in case those have grown.
+/// Hooks can double the time of short inner loops. The slower version runs now and then, in case
+/// those have grown or it has become the faster.
 bool LoopPolicy::unhooks() const {
-  constexpr double UnhookedPerHooked = 32;
-  return Known.Loop.Unhooks && !All.Profiles && Known.Hooked > 2 * LongestChunk &&
-         Known.Unhooked < UnhookedPerHooked * Known.Hooked;
+  constexpr double FasterPerSlower = 32;
+  double UnhookedPerHooked = Known.hooksSlowIt() ? FasterPerSlower : 1 / FasterPerSlower;
+  return Known.Loop.Unhooks && !All.Profiles && Known.Hooked.Wall > 2 * LongestChunk &&
+         Known.Unhooked.Wall < UnhookedPerHooked * Known.Hooked.Wall;
 }
 
 uint64_t LoopPolicy::endSequential(Seconds Now, uint64_t Count, bool Left) {
   All.Around = Around;
   Seconds Wall = Now - ChunkStartedAt;
   Known.Timed += Wall;
+  if (Left)
+    Count = std::min(Count, remaining().value_or(0));
   if (Known.Loop.Unhooks)
-    (unhooks() ? Known.Unhooked : Known.Hooked) += Wall;
+    (unhooks() ? Known.Unhooked : Known.Hooked).add(Count, Wall);
   if (All.SoFar.Long != AtChunkStart.Long)
-    Known.Hooked = Known.Unhooked = 0;
+    Known.Hooked = Known.Unhooked = {};
   if (std::exchange(Owed, 0) == 0 && Wall < LongestChunk / 2)
     Chunk *= Wall < LongestChunk / 100 ? 4 : 2;
   else if (Wall > 4 * LongestChunk)
     Chunk = std::max<uint64_t>(Chunk / 4, 1);
   NeedsTiming = SweepFailed = RegionRan = false;
-  if (Left)
-    Count = std::min(Count, remaining().value_or(0));
   Done += Count;
   if (Count == 0)
     return 0;
@@ -122,13 +124,13 @@ uint64_t LoopPolicy::endSequential(Seconds Now, uint64_t Count, bool Left) {
 }
 
 /// The original loop may be faster than the runtime's copy, so it gets back what is left once no
-/// attempt is due, unless it has hooks to no purpose. A nest is kept unless a whole entry was
+/// attempt is due, unless the hooks inside it slow it. A nest is kept unless a whole entry was
 /// short, since its iterations may change.
 bool LoopPolicy::isBestLeftAlone(Seconds Now, const Circumstances &Process) const {
   constexpr Seconds LongNest = 50e-3;
   bool Short = Known.LastWhole != 0 && std::max(Known.LastWhole, expectedTime()) < LongNest &&
                Trips <= 2 * Known.LastLength && Known.Entries % EntriesPerSample != 0;
-  if (All.Profiles || (Done == 0 && !Known.Loop.ComparesTrips) || Known.Hooked != 0 ||
+  if (All.Profiles || (Done == 0 && !Known.Loop.ComparesTrips) || Known.hooksSlowIt() ||
       expectedTime() > Foresight * (Now - All.StartedAt))
     return false;
   // Without a count it may go on for ever, so it takes more to give up on it.

@@ -242,4 +242,9 @@ SPECC_COLD void specc_range(void *Where, unsigned long Size, unsigned Site, unsi
   CurrentTask->Memory.range(addressOf(Where), Size, Site, Kind, Number);
 }
 
+SPECC_COLD void specc_permit_rows(unsigned long First, unsigned long Stride, unsigned long Size,
+                                  unsigned long Repeats, unsigned Kind, unsigned Number) {
+  CurrentTask->Memory.permitRows({First, Stride, Size, Repeats}, Kind, Number);
+}
+
 void specc_end_task(const char *Why) { endTask(Outcome::Ended, Why); }

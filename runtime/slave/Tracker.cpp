@@ -11,6 +11,7 @@
 #include <utility>
 
 specc_permit specc_permits[4][SPECC_PERMITS];
+specc_rows specc_row_permits[4][SPECC_PERMITS];
 specc_interval specc_comparands[SPECC_STAMP_GROUPS];
 
 namespace specc {
@@ -108,6 +109,17 @@ Address permittedDownTo(Address From, Address Limit, uint8_t Bit) {
 
 bool isPermitted(Address Where, size_t Size, uint8_t Bit) {
   return Size > LineSize / 2 && permittedUpTo(Where, Where + Size, Bit) - Where >= Size;
+}
+
+bool arePermitted(const specc_rows &Rows, uint8_t Bit) {
+  // A longer row pays for its own call.
+  if (Rows.size == 0 || Rows.size > PageSize || Rows.repeats > UINT16_MAX)
+    return false;
+  for (uint64_t Left = Rows.repeats + 1; Left != 0; --Left)
+    if (Address Row = Rows.first + (Left - 1) * Rows.stride;
+        permittedUpTo(Row, Row + Rows.size, Bit) - Row < Rows.size)
+      return false;
+  return true;
 }
 
 /// For memory that is the same in every task, or the task's own.
@@ -368,6 +380,20 @@ void Tracker::range(Address Where, size_t Size, unsigned Site, unsigned Kind, un
   }
 }
 
+void Tracker::permitRows(const specc_rows &Wanted, unsigned Kind, unsigned Number) {
+  specc_rows &Permit = specc_row_permits[Kind][Number];
+  // Wide tables and tall ones would otherwise take the permit from each other.
+  specc_rows Both{Wanted.first, Wanted.stride, std::max(Wanted.size, Permit.size),
+                  std::max(Wanted.repeats, Permit.repeats)};
+  for (const specc_rows &Rows : {Both, Wanted})
+    if (arePermitted(Rows, 1 << Kind)) {
+      if (Permit.size == 0)
+        RowPermits.push_back(&Permit);
+      Permit = Rows;
+      return;
+    }
+}
+
 std::vector<Patch> Tracker::reads() const {
   std::vector<Patch> Reads;
   for (const PinnedLine &Entry : std::span(Lines, LineCount)) {
@@ -441,6 +467,9 @@ void Tracker::undo() {
   for (specc_permit *Each : Permits)
     *Each = {};
   Permits.clear();
+  for (specc_rows *Each : RowPermits)
+    *Each = {};
+  RowPermits.clear();
   if (std::exchange(NextLarge, 0) != 0)
     Large = {};
   LineCount = ComparedGroups = 0;

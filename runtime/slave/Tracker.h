@@ -32,6 +32,9 @@ public:
   /// Any of those three, after which the permit covers the range and what it can of its neighbours.
   void range(Address Where, size_t Size, unsigned Site, unsigned Kind, unsigned Number);
 
+  /// Reports no access. If the task has made them all before, it need not ask again for each row.
+  void permitRows(const specc_rows &Wanted, unsigned Kind, unsigned Number);
+
   /// A read that only tests a stamp for equality.
   void compare(Address Where, size_t Size, unsigned Site, unsigned Group, uint64_t Comparand);
 
@@ -81,6 +84,7 @@ private:
   uint64_t TaskNumber = 0;
   /// The permits that are set.
   std::vector<specc_permit *> Permits;
+  std::vector<specc_rows *> RowPermits;
   /// By kind: the last ranges that were so large that no look around a small one would find them.
   std::array<std::array<Extent, 8>, std::size(specc_permits)> Large{};
   size_t NextLarge = 0;

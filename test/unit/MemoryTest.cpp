@@ -82,6 +82,19 @@ TEST(AccessSet, NeverMissesAnOverlapAndSeesMoreThanItsHull) {
   EXPECT_GT(ApartByPieces, 100);
 }
 
+TEST(AccessSet, TellsLongRowsApartWhateverTheirSpacing) {
+  auto RowsAt = [](Address First, uint64_t Spacing) {
+    AccessSet Rows;
+    for (uint64_t Row = 0; Row < 8; ++Row)
+      Rows.add(First + Row * Spacing, 400, 0, 1);
+    Rows.close();
+    return Rows;
+  };
+  long Budget = 1000;
+  EXPECT_FALSE(RowsAt(MiB, 2000).overlaps(RowsAt(MiB + 400, 3000), Budget));
+  EXPECT_TRUE(RowsAt(MiB, 2000).overlaps(RowsAt(MiB + 14'399, 3000), Budget));
+}
+
 TEST(TaskHeap, ReusesBlocksAndRefusesWhatDoesNotFit) {
   TaskHeap Heap;
   Heap.begin({4096, 8192});

@@ -24,6 +24,8 @@ struct Loop {
   std::function<Behaviour(Seconds)> At;
   uint64_t OnSlaves = 0;
   uint64_t Unhooked = 0;
+  /// The time of the copy without hooks, over that of the loop.
+  double CostOfCopy = 0.8;
   unsigned Regions = 0;
 
   Seconds work() const { return Own + (Inner ? double(Inner->Trips) * Inner->work() : 0); }
@@ -96,7 +98,7 @@ private:
       Policy.beginSequential(Clock, Made.Count);
       if (Policy.unhooks()) {
         Subject.Unhooked += std::min(Made.Count, Left);
-        Clock += double(std::min(Made.Count, Left)) * Subject.work();
+        Clock += double(std::min(Made.Count, Left)) * Subject.work() * Subject.CostOfCopy;
       } else {
         iterate(Subject, std::min(Made.Count, Left));
       }
@@ -174,6 +176,17 @@ TEST(NestPolicy, DropsInnerHooksOnlyWhileTheirLoopsAreShort) {
   Outer.Unhooked = 0;
   EXPECT_GT(Replay().whole(Outer), 1.7);
   EXPECT_EQ(Outer.Unhooked, 0U);
+}
+
+TEST(NestPolicy, KeepsTheHooksIfTheCopyWithoutThemIsSlower) {
+  Loop Inner = loopOf(10, 1e-6, false, 1.9);
+  Loop Outer = loopOf(400'000, 0, true, 1);
+  Outer.Known.Loop.Unhooks = true;
+  Outer.Inner = &Inner;
+  Outer.CostOfCopy = 1.2;
+  EXPECT_GT(Replay().whole(Outer), 0.93);
+  EXPECT_GT(Outer.Unhooked, 0U);
+  EXPECT_LT(Outer.Unhooked, 100'000U);
 }
 
 TEST(NestPolicy, MakesNoTrialInAShortRun) {

@@ -7,6 +7,7 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
@@ -17,6 +18,19 @@ namespace {
 /// Of the task's time.
 constexpr double LargestShare = 0.25;
 constexpr size_t MostAccesses = 96;
+
+/// A write meets all that a read of the same bytes would.
+StoreInst *overwriterOf(Instruction &Load, ScalarEvolution &Evolution) {
+  if (!isa<LoadInst>(Load))
+    return nullptr;
+  const SCEV *Address = Evolution.getSCEV(Load.getOperand(0));
+  for (Instruction &Later : make_range(Load.getIterator(), Load.getParent()->end()))
+    if (auto *Store = dyn_cast<StoreInst>(&Later);
+        Store && getLoadStoreType(Store) == Load.getType() &&
+        Evolution.getSCEV(Store->getPointerOperand()) == Address)
+      return Store;
+  return nullptr;
+}
 
 class InspectorBuilder {
 public:
@@ -43,9 +57,16 @@ private:
     Sweep Range;
     /// As in `specc_block`.
     char Letter;
+    /// If set, the range counts from this address, which is known only if `Step` runs.
+    Instruction *Row = nullptr;
+    Instruction *Step = nullptr;
   };
   void collect(Instruction &Step, const MemoryOperand &Operand);
   void report(const Access &Each);
+  bool staysPut(const Value *Node, const Loop &Around) const;
+  bool collectRow(const Sweep &Single, char Letter);
+  void touch(IRBuilder<> &Builder, ArrayRef<Value *> Range);
+  void touchRow(const Access &Each, ArrayRef<Value *> Offsets);
 
   std::vector<Access> Accesses;
   LoopSlice &Steady;
@@ -55,6 +76,7 @@ private:
   SCEVExpander Expander;
   /// A write to one place in every iteration.
   bool Collides = false;
+  SmallVector<AllocaInst *> ReachedRows;
 };
 
 void InspectorBuilder::collect(Instruction &Step, const MemoryOperand &Operand) {
@@ -62,6 +84,12 @@ void InspectorBuilder::collect(Instruction &Step, const MemoryOperand &Operand) 
   const Sweep Single{Evolution.getSCEV(Operand.Pointer),
                      Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word),
                      Evolution.getZero(Word), Evolution.getOne(Word), &Step};
+  // Only memory that is no object of C's can be a file, and so lie at two addresses.
+  bool IsUnknown =
+      std::ranges::count(Steady.footprintOf(&Step).Writes, Unknown, &Place::Object) != 0;
+  char Letter = !Operand.Writes ? 'r' : IsUnknown ? 'W' : 'w';
+  if (collectRow(Single, Letter))
+    return;
   Sweep Range = Single;
   assumeNoWrap(Range, Evolution);
   const Loop *Around = Loops.getLoopFor(Step.getParent());
@@ -80,32 +108,81 @@ void InspectorBuilder::collect(Instruction &Step, const MemoryOperand &Operand) 
     Range.First = Evolution.getUnknown(Operand.Pointer);
     Range.Size = Evolution.getTruncateOrZeroExtend(Evolution.getUnknown(Operand.Size), Word);
   }
-  // Only memory that is no object of C's can be a file, and so lie at two addresses.
-  bool IsUnknown =
-      std::ranges::count(Steady.footprintOf(&Step).Writes, Unknown, &Place::Object) != 0;
-  char Letter = !Operand.Writes ? 'r' : IsUnknown ? 'W' : 'w';
   if (none_of(Accesses, [&](Access &Earlier) {
-        return Earlier.Letter == Letter && absorb(Earlier.Range, Range, Evolution);
+        return Earlier.Letter == Letter && !Earlier.Row && absorb(Earlier.Range, Range, Evolution);
       }))
     Accesses.push_back({Range, Letter});
+}
+
+/// Whether it has one value throughout the loop.
+bool InspectorBuilder::staysPut(const Value *Node, const Loop &Around) const {
+  if (Around.isLoopInvariant(Node))
+    return true;
+  const auto *Step = cast<Instruction>(Node);
+  return isa<LoadInst, GetElementPtrInst, CastInst>(Step) &&
+         all_of(Steady.footprintOf(Step).Reads,
+                [&](const Place &Bytes) { return Subject.ownership().isReadOnly(Bytes); }) &&
+         all_of(Step->operands(), [&](const Use &Operand) { return staysPut(Operand, Around); });
+}
+
+/// A condition keeps the load of a row's address inside the loop along that row. The inspector must
+/// not load it any sooner, but one report as the loop ends will do.
+bool InspectorBuilder::collectRow(const Sweep &Single, char Letter) {
+  const Loop *Around = Loops.getLoopFor(Single.At->getParent());
+  const auto *Row = dyn_cast<SCEVUnknown>(Evolution.getPointerBase(Single.First));
+  if (!Around || Around->isOutermost() || !Around->hasDedicatedExits() || !Row ||
+      Around->isLoopInvariant(Row->getValue()) || !staysPut(Row->getValue(), *Around))
+    return false;
+  Sweep Offsets = Single;
+  Offsets.First = Evolution.removePointerBase(Single.First);
+  if (!widen(Offsets, *Around, Evolution, Expander))
+    return false;
+  Accesses.push_back({Offsets, Letter, cast<Instruction>(Row->getValue()), Single.At});
+  return true;
+}
+
+void InspectorBuilder::touch(IRBuilder<> &Builder, ArrayRef<Value *> Range) {
+  SmallVector<Value *> Arguments{Builder.getInt32(Letters.size())};
+  append_range(Arguments, Range);
+  CallInst *Call = callRuntime(Builder, "specc_touch", Builder.getVoidTy(), Arguments);
+  Call->setOnlyAccessesInaccessibleMemory();
+  Reports.insert(Call);
+}
+
+void InspectorBuilder::touchRow(const Access &Each, ArrayRef<Value *> Offsets) {
+  Type *Pointer = Each.Row->getType();
+  AllocaInst *Reached =
+      ReachedRows.emplace_back(IRBuilder<>(&Steady.code().front().front()).CreateAlloca(Pointer));
+  IRBuilder<>(Each.Range.At).CreateStore(Constant::getNullValue(Pointer), Reached);
+  IRBuilder<>(Each.Step).CreateStore(Each.Row, Reached);
+  SmallVector<BasicBlock *> Exits;
+  Loops.getLoopFor(Each.Step->getParent())->getUniqueExitBlocks(Exits);
+  for (BasicBlock *Exit : Exits) {
+    IRBuilder<> Builder(Exit, Exit->getFirstInsertionPt());
+    Value *Row = Builder.CreateLoad(Pointer, Reached);
+    touch(Builder,
+          {Builder.CreatePtrAdd(Row, Offsets[0]), Offsets[1], Offsets[2],
+           Builder.CreateSelect(Builder.CreateIsNull(Row), Builder.getInt64(0), Offsets[3])});
+  }
 }
 
 void InspectorBuilder::report(const Access &Each) {
   const Sweep &Range = Each.Range;
   IRBuilder<> Builder(Range.At);
-  SmallVector<Value *> Arguments{Builder.getInt32(Letters.size())};
+  SmallVector<Value *> Terms;
   for (const SCEV *Term : {Range.First, Range.Size, Range.Stride, Range.Count})
-    Arguments.push_back(Expander.expandCodeFor(Term, nullptr, Range.At));
+    Terms.push_back(Expander.expandCodeFor(Term, nullptr, Range.At));
   requireNoWrap(Range, Evolution, Expander);
-  CallInst *Call = callRuntime(Builder, "specc_touch", Builder.getVoidTy(), Arguments);
-  Call->setOnlyAccessesInaccessibleMemory();
-  Reports.insert(Call);
+  Each.Row ? touchRow(Each, Terms) : touch(Builder, Terms);
   Letters += Each.Letter;
 }
 
 bool InspectorBuilder::reportAccesses() {
   for (Instruction *Step : Steady.accesses()) {
     const Footprint &Touched = Steady.footprintOf(Step);
+    if (StoreInst *Store = overwriterOf(*Step, Evolution);
+        Store && isContended(Steady.footprintOf(Store).Writes))
+      continue;
     if (definedCalleeOf(*Step) && (isContended(Touched.Reads) || isContended(Touched.Writes)))
       return false;
     for (const MemoryOperand &Operand : memoryOperandsOf(*Step))
@@ -115,6 +192,7 @@ bool InspectorBuilder::reportAccesses() {
   for (const Access &Each : Accesses)
     report(Each);
   Expander.clear();
+  PromoteMemToReg(ReachedRows, Steady.tools().get<DominatorTreeAnalysis>(Steady.code()));
   return !Collides && Letters.size() <= MostAccesses;
 }
 
