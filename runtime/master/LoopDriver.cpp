@@ -78,12 +78,13 @@ bool LoopDriver::canMasterCompute() const {
 void LoopDriver::runSequentially(uint64_t Count) {
   if (Loop.compares_trips == 0 && !Shared.Config.forced() && Choice.hasLongIterations())
     specc_countdown[Block] = 0;
+  Seconds Faults = faultTime();
   Seconds Start = now();
   Choice.beginSequential(Start, Count);
   bool Unhooks = Loop.unhooked && (Loop.holds_hooks == 0 || Choice.unhooks());
   Exit = State.run(Unhooks ? Loop.unhooked : Loop.native, Frame, Count);
   Seconds End = now();
-  Count = Choice.endSequential(End, Count, Exit != SPECC_UNFINISHED);
+  Count = Choice.endSequential(End, Count, Exit != SPECC_UNFINISHED, faultTime() - Faults);
   keepOnlyStandardInput();
   if (Shared.Sequential)
     Shared.Sequential->note(Level, {Count, End - Start});

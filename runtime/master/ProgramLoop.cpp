@@ -198,6 +198,7 @@ LoopBody::OwnRun ProgramLoop::compute(uint64_t Count) {
       Samples.push_back(*pointerTo<uint32_t>(Word));
   };
   OwnRun Ran;
+  Seconds Start = now();
   Seconds Faults = faultTime();
   while (Ran.Iterations < Count && Ran.Exit == SPECC_UNFINISHED && !Ran.EndsRegion) {
     uint64_t Left = Count - Ran.Iterations;
@@ -208,7 +209,7 @@ LoopBody::OwnRun ProgramLoop::compute(uint64_t Count) {
     Ran.Iterations += Next;
     Ran.EndsRegion = Interrupted || LostInput;
   }
-  Ran.Stalled = faultTime() - Faults;
+  Ran.Stalled = std::max(faultTime() - Faults - Asked.Terms.FaultShare * (now() - Start), 0.0);
   if (Ran.Exit == SPECC_UNFINISHED && !Ran.EndsRegion && Singles != 0) {
     Sample();
     Known.Learnt.Values.learn(Watched, Samples, Singles == Count);

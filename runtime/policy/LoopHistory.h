@@ -20,6 +20,8 @@ struct RegionTerms {
   Seconds Allowance = 0;
   /// After this long it ends if it gains little.
   Seconds Term = 0;
+  /// The part of the master's time that page faults take even without slaves.
+  double FaultShare = 0;
 };
 
 /// Of a region. All but the first end it.

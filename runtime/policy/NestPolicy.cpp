@@ -85,7 +85,7 @@ bool LoopPolicy::unhooks() const {
          Known.Unhooked.Wall < UnhookedPerHooked * Known.Hooked.Wall;
 }
 
-uint64_t LoopPolicy::endSequential(Seconds Now, uint64_t Count, bool Left) {
+uint64_t LoopPolicy::endSequential(Seconds Now, uint64_t Count, bool Left, Seconds InFaults) {
   All.Around = Around;
   Seconds Wall = Now - ChunkStartedAt;
   Known.Timed += Wall;
@@ -115,6 +115,10 @@ uint64_t LoopPolicy::endSequential(Seconds Now, uint64_t Count, bool Left) {
                       ? 1
                       : std::clamp(Wall / LongestChunk, 0.1, 0.5);
   Known.PerIteration += Weight * (Wall / double(Count) - Known.PerIteration);
+  // Faults in regions further in are a clone's doing.
+  if (Inside(&Nest::Totals::Wall) == 0)
+    All.FaultShare +=
+        std::min(Wall / LongestChunk, 1.0) / 4 * (std::min(InFaults / Wall, 1.0) - All.FaultShare);
   Known.InnerWork = (1 - Weight) * Known.InnerWork + Work;
   Known.InnerWall = (1 - Weight) * Known.InnerWall +
                     std::max(Wall - Inside(&Nest::Totals::Promised), Wall / All.Cores);
@@ -228,8 +232,11 @@ Seconds LoopPolicy::noteSweep(Seconds Now, Seconds Wall, const SweepOutcome &Swe
     Owed = Swept.Refuted;
     return Work;
   }
-  if (Swept.Refuted != 0 || Known.InPlace.isLosing(LongestChunk))
+  if (Swept.Refuted != 0 || Known.InPlace.isLosing(LongestChunk)) {
     Known.InPlace.suspend(Now, Swept.Refuted != 0);
+    // The iterations may only have grown longer, and slaves must not take the loop for that.
+    NeedsTiming = Swept.Refuted == 0;
+  }
   SweepFailed = Swept.Iterations == 0;
   return Work;
 }
@@ -295,7 +302,8 @@ std::optional<RegionTerms> LoopPolicy::planRegion(Seconds Now, const Circumstanc
       !canRisk(Now, std::max((1 - Chance) * Failure, Risk * (Start + TrialTime))))
     return std::nullopt;
   return RegionTerms{Beside, Start + Cold + RiskShare / 4 * (Now - All.StartedAt + expectedTime()),
-                     Term * std::max({FirstTerm, 4 * Cold, 16 * All.Cores * Known.PerIteration})};
+                     Term * std::max({FirstTerm, 4 * Cold, 16 * All.Cores * Known.PerIteration}),
+                     All.FaultShare};
 }
 
 void LoopPolicy::noteRegion(Seconds Now, const RegionOutcome &Region) {

@@ -50,6 +50,8 @@ struct Nest {
   Seconds StartedAt = 0;
   Seconds GraceEnds = StartedAt + Grace;
   Totals SoFar;
+  /// Of recent sequential iterations. It is large where each allocates and frees a large block.
+  double FaultShare = 0;
   Enclosure Around;
 
   void noteParallel(Seconds Wall, Seconds Work) {
@@ -108,7 +110,7 @@ public:
   /// Whether the present ones can do without the hooks inside the loop.
   bool unhooks() const;
   /// Returns how many are known to have run.
-  uint64_t endSequential(Seconds Now, uint64_t Count, bool Left);
+  uint64_t endSequential(Seconds Now, uint64_t Count, bool Left, Seconds InFaults = 0);
   /// Returns the work that it is credited with.
   Seconds noteSweep(Seconds Now, Seconds Wall, const SweepOutcome &Swept);
   /// An empty outcome says that no slave was ready.

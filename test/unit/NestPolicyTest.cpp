@@ -189,6 +189,42 @@ TEST(NestPolicy, KeepsTheHooksIfTheCopyWithoutThemIsSlower) {
   EXPECT_LT(Outer.Unhooked, 100'000U);
 }
 
+struct Willing final : Circumstances {
+  bool canSweep() const override { return true; }
+  bool canSpeculate() const override { return true; }
+  bool canMasterCompute() const override { return true; }
+  Seconds costOfStarting() const override { return 0; }
+};
+
+TEST(NestPolicy, GoesOnInPlaceIfASlowSweepOnlyHadLongerIterations) {
+  Nest All;
+  LoopHistory Known{.Loop = {.Speculates = true, .Sweeps = true}, .PerIteration = 1e-3, .Timed = 1};
+  LoopPolicy Policy(All, Known, 1000, 1);
+  Decision Trial = Policy.decide(1, Willing());
+  ASSERT_EQ(Trial.Next, Decision::InPlace);
+  Seconds Work = 20e-3 * double(Trial.Count);
+  Seconds Now = 1 + Work / 2;
+  Policy.noteSweep(Now, Work / 2, {Trial.Count, Work});
+
+  ASSERT_EQ(Policy.decide(Now, Willing()).Next, Decision::Sequential);
+  Policy.beginSequential(Now, 1);
+  Policy.endSequential(Now += 20e-3, 1, false);
+  EXPECT_EQ(Policy.decide(Now, Willing()).Next, Decision::InPlace);
+}
+
+TEST(NestPolicy, ExcusesThePageFaultsThatSequentialIterationsHaveToo) {
+  Nest All;
+  LoopHistory Known{.Loop = {.Speculates = true}};
+  LoopPolicy Policy(All, Known, 1000, 1);
+  for (int Each = 0; Each < 20; ++Each) {
+    Policy.beginSequential(1 + 10e-3 * Each, 1);
+    Policy.endSequential(1 + 10e-3 * (Each + 1), 1, false, 4e-3);
+  }
+  Decision Made = Policy.decide(1.2, Willing());
+  ASSERT_EQ(Made.Next, Decision::OnSlaves);
+  EXPECT_NEAR(Made.Terms.FaultShare, 0.4, 0.01);
+}
+
 TEST(NestPolicy, MakesNoTrialInAShortRun) {
   Loop Only = loopOf(200, 100e-6, true, 1.9);
   Replay().whole(Only);
