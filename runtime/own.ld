@@ -8,7 +8,8 @@ SECTIONS {
   }
   .data : ALIGN(0x1000) {
     specc_own_data_begin = .;
-    *(.data .data.* .bss .bss.*)
+    *(.data .data.*)
+    *(.bss .bss.*)
     . = ALIGN(0x1000);
     specc_own_data_end = .;
   }
