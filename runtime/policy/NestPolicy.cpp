@@ -227,10 +227,12 @@ Seconds LoopPolicy::noteSweep(Seconds Now, Seconds Wall, const SweepOutcome &Swe
   if (Swept.Iterations != 0) {
     Known.Refutations = 0;
     Known.PerIteration = Swept.Work / double(Swept.Iterations);
-  } else if (Swept.Refuted != 0 && ++Known.Refutations <= MostRefutations &&
-             canRisk(Now, Known.Refutations * Wall)) {
-    Owed = Swept.Refuted;
-    return Work;
+  } else if (Swept.Refuted != 0) {
+    ++Known.Refutations;
+    if (Known.Refutations <= MostRefutations && canRisk(Now, Known.Refutations * Wall)) {
+      Owed = Swept.Refuted;
+      return Work;
+    }
   }
   if (Swept.Refuted != 0 || Known.InPlace.isLosing(LongestChunk)) {
     Known.InPlace.suspend(Now, Swept.Refuted != 0);
