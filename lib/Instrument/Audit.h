@@ -11,7 +11,7 @@
 #ifndef SPECC_INSTRUMENT_AUDIT_H
 #define SPECC_INSTRUMENT_AUDIT_H
 
-#include "Instrument/Tracking.h"
+#include "Plan/Tracking.h"
 
 namespace specc {
 

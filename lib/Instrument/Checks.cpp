@@ -1,8 +1,8 @@
 #include "Instrument/Checks.h"
 
 #include "Analysis/Reductions.h"
-#include "Instrument/Tracking.h"
 #include "Plan/Stamps.h"
+#include "Plan/Tracking.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InstIterator.h>

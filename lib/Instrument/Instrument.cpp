@@ -2,8 +2,8 @@
 
 #include "IR/Exits.h"
 #include "Instrument/Checks.h"
-#include "Instrument/Tracking.h"
 #include "Outline/TaskBody.h"
+#include "Plan/Tracking.h"
 
 #include <array>
 #include <llvm/IR/AttributeMask.h>

@@ -6,14 +6,12 @@
 #include "IR/Exits.h"
 #include "Instrument/Audit.h"
 #include "Instrument/Instrument.h"
-#include "Instrument/Tracking.h"
 #include "Lower/Budget.h"
 #include "Lower/Sequences.h"
 #include "Outline/TaskBody.h"
 #include "Plan/Proofs/InPlace.h"
-#include "Versions/Forecast.h"
 #include "Versions/Guards.h"
-#include "Versions/Tail.h"
+#include "Versions/Loop.h"
 #include "Versions/Unhooked.h"
 
 #include <llvm/ADT/SetOperations.h>
@@ -34,26 +32,12 @@ constexpr double ShareOfLoops = 0.8;
 constexpr double WithMastersCopies = 1.4;
 constexpr size_t LargestTiled = 150;
 constexpr size_t MostTiledNests = 3;
-/// In cycles. Shorter iterations cannot hide a wrong guess or the tracking.
-constexpr double ShortIteration = 40;
 
 size_t sizeOf(ArrayRef<Function *> Functions) {
   size_t Size = 0;
   for (const Function *Code : Functions)
     Size += Code->getInstructionCount();
   return Size;
-}
-
-std::vector<CarriedValue> describe(ArrayRef<LoopCarriedDependence> Dependences) {
-  std::vector<CarriedValue> Values;
-  for (const LoopCarriedDependence &Each : Dependences) {
-    auto Known = std::ranges::find(Values, Each.Name, &CarriedValue::Name);
-    if (Known == Values.end())
-      Values.push_back({Each.Name, Each.How});
-    else
-      Known->How = std::max(Known->How, Each.How);
-  }
-  return Values;
 }
 
 /// Only a deep nest that strides through memory gains enough from tiles to pay for Polly's time.
@@ -109,9 +93,7 @@ private:
   }
   std::optional<std::string> choiceIn(const Block &Subject) const;
   std::optional<Refusal> plan(Block &Loop, Function &Native, Function &Task);
-  bool planInspector(Region &Subject, Plan &How, bool SeparatesBuffers);
-  void planInPlace(Region &Subject, Plan &How);
-  std::optional<Refusal> planSpeculation(Region &Subject, Plan &How);
+  void planTiles(Block &Loop, Function &InPlace);
   std::optional<Refusal> planSequence(Block &Sequence, Function &Native, Function &Task);
   void planFork(Block &Sequence, Function &Native);
   void planSubmasters();
@@ -134,90 +116,15 @@ private:
   std::vector<Function *> Speculative;
 };
 
-bool Lowering::planInspector(Region &Subject, Plan &How, bool SeparatesBuffers) {
-  LoopSlice Inspector(Subject, Tools, Prices);
-  Inspector.assumeNoExit();
-  How.Carried = findCarriedVariables(Inspector);
-  std::optional<std::string> Accesses =
-      cutToInspector(Inspector, How.Carried, Prices, SeparatesBuffers);
-  if (!Accesses)
-    return false;
-  How.InspectedAccesses = *Accesses;
-  publish(Inspector.release(), Version::Inspector, Subject.loop().Id, How);
-  return true;
-}
-
-void Lowering::planInPlace(Region &Subject, Plan &How) {
-  // Ranges are tried first, since they also serve where a buffer is both read and written.
-  if (!planInspector(Subject, How, false) &&
-      (!hasOnlyMemoryEffects(Subject.functions()) || !planInspector(Subject, How, true)))
-    return;
-
-  LoopSlice Body(Subject, Tools, Prices);
-  Body.assumeNoExit();
-  cutToInPlace(Body);
-  Function &InPlace = Body.release();
-  publish(InPlace, Version::InPlace, Subject.loop().Id, How);
-
+void Lowering::planTiles(Block &Loop, Function &InPlace) {
   if (Whole.Verifies || !walksDownColumns(InPlace, Tools) ||
       InPlace.getInstructionCount() > LargestTiled || TiledNests++ >= MostTiledNests)
     return;
   Function &Tiled = Tools.copy(InPlace, "specc.tiled");
   if (Tools.tile(Tiled))
-    publish(Tiled, Version::Tiled, Subject.loop().Id, How);
+    publish(Tiled, Version::Tiled, Loop.Id, Loop.How);
   else
     Tools.discard(Tiled);
-}
-
-std::optional<Refusal> Lowering::planSpeculation(Region &Subject, Plan &How) {
-  std::vector<LoopCarriedDependence> Dependences = findDependences(Subject, Tools, How.Carried);
-  DenseMap<Function *, Function *> Callees = Marker.mark(Subject);
-  LoopSlice Tracked(Subject, Tools, Prices);
-  LoopSlice Forecast(Subject, Tools, Prices);
-  Forecast.assumeNoExit();
-  // A forecast runs beside the task, and again through the master's gap. So a costly one is the
-  // last resort.
-  ForecastSlice Foreseen(Forecast);
-  Foreseen.take(Dependences, ForecastSlice::Which::Cheap);
-  LoopSlice Head(Subject, Tools, Prices);
-  Function *Tail = splitOffTail(Head, Dependences);
-  Foreseen.take(Dependences, ForecastSlice::Which::Scalars);
-  bool HasForecast = Foreseen.cut();
-  How.Allocates = callsLibrary(Subject.task(), mayUseAllocator);
-  How.Values = describe(Dependences);
-  How.Ordered = any_of(Dependences, [](const LoopCarriedDependence &Each) {
-    return Each.Scalar && (Each.How == Treatment::Forecast || Each.How == Treatment::Tail);
-  });
-  How.Doubtful = !How.Versions.contains(Version::InPlace) &&
-                 any_of(Dependences, [](const LoopCarriedDependence &Each) {
-                   return Each.How == Treatment::Speculated;
-                 });
-
-  auto Keep = [&](Function &Made, Version Kind) {
-    publish(Made, Kind, Subject.loop().Id, How);
-    redirectCalls(Made, Callees);
-    Speculative.push_back(&Made);
-  };
-  auto Stubborn = find_if(Dependences, [](const LoopCarriedDependence &Each) {
-    return Each.Scalar && Each.How == Treatment::Speculated;
-  });
-  if (Stubborn != Dependences.end() && Tracked.cost() < ShortIteration * Costs::UsualTrips) {
-    if (Tail)
-      Tools.discard(*Tail);
-    return Refusal{Reason::Dependent, Stubborn->Name};
-  }
-  Keep(Tracked.release(), Version::Tracked);
-  if (HasForecast)
-    Keep(Forecast.release(), Version::Forecast);
-  if (Tail) {
-    if (Function *Plain = makePlainTail(*Tail, Tools)) {
-      How.TailCallsLibrary = callsLibrary(*Plain, [](const LibraryFunction &) { return true; });
-      publish(*Plain, Version::PlainTail, Subject.loop().Id, How);
-    }
-    Keep(Head.release(), Version::Head);
-    Keep(*Tail, Version::Tail);
-  }
-  return std::nullopt;
 }
 
 std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &Task) {
@@ -237,13 +144,21 @@ std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &T
 
   Region Subject(Loop, Task, Native, Pointers, Tools);
   Loop.How.Versions.insert(Version::Native);
-  planInPlace(Subject, Loop.How);
-  std::optional<Refusal> Refused = planSpeculation(Subject, Loop.How);
-  if (!Refused || !Loop.How.Versions.contains(Version::InPlace))
-    return Refused;
-  for (CarriedValue &Value : Loop.How.Values)
-    if (Value.How > Treatment::Scratch)
-      Value.How = Treatment::Folded;
+  LoopPlan Planned = planLoop(Subject, Tools, Prices, Marker);
+  summarize(Planned, Loop.How);
+  if (Planned.Hopeless && !Planned.Inspector)
+    return Planned.Hopeless;
+
+  Loop.How.Allocates = callsLibrary(Task, mayUseAllocator);
+  for (auto [Kind, Made] : deriveVersions(Subject, std::move(Planned), Tools, Prices)) {
+    publish(*Made, Kind, Loop.Id, Loop.How);
+    if (runsOnSlaves(Kind))
+      Speculative.push_back(Made);
+    if (Kind == Version::InPlace)
+      planTiles(Loop, *Made);
+    if (Kind == Version::PlainTail)
+      Loop.How.TailCallsLibrary = callsLibrary(*Made, [](const LibraryFunction &) { return true; });
+  }
   return std::nullopt;
 }
 

@@ -1,4 +1,4 @@
-#include "Instrument/Tracking.h"
+#include "Plan/Tracking.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>

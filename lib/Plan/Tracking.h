@@ -1,7 +1,7 @@
 // Which accesses of a region need tracking. The answer is attached to each
 // instruction, so it outlasts the region's analysis and survives copying.
-#ifndef SPECC_INSTRUMENT_TRACKING_H
-#define SPECC_INSTRUMENT_TRACKING_H
+#ifndef SPECC_PLAN_TRACKING_H
+#define SPECC_PLAN_TRACKING_H
 
 #include "IR/FunctionEditor.h"
 #include "Plan/Region.h"

@@ -3,8 +3,8 @@
 //   if (cost < best.cost) best.model = model;
 //
 // The branch must run in order, but all the code that fills `model` need not.
-#ifndef SPECC_VERSIONS_EARLYREADS_H
-#define SPECC_VERSIONS_EARLYREADS_H
+#ifndef SPECC_PLAN_EARLYREADS_H
+#define SPECC_PLAN_EARLYREADS_H
 
 #include "Plan/Dependences.h"
 

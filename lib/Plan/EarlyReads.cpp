@@ -1,6 +1,6 @@
-#include "Versions/EarlyReads.h"
+#include "Plan/EarlyReads.h"
 
-#include "Instrument/Tracking.h"
+#include "Plan/Tracking.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IntrinsicInst.h>

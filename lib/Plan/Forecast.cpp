@@ -1,4 +1,4 @@
-#include "Versions/Forecast.h"
+#include "Plan/Forecast.h"
 
 using namespace llvm;
 
@@ -19,16 +19,19 @@ bool allocates(const Instruction *Step) {
 
 } // namespace
 
-void ForecastSlice::take(std::vector<LoopCarriedDependence> &Dependences, Which Wanted) {
+ForecastPlan::ForecastPlan(Region &Subject, FunctionEditor &Tools, Costs &Prices)
+    : Steady(Subject, Tools, Prices) {
+  Steady.assumeNoExit();
+}
+
+void ForecastPlan::take(MutableArrayRef<LoopCarriedDependence> Dependences, Which Wanted) {
   size_t Attempts = 0;
   for (LoopCarriedDependence &Candidate : Dependences) {
     if (Candidate.How != Treatment::Speculated || (Wanted == Which::Scalars && !Candidate.Scalar) ||
         ++Attempts > MostCandidates)
       continue;
     Slice Wider = Needed;
-    for (Instruction *Step : Steady.accesses())
-      if (Steady.region().effects().overlap(Candidate.Where, Steady.footprintOf(Step).Writes))
-        Wider.insert(Step);
+    Wider.set_union(Steady.writersOf(Candidate.Where));
     if (Wider.empty())
       continue;
     Steady.closeBackward(Wider);
@@ -38,12 +41,6 @@ void ForecastSlice::take(std::vector<LoopCarriedDependence> &Dependences, Which 
     Candidate.How = Treatment::Forecast;
     Needed = std::move(Wider);
   }
-}
-
-bool ForecastSlice::cut() {
-  if (!Needed.empty())
-    keepOnly(Steady.code(), [&](Instruction *Step) { return Needed.contains(Step); });
-  return !Needed.empty();
 }
 
 } // namespace specc

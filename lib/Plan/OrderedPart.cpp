@@ -1,0 +1,106 @@
+#include "Plan/OrderedPart.h"
+
+using namespace llvm;
+
+namespace specc {
+
+bool OrderedPart::leavesLoop(const Instruction &Branch) const {
+  auto Stays = [&](const BasicBlock *To) { return BeforePause.contains(To); };
+  return isa<BranchInst>(Branch) && Branch.getNumSuccessors() == 2 &&
+         count_if(successors(&Branch), Stays) == 1;
+}
+
+bool OrderedPart::conflict(const Footprint &Left, const Footprint &Right) const {
+  const Footprints &Effects = Task.region().effects();
+  auto Changes = [&](const Footprint &One, const Footprint &Other) {
+    return Effects.overlap(One.Writes, Other.Reads) || Effects.overlap(One.Writes, Other.Writes) ||
+           Effects.overlap(One.Writes, Other.Frees);
+  };
+  // A tail may free what its head read, but a head not what its tail will read.
+  return Changes(Left, Right) || Changes(Right, Left) || Effects.overlap(Left.Reads, Right.Frees);
+}
+
+bool OrderedPart::addMemoryOf(const Instruction *Step) {
+  const Footprint &Own = Task.footprintOf(Step);
+  if (Own.empty())
+    return true;
+  for (const Place &Bytes : concat<const Place>(Own.Reads, Own.Writes, Own.Frees))
+    if (Bytes.Object == Unknown ||
+        (Task.region().isLocal(Bytes.Object) &&
+         Task.region().pointers().object(Bytes.Object).What != Object::Kind::Stack))
+      return false;
+  for (Instruction *Other : Accesses)
+    if (conflict(Own, Task.footprintOf(Other)))
+      Part.insert(Other);
+  // The head's stack is gone by the time that the tail runs.
+  for (const Place &Bytes : concat<const Place>(Own.Reads, Own.Writes))
+    if (Task.region().isLocal(Bytes.Object))
+      if (Instruction *Local = Task.copyOf(Task.region().pointers().object(Bytes.Object).Site))
+        Part.insert(Local);
+  return true;
+}
+
+void OrderedPart::addControlledBy(Instruction *Branch) {
+  for (BasicBlock *Controlled : Task.blocksControlledBy(Branch))
+    for (Instruction &Step : *Controlled)
+      Part.insert(&Step);
+}
+
+/// Those whose value depends on the way that an ordered branch went.
+bool OrderedPart::addJoins() {
+  size_t Before = Part.size();
+  for (BasicBlock &Each : Task.code())
+    for (PHINode &Join : Each.phis()) {
+      SmallPtrSet<const Value *, 2> Arriving;
+      for (const Use &Incoming : Join.incoming_values())
+        if (Instruction *Branch = Join.getIncomingBlock(Incoming)->getTerminator();
+            Part.contains(Branch) && !leavesLoop(*Branch))
+          Arriving.insert(Incoming);
+      if (Arriving.size() > 1)
+        Part.insert(&Join);
+    }
+  return Part.size() > Before;
+}
+
+std::optional<Slice> OrderedPart::around(const Places &Memory) {
+  Part.clear();
+  for (Instruction *Step : Accesses)
+    if (conflict({{}, Memory, {}}, Task.footprintOf(Step)))
+      Part.insert(Step);
+  size_t Next = 0;
+  do {
+    for (; Next < Part.size(); ++Next) {
+      Instruction *Step = Part[Next];
+      for (User *Taker : Step->users())
+        Part.insert(cast<Instruction>(Taker));
+      if (Step->isTerminator() && !leavesLoop(*Step))
+        addControlledBy(Step);
+      if (!addMemoryOf(Step) || isCallTo(*Step, "specc_pause"))
+        return std::nullopt;
+    }
+  } while (addJoins());
+  return Part;
+}
+
+Replay::Replay(const DependenceGraph &Task, const Slice &Ordered) : Kept(Ordered) {
+  for (BasicBlock &Part : Task.code())
+    if (isa<ReturnInst>(Part.getTerminator()))
+      Kept.insert(Part.getTerminator());
+  auto Reach = [&](const Instruction *Step) {
+    for (Instruction *Branch : Task.branchesControlling(Step->getParent()))
+      Kept.insert(Branch);
+  };
+  for (size_t Next = 0; Next < Kept.size(); ++Next) {
+    Instruction *Step = Kept[Next];
+    Reach(Step);
+    if (auto *Join = dyn_cast<PHINode>(Step))
+      for (BasicBlock *From : Join->blocks())
+        Kept.insert(From->getTerminator());
+    for (Value *Operand : Step->operands())
+      if (auto *Source = dyn_cast<Instruction>(Operand);
+          Source && !Ordered.contains(Source) && Logged.insert(Source))
+        Reach(Source);
+  }
+}
+
+} // namespace specc

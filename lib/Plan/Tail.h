@@ -1,0 +1,30 @@
+// Plans to split a loop in two, where a cheap part must run in order:
+//
+//   for (...) { x = heavy(i); sum += x; if (sum > limit) break; }
+//
+//   head:  for (...) { x = heavy(i); log(x); }
+//   tail:  for (...) { sum += logged(); require(sum <= limit); }
+//
+// Heads run in parallel. Each tail runs when its head is the oldest, and repeats
+// the original operations, so floating-point results keep every bit. The two
+// parts share no memory that either writes.
+#ifndef SPECC_PLAN_TAIL_H
+#define SPECC_PLAN_TAIL_H
+
+#include "Plan/Dependences.h"
+
+namespace specc {
+
+struct TailPlan {
+  /// It has no exit that the tail would decide.
+  std::unique_ptr<LoopSlice> Loop;
+  Slice Ordered;
+};
+
+/// Marks the dependences that the tail takes over. Nothing if no tail would be cheap.
+std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &Prices,
+                                 llvm::MutableArrayRef<LoopCarriedDependence> Dependences);
+
+} // namespace specc
+
+#endif

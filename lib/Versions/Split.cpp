@@ -1,0 +1,90 @@
+#include "Versions/Split.h"
+
+#include "Plan/OrderedPart.h"
+#include "Plan/Tracking.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace specc {
+namespace {
+
+/// Writes each value to the log where it is defined or, in a tail, replaces it
+/// with what the log holds. Returns the instructions that it adds.
+Slice passThroughLog(Function &Code, ArrayRef<Instruction *> Values, bool IsTail) {
+  DenseSet<const Instruction *> Old;
+  for (const Instruction &Step : instructions(Code))
+    Old.insert(&Step);
+  IRBuilder<> Builder(&Code.front().front());
+  Type *Pointer = Builder.getPtrTy();
+  auto *Shared =
+      cast<GlobalVariable>(Code.getParent()->getOrInsertGlobal("specc_log_cursor", Pointer));
+  Shared->setDSOLocal(true);
+  AllocaInst *Cursor = Builder.CreateAlloca(Pointer, nullptr, "specc_cursor");
+  Builder.CreateStore(Builder.CreateLoad(Pointer, Shared), Cursor);
+
+  for (Instruction *Logged : Values) {
+    Builder.SetInsertPoint(*Logged->getInsertionPointAfterDef());
+    Value *Here = Builder.CreateLoad(Pointer, Cursor);
+    if (IsTail)
+      Logged->replaceAllUsesWith(Builder.CreateAlignedLoad(Logged->getType(), Here, Align()));
+    else
+      Builder.CreateAlignedStore(Builder.CreateFreeze(Logged), Here, Align());
+    Builder.CreateStore(
+        Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Here,
+                                   Code.getDataLayout().getTypeStoreSize(Logged->getType())),
+        Cursor);
+  }
+  for (BasicBlock &Part : Code)
+    if (isa<ReturnInst>(Part.getTerminator())) {
+      Builder.SetInsertPoint(Part.getTerminator());
+      Builder.CreateStore(Builder.CreateLoad(Pointer, Cursor), Shared);
+    }
+  DominatorTree Dominators(Code);
+  PromoteMemToReg(Cursor, Dominators);
+
+  Slice Added;
+  for (Instruction &Step : instructions(Code))
+    if (!Old.contains(&Step))
+      Added.insert(&Step);
+  return Added;
+}
+
+} // namespace
+
+Function &splitOffTail(const TailPlan &Planned) {
+  LoopSlice &Head = *Planned.Loop;
+  const Slice &Ordered = Planned.Ordered;
+  Replay Parts(Head, Ordered);
+  ValueToValueMapTy Map;
+  Function &Tail = Head.tools().copy(Head.code(), "specc.tail", &Map);
+  auto InTail = [&](const Slice &Steps) {
+    Slice Copies;
+    for (Instruction *Step : Steps)
+      Copies.insert(cast<Instruction>(Map[Step]));
+    return Copies;
+  };
+  Slice Kept = InTail(Parts.Kept);
+  Slice Logged = InTail(Parts.Logged);
+
+  // Values that are only logged stay as placeholders until the flow is final.
+  for (Instruction *Step : Logged)
+    for (Use &Operand : Step->operands())
+      if (isa<Instruction>(Operand))
+        Operand.set(PoisonValue::get(Operand->getType()));
+  keepOnly(Tail, [&](Instruction *Step) { return Kept.contains(Step) || Logged.contains(Step); });
+  for (Instruction *Added : passThroughLog(Tail, Logged.getArrayRef(), true))
+    markUntracked(*Added);
+  for (Instruction *Step : Logged)
+    Step->eraseFromParent();
+
+  keepOnly(Head.code(), [&](Instruction *Step) { return !Ordered.contains(Step); });
+  for (Instruction *Added : passThroughLog(Head.code(), Parts.Logged.getArrayRef(), false))
+    markUntracked(*Added);
+  return Tail;
+}
+
+} // namespace specc
