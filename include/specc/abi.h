@@ -226,6 +226,7 @@ struct specc_block {
   int doubtful;  /* Iterations share memory that only speculation can untie. */
   int allocates; /* Its iterations may map or unmap memory, through the allocator. */
   int tail_calls_library;
+  int hands_over;  /* `tail` reads what `head` wrote, so they run one iteration at a time. */
   int holds_hooks; /* `native` reaches those of other blocks. */
 
   /* Versions of the loop. Any may be null. */

@@ -110,6 +110,8 @@ struct Plan {
   /// It may call the allocator, also through the library.
   bool Allocates = false;
   bool TailCallsLibrary = false;
+  /// Its tail reads what its head writes.
+  bool HandsOver = false;
   bool HoldsHooks = false;
 };
 

@@ -19,6 +19,9 @@ public:
 
 private:
   bool planInspector(bool SeparatesBuffers);
+  bool hasShortIterations() const {
+    return Prices.ofCall(Subject.task()) < ShortIteration * Costs::UsualTrips;
+  }
   void planSlices();
   std::optional<Refusal> obstacleToSpeculation();
 
@@ -46,8 +49,11 @@ void LoopPlanner::planSlices() {
   // after the tail.
   Made.Forecast = std::make_unique<ForecastPlan>(Subject, Tools, Prices);
   Made.Forecast->take(Made.Dependences, ForecastPlan::Which::Cheap);
-  Made.Tail = planTail(Subject, Tools, Prices, Made.Dependences);
+  Made.Tail = planTail(Subject, Tools, Prices, Made.Dependences, false);
   Made.Forecast->take(Made.Dependences, ForecastPlan::Which::Scalars);
+  // One iteration must be worth a task.
+  if (!Made.Tail && !hasShortIterations())
+    Made.Tail = planTail(Subject, Tools, Prices, Made.Dependences, true);
   if (Made.Forecast->Needed.empty())
     Made.Forecast.reset();
 }
@@ -56,8 +62,7 @@ std::optional<Refusal> LoopPlanner::obstacleToSpeculation() {
   auto Stubborn = find_if(Made.Dependences, [](const LoopCarriedDependence &Each) {
     return Each.Scalar && Each.How == Treatment::Speculated;
   });
-  if (Stubborn == Made.Dependences.end() ||
-      Prices.ofCall(Subject.task()) >= ShortIteration * Costs::UsualTrips)
+  if (Stubborn == Made.Dependences.end() || !hasShortIterations())
     return std::nullopt;
   return Refusal{Reason::Dependent, Stubborn->Name};
 }
@@ -95,6 +100,7 @@ LoopPlan planLoop(Region &Subject, FunctionEditor &Tools, Costs &Prices, Trackin
 void summarize(const LoopPlan &Planned, Plan &Summary) {
   Summary.Carried = Planned.Carried;
   Summary.InspectedAccesses = Planned.InspectedAccesses;
+  Summary.HandsOver = Planned.Tail && !Planned.Tail->HandedOver.empty();
   Summary.Values = valuesOf(Planned.Dependences);
   // The inspector has found that chunks need nothing from each other but their folds.
   for (CarriedValue &Value : Summary.Values)

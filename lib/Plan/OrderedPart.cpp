@@ -4,6 +4,10 @@ using namespace llvm;
 
 namespace specc {
 
+OrderedPart::OrderedPart(const LoopSlice &Task, bool HandsOver)
+    : Task(Task), HandsOver(HandsOver), Loops(Task.tools().get<LoopAnalysis>(Task.code())),
+      Accesses(Task.accesses()), BeforePause(blocksBeforePause(Task.code())) {}
+
 bool OrderedPart::leavesLoop(const Instruction &Branch) const {
   auto Stays = [&](const BasicBlock *To) { return BeforePause.contains(To); };
   return isa<BranchInst>(Branch) && Branch.getNumSuccessors() == 2 &&
@@ -20,6 +24,47 @@ bool OrderedPart::conflict(const Footprint &Left, const Footprint &Right) const 
   return Changes(Left, Right) || Changes(Right, Left) || Effects.overlap(Left.Reads, Right.Frees);
 }
 
+/// On a path that takes no back edge of an outermost loop.
+bool OrderedPart::mayFollow(const Instruction &Later, const Instruction &Earlier) {
+  auto [Entry, IsNew] = Following.try_emplace(Earlier.getParent());
+  BlockSet &Reached = Entry->second;
+  for (std::vector Pending(IsNew ? 1 : 0, Earlier.getParent()); !Pending.empty();) {
+    const BasicBlock *From = Pending.back();
+    Pending.pop_back();
+    for (const BasicBlock *To : successors(From)) {
+      const Loop *Around = Loops.getLoopFor(To);
+      bool Repeats =
+          Around && Around->isOutermost() && Around->getHeader() == To && Around->contains(From);
+      if (!Repeats && Reached.insert(To).second)
+        Pending.push_back(To);
+    }
+  }
+  return Reached.contains(Later.getParent()) ||
+         (Later.getParent() == Earlier.getParent() && !Later.comesBefore(&Earlier));
+}
+
+bool OrderedPart::canHandOver(const Instruction &Writer, const Instruction &Reader) {
+  if (!HandsOver || !Loops.getLoopFor(Writer.getParent()))
+    return false;
+  // A head reports neither its own memory, nor in what order it used the library's state.
+  const Region &Subject = Task.region();
+  Footprint Kept = Task.footprintOf(&Reader);
+  erase_if(Kept.Reads, [&](const Place &Bytes) {
+    return !Subject.isLocal(Bytes.Object) &&
+           Subject.pointers().object(Bytes.Object).What != Object::Kind::Hidden;
+  });
+  const Footprint &Early = Task.footprintOf(&Writer);
+  return !conflict(Kept, Early) &&
+         !Subject.effects().overlap(Task.footprintOf(&Reader).Reads, Early.Frees) &&
+         !mayFollow(Writer, Reader);
+}
+
+Slice OrderedPart::handedOver() const {
+  Slice Writers = Passed;
+  Writers.set_subtract(Part);
+  return Writers;
+}
+
 bool OrderedPart::addMemoryOf(const Instruction *Step) {
   const Footprint &Own = Task.footprintOf(Step);
   if (Own.empty())
@@ -31,7 +76,7 @@ bool OrderedPart::addMemoryOf(const Instruction *Step) {
       return false;
   for (Instruction *Other : Accesses)
     if (conflict(Own, Task.footprintOf(Other)))
-      Part.insert(Other);
+      (canHandOver(*Other, *Step) ? Passed : Part).insert(Other);
   // The head's stack is gone by the time that the tail runs.
   for (const Place &Bytes : concat<const Place>(Own.Reads, Own.Writes))
     if (Task.region().isLocal(Bytes.Object))
@@ -64,6 +109,7 @@ bool OrderedPart::addJoins() {
 
 std::optional<Slice> OrderedPart::around(const Places &Memory) {
   Part.clear();
+  Passed.clear();
   for (Instruction *Step : Accesses)
     if (conflict({{}, Memory, {}}, Task.footprintOf(Step)))
       Part.insert(Step);

@@ -5,6 +5,7 @@
 
 #include <llvm/Analysis/DomTreeUpdater.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -59,17 +60,36 @@ void requireNoSideExit(LoopSlice &Head) {
   Head.reanalyze();
 }
 
-bool isCheap(const DependenceGraph &Task, const Slice &Ordered) {
+/// What lies in inner loops with no trip count, such as the walk along a hash chain.
+Slice withinSearches(const LoopSlice &Head, const Slice &Part) {
+  const LoopInfo &Loops = Head.tools().get<LoopAnalysis>(Head.code());
+  auto &Evolution = Head.tools().get<ScalarEvolutionAnalysis>(Head.code());
+  Slice Found;
+  for (Instruction *Step : Part)
+    for (const Loop *Around = Loops.getLoopFor(Step->getParent()); Around && !Around->isOutermost();
+         Around = Around->getParentLoop())
+      if (isa<SCEVCouldNotCompute>(Evolution.getSymbolicMaxBackedgeTakenCount(Around)))
+        Found.insert(Step);
+  return Found;
+}
+
+/// The runtime drops a tail that proves costly. So the last resort may hope that its searches end
+/// at once.
+bool isCheap(const LoopSlice &Head, const Slice &Ordered, bool IsLastResort) {
   constexpr double CostOfLogging = 2;
-  Replay Parts(Task, Ordered);
-  return Task.shareOf(Parts.Kept) + CostOfLogging * Task.shareOfOneCycleEach(Parts.Logged) <=
-         LargestTail;
+  Replay Parts(Head, Ordered);
+  double Spared = IsLastResort
+                      ? Head.shareOf(withinSearches(Head, Parts.Kept)) * (1 - 1 / Costs::UsualTrips)
+                      : 0;
+  double Share = Head.shareOf(Parts.Kept) + CostOfLogging * Head.shareOfOneCycleEach(Parts.Logged);
+  return Share - Spared <= LargestTail * (1 - Spared);
 }
 
 } // namespace
 
 std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &Prices,
-                                 MutableArrayRef<LoopCarriedDependence> Dependences) {
+                                 MutableArrayRef<LoopCarriedDependence> Dependences,
+                                 bool HandsOver) {
   // Footprints do not show the library setting `errno`. If the loop itself leaves that alone, only
   // the last value counts, and the gate checks that the parts agree on it.
   if (Subject.touches(HiddenState::Errno))
@@ -82,7 +102,7 @@ std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &
   requireNoSideExit(Head);
   readScratchEarly(Head, Dependences);
   mergeInnerExits(Head);
-  OrderedPart Finder(Head);
+  OrderedPart Finder(Head, HandsOver);
   Places Memory;
   Slice Ordered;
   std::vector<LoopCarriedDependence *> Taken;
@@ -93,7 +113,7 @@ std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &
     Places Wider = Memory;
     append_range(Wider, Candidate.Where);
     std::optional<Slice> Part = Finder.around(Wider);
-    if (!Part || !isCheap(Head, *Part))
+    if (!Part || !isCheap(Head, *Part, HandsOver))
       continue;
     Memory = std::move(Wider);
     Ordered = std::move(*Part);
@@ -108,15 +128,15 @@ std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &
   });
   Head.tools().normalize(Head.code());
   Head.reanalyze();
-  OrderedPart Remaining(Head);
+  OrderedPart Remaining(Head, HandsOver);
   std::optional<Slice> Final = Remaining.around(Memory);
-  if (!Final || !isCheap(Head, *Final) || any_of(*Final, [&](const Instruction *Step) {
+  if (!Final || !isCheap(Head, *Final, HandsOver) || any_of(*Final, [&](const Instruction *Step) {
         return isa<ReturnInst>(Step) || Remaining.leavesLoop(*Step);
       }))
     return std::nullopt;
   for (LoopCarriedDependence *Each : Taken)
     Each->How = Treatment::Tail;
-  return TailPlan{std::move(Copy), std::move(*Final)};
+  return TailPlan{std::move(Copy), std::move(*Final), Remaining.handedOver()};
 }
 
 } // namespace specc

@@ -7,7 +7,12 @@
 //
 // Heads run in parallel. Each tail runs when its head is the oldest, and repeats
 // the original operations, so floating-point results keep every bit. The two
-// parts share no memory that either writes.
+// parts share no memory that either writes, unless the head *hands over*:
+//
+//   for (...) { fill(row[i]); insert(table, row[i]); }
+//
+// The tail then starts from what its head has written. That holds for tasks of one iteration, so it
+// is the last resort.
 #ifndef SPECC_PLAN_TAIL_H
 #define SPECC_PLAN_TAIL_H
 
@@ -19,11 +24,14 @@ struct TailPlan {
   /// It has no exit that the tail would decide.
   std::unique_ptr<LoopSlice> Loop;
   Slice Ordered;
+  /// The head's writes that the tail may read.
+  Slice HandedOver;
 };
 
 /// Marks the dependences that the tail takes over. Nothing if no tail would be cheap.
 std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &Prices,
-                                 llvm::MutableArrayRef<LoopCarriedDependence> Dependences);
+                                 llvm::MutableArrayRef<LoopCarriedDependence> Dependences,
+                                 bool HandsOver);
 
 } // namespace specc
 

@@ -39,12 +39,13 @@ std::string describeBlock(const Block &Loop, std::string &Declarations) {
   for (const specc_carried &Value : Loop.How.Carried)
     Carried +=
         fmt::format("{{{}, {}, {}L, {}}}, ", Value.offset, Value.size, Value.step, int(Value.fold));
-  return fmt::format("  [{}] = {{{}, {}, {:d}, {:d}, {:d}, {:d}, {:d}, {:d},\n    {}\n    {}, {},\n"
+  return fmt::format("  [{}] = {{{}, {}, {:d}, {:d}, {:d}, {:d}, {:d}, {:d}, {:d},\n"
+                     "    {}\n    {}, {},\n"
                      "    (const struct specc_carried[]){{{}{{0}}}}, {}, \"{}\"}},\n",
                      Loop.Id, jsonLiteral(Loop.Begin.text()), Loop.FrameSize, Loop.ComparesTrips,
                      Loop.How.Innermost, Loop.How.Doubtful, Loop.How.Allocates,
-                     Loop.How.TailCallsLibrary, Loop.How.HoldsHooks, Versions, describeStages(Loop),
-                     Loop.Stages.size(), Carried, Loop.How.Carried.size(),
+                     Loop.How.TailCallsLibrary, Loop.How.HandsOver, Loop.How.HoldsHooks, Versions,
+                     describeStages(Loop), Loop.Stages.size(), Carried, Loop.How.Carried.size(),
                      Loop.How.InspectedAccesses);
 }
 

@@ -35,7 +35,9 @@ VersionSet deriveVersions(Region &Subject, LoopPlan Planned, FunctionEditor &Too
   if (Planned.Tail) {
     Made[Version::Tail] = &splitOffTail(*Planned.Tail);
     Made[Version::Head] = &Planned.Tail->Loop->release();
-    if (Function *Plain = makePlainTail(*Made[Version::Tail], Tools))
+    // A plain tail runs before its head's writes are committed.
+    if (Function *Plain =
+            Planned.Tail->HandedOver.empty() ? makePlainTail(*Made[Version::Tail], Tools) : nullptr)
       Made[Version::PlainTail] = Plain;
   }
   for (auto [Kind, Code] : Made)

@@ -53,6 +53,25 @@ Slice passThroughLog(Function &Code, ArrayRef<Instruction *> Values, bool IsTail
   return Added;
 }
 
+/// The plan has compared the order of accesses within one iteration. Even a task of one iteration
+/// runs the next one's test, which must not overwrite what the tail will read.
+void requireFirstIteration(LoopSlice &Head, const Slice &Writers) {
+  IRBuilder<> Builder(&Head.code().front().front());
+  AllocaInst *IsFirst = Builder.CreateAlloca(Builder.getInt1Ty());
+  Builder.CreateStore(Builder.getTrue(), IsFirst);
+  SmallVector<BasicBlock *> Latches;
+  for (const Loop *Outermost : Head.tools().get<LoopAnalysis>(Head.code()))
+    Outermost->getLoopLatches(Latches);
+  for (BasicBlock *Latch : Latches)
+    IRBuilder<>(Latch->getTerminator()).CreateStore(Builder.getFalse(), IsFirst);
+  for (Instruction *Writer : Writers) {
+    Builder.SetInsertPoint(Writer);
+    require(Builder, Builder.CreateLoad(Builder.getInt1Ty(), IsFirst),
+            "overwrites what its tail has yet to read");
+  }
+  PromoteMemToReg(IsFirst, Head.tools().get<DominatorTreeAnalysis>(Head.code()));
+}
+
 } // namespace
 
 Function &splitOffTail(const TailPlan &Planned) {
@@ -81,6 +100,8 @@ Function &splitOffTail(const TailPlan &Planned) {
   for (Instruction *Step : Logged)
     Step->eraseFromParent();
 
+  if (!Planned.HandedOver.empty())
+    requireFirstIteration(Head, Planned.HandedOver);
   keepOnly(Head.code(), [&](Instruction *Step) { return !Ordered.contains(Step); });
   for (Instruction *Added : passThroughLog(Head.code(), Parts.Logged.getArrayRef(), false))
     markUntracked(*Added);

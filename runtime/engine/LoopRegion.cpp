@@ -58,6 +58,8 @@ std::optional<uint64_t> LoopRegion::uncut() const {
 }
 
 uint64_t LoopRegion::nextCount() const {
+  if (Loop.hands_over != 0 && Learnt.splits())
+    return std::min<uint64_t>(1, uncut().value_or(1));
   uint64_t Before = Asked.First + cutSoFar();
   // Forced tasks grow with the loop, so that it ends in good time even if they all conflict.
   uint64_t Count =
@@ -117,10 +119,14 @@ TaskRequest LoopRegion::tailOf(const Task &Head, TaskId Id) const {
   Tail.Forecast = nullptr;
   Tail.Counters = {};
   Tail.Watched = {};
-  Tail.Arena = {};
+  Tail.HeadArena = std::exchange(Tail.Arena, {});
   Tail.Mailbox = 0;
   Tail.StopAfter = Head.Result->Begun;
   Tail.Log = Head.Result->Log;
+  if (Loop.hands_over != 0) {
+    Tail.HeadWrites = Head.Result->Writes;
+    Tail.HeadSums = Head.Result->Sums;
+  }
   return Tail;
 }
 
@@ -134,7 +140,7 @@ void LoopRegion::issue(const Scheduler::Action &Start) {
   } else {
     Subject.Speculative = Subject.First != done();
     Subject.Forecasts = Learnt.forecasts();
-    Subject.Split = Learnt.splits();
+    Subject.Split = Learnt.splits() && (Loop.hands_over == 0 || Subject.Count == 1);
     Request.LogSlot = Subject.Split ? Link.takeLogSlot(Start.Slave) : 0;
     Request.Delegates = !Subject.Split && wantsSubmaster();
     Request.Code = Subject.Split ? Loop.head : Request.Delegates ? Loop.delegating : Loop.tracked;
@@ -260,7 +266,8 @@ void LoopRegion::settleConflict(const std::vector<Patch> &Stale) {
       intersect(Stale, Oldest.Predicted, anyValues) ||
       (Request.Gap != 0 && Oldest.Forecast && intersect(Stale, *Oldest.Forecast, anyValues));
   scoreGuesses(!Guessed);
-  bool Changed = Learnt.noteConflict(Loop, Stale);
+  bool MaySplit = Loop.hands_over == 0 || Asked.Forced || Learnt.Sizer.isWorthSending(1);
+  bool Changed = Learnt.noteConflict(Loop, Stale, MaySplit);
   Failing = !Changed;
   if (Changed || Guessed || Learnt.waits())
     return dropAll();

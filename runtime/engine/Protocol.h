@@ -95,13 +95,17 @@ struct TaskRequest {
   Address LogSlot = 0;
   /// For a tail without one: what its head logged.
   Bytes Log;
+  /// For a tail: its head's arena and, if the head hands over, what that has changed.
+  Extent HeadArena;
+  std::vector<Patch> HeadWrites;
+  std::vector<Sum> HeadSums;
   /// For a sub-master's child: the top of the sub-master's stack.
   Bytes Stack;
 
   void dropPayload() {
     Updates = {};
     Areas = {};
-    Current = Inputs = std::vector<Patch>();
+    Current = Inputs = HeadWrites = std::vector<Patch>();
     Log = Stack = Bytes();
   }
 
@@ -116,7 +120,7 @@ struct TaskRequest {
           Self.Stack, Self.Forecast, Self.Count, Self.Singles, Self.Step, Self.Mailbox,
           Self.StopAfter, Self.Gap, Self.GapCounters, Self.Counters, Self.Arena, Self.Suspect,
           Self.DelayMicroseconds, Self.Updates, Self.Areas, Self.Current, Self.Inputs, Self.Watched,
-          Self.LogSlot, Self.Log);
+          Self.LogSlot, Self.Log, Self.HeadArena, Self.HeadWrites, Self.HeadSums);
   }
 };
 

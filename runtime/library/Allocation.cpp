@@ -32,7 +32,8 @@ size_t usableSize(Address Block) {
   for (const TaskHeap *Heap : {&CurrentTask->PrivateHeap, &CurrentTask->Heap})
     if (size_t Size = Heap->usableSize(Block))
       return Size;
-  if (layout::Reserved.contains(Block) || !CurrentTask->Region.UsesGlibcMalloc)
+  if (layout::Reserved.contains(Block) || CurrentTask->HeadArena.contains(Block) ||
+      !CurrentTask->Region.UsesGlibcMalloc)
     leaveToMaster("resizes a block whose size only the allocator knows");
   willRead(&chunk::headerOf(Block), chunk::HeaderSize);
   size_t Header = chunk::headerOf(Block);

@@ -90,7 +90,7 @@ private:
   void report(const JsonList &Entry);
   TaskId issue(TaskRequest Request);
   TaskId ask(TaskRequest Request);
-  TaskId runVersion(specc_task *Code, uint64_t Count, const Bytes &Logged = {});
+  TaskId runVersion(specc_task *Code, uint64_t Count, const TaskResult *Head = nullptr);
   TaskResult takeResult(TaskId Id);
   std::string needsOf(const TaskResult &Whole, const TaskResult *Head);
   void noteChanges(const TaskResult &Whole);
@@ -174,9 +174,13 @@ void DependenceSampler::measureCosts() {
              .set("deletion", std::max(RoundTrip(0, true) - Empty, 0.0)));
 }
 
-TaskId DependenceSampler::runVersion(specc_task *Code, uint64_t Count, const Bytes &Logged) {
+TaskId DependenceSampler::runVersion(specc_task *Code, uint64_t Count, const TaskResult *Head) {
   for (unsigned Streams = 0;;) {
-    TaskRequest Request{.Code = Code, .Count = Count, .Suspect = 1, .Log = Logged};
+    TaskRequest Request{.Code = Code, .Count = Count, .Suspect = 1};
+    if (Head)
+      Request.Log = Head->Log;
+    if (Head && Loop.hands_over != 0)
+      Request.HeadWrites = Head->Writes;
     if (Code == Loop.tracked) {
       Request.Forecast = Loop.forecast;
       Request.Watched = Values.addresses();
@@ -252,10 +256,10 @@ bool DependenceSampler::runTask(uint64_t Count) {
   Forecast.clear();
   std::optional<TaskResult> Head;
   std::optional<TaskResult> Tail;
-  if (Loop.head)
+  if (Loop.head && (Loop.hands_over == 0 || Count == 1))
     Head = takeResult(runVersion(Loop.head, Count));
   if (Head && Head->How == Outcome::Done)
-    Tail = takeResult(runVersion(Loop.tail, Count, Head->Log));
+    Tail = takeResult(runVersion(Loop.tail, Count, &*Head));
   TaskId Id = runVersion(Loop.tracked, Count);
   TaskResult Whole = *Runner[Id].Result;
   Seconds Start = now();

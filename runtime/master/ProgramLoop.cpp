@@ -220,7 +220,8 @@ LoopBody::OwnRun ProgramLoop::compute(uint64_t Count) {
 /// In the steps that its head took, since each call logs for itself.
 bool ProgramLoop::runTail(const Task &Head) {
   const TaskResult &Result = *Head.Result;
-  if (Loop.tail_calls_library != 0 && Gate::usesLibrary(Result))
+  // The allocator does not know the head's blocks yet.
+  if (Loop.tail_calls_library != 0 && (Gate::usesLibrary(Result) || !Result.Allocations.empty()))
     return false;
   specc_log_cursor = Head.Request.LogSlot != 0 ? pointerTo(Head.Request.LogSlot)
                                                : const_cast<char *>(Result.Log.data());

@@ -7,6 +7,7 @@
 #include "specc/abi.h"
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <emmintrin.h>
 
@@ -97,6 +98,15 @@ struct Patch {
   }
   ByteMask differences() const { return differencesFrom(pointerTo(Line)); }
 };
+
+template <typename Visitor> void forEachRun(const Patch &Line, Visitor Visit) {
+  for (ByteMask Left = Line.Mask; Left != 0;) {
+    size_t At = std::countr_zero(Left);
+    size_t Size = std::countr_one(Left >> At);
+    Visit(pointerTo(Line.Line + At), Size);
+    Left &= ~maskOf(At, Size);
+  }
+}
 
 /// What a task added to an integer whose value it never looked at.
 struct Sum {

@@ -15,7 +15,7 @@ bool overlap(std::span<const Patch> Left, std::span<const Patch> Right) {
 
 } // namespace
 
-bool Strategy::noteConflict(const specc_block &Loop, std::span<const Patch> Stale) {
+bool Strategy::noteConflict(const specc_block &Loop, std::span<const Patch> Stale, bool MaySplit) {
   constexpr size_t MostWordsAtOnce = 8;
   constexpr unsigned ForecastsOnTrial = 4;
   // A conflict is rare only among tasks that commit.
@@ -25,7 +25,7 @@ bool Strategy::noteConflict(const specc_block &Loop, std::span<const Patch> Stal
   Suspect = Stale.front().Line + __builtin_ctzll(Stale.front().Mask);
 
   bool TriesForecast = Loop.forecast && !Forecasts && (!WasUseless || overlap(Stale, Foreseen));
-  if (TriesForecast || (Loop.tail && !Splits && Repeats)) {
+  if (TriesForecast || (Loop.tail && MaySplit && !Splits && Repeats)) {
     (TriesForecast ? Forecasts : Splits) = true;
     if (TriesForecast) {
       OnTrialFor.assign(Stale.begin(), Stale.end());

@@ -34,7 +34,7 @@ public:
   }
 
   /// True if tasks must now be made in another way.
-  bool noteConflict(const specc_block &Loop, std::span<const Patch> Stale);
+  bool noteConflict(const specc_block &Loop, std::span<const Patch> Stale, bool MaySplit = true);
   /// `Speculative`: it started before all earlier tasks had committed.
   void noteCommit(bool Speculative, bool Split = false);
   /// The master has spent that long on the tail of a task. Its conflicts may have become rare, as

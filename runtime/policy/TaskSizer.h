@@ -26,6 +26,7 @@ public:
   uint64_t next(std::optional<uint64_t> Remaining, size_t Slaves, uint64_t Least = 0) const;
   Seconds target() const { return Target; }
   Seconds expectedTime(uint64_t Iterations) const { return PerIteration * double(Iterations); }
+  bool isWorthSending(uint64_t Iterations) const { return expectedTime(Iterations) >= Shortest; }
 
   /// `Lines`: how many it read or wrote.
   void noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize = 0, size_t Lines = 0);

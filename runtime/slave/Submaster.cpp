@@ -78,15 +78,6 @@ Seconds since(Seconds Start) {
   return Elapsed;
 }
 
-template <typename Visitor> void forEachRun(const Patch &Line, Visitor Visit) {
-  for (ByteMask Left = Line.Mask; Left != 0;) {
-    size_t At = std::countr_zero(Left);
-    size_t Size = std::countr_one(Left >> At);
-    Visit(pointerTo(Line.Line + At), Size);
-    Left &= ~maskOf(At, Size);
-  }
-}
-
 std::vector<Patch> Submaster::staleReads(std::span<const Patch> Reads) {
   for (const Patch &Read : Reads) {
     CurrentTask->Memory.peek(Read.Line);

@@ -3,6 +3,7 @@
 #include "memory/Mailbox.h"
 #include "platform/Mappings.h"
 #include "platform/ProgramState.h"
+#include "slave/Handover.h"
 #include "slave/Submaster.h"
 #include "verify/Claims.h"
 
@@ -24,6 +25,7 @@ constexpr size_t EffectCapacity = 16 * MiB;
 char *OwnLog;
 /// The running task's.
 char *Log;
+Handover FromHead;
 sigjmp_buf Landing;
 struct {
   Outcome How;
@@ -62,6 +64,7 @@ void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
   std::ranges::copy(Request.Stack, pointerTo(Stack.Begin));
   CurrentTask->Memory.begin(Request.Inputs,
                             std::max<Address>(Request.Suspect, specc_program_v1.verifies), Stack);
+  FromHead.repeat(Request, CurrentTask->Memory);
   CurrentTask->Region.Modes.install();
   errno = ErrnoUnset;
   if (Request.RestOf)
@@ -122,6 +125,7 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   TaskState &Task = *CurrentTask;
   Task.Heap.begin(Request.Arena);
   Task.PrivateHeap.begin(layout::PrivateHeap);
+  Task.HeadArena = Request.HeadArena;
   Task.Effects.clear();
   Task.UsesRandom = Task.UsesRand48 = Task.UsesStandardStreams = false;
   Log = Request.LogSlot != 0 ? pointerTo(Request.LogSlot) : OwnLog;
@@ -136,6 +140,7 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   Seconds End = now();
   if (Finished) {
     Task.Memory.collectWrites(Result.Writes, Result.Sums);
+    FromHead.leaveOut(Result.Writes);
     Result.Allocations = Task.Heap.survivors();
     Result.Effects = Task.Effects;
     if (Request.Delegates)

@@ -13,6 +13,8 @@ struct TaskState {
   TaskHeap Heap;
   /// For blocks that cannot outlive the task, and so need no tracking.
   TaskHeap PrivateHeap;
+  /// Of a tail. The blocks in it have no headers until the head commits.
+  Extent HeadArena;
   RegionStart Region;
   /// Changes whenever `Region` does.
   uint64_t RegionNumber = 0;

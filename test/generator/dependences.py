@@ -123,6 +123,14 @@ def stamp(program):
 
 
 @features(1)
+def handover(program):
+    fill = "for (int j = 0; j < n + 40; j++) scratch[j % 64] = mix(mix(i + j)) % (j + 7);"
+    add_some(program, fill + " g = g * 5 + scratch[g % 40];",
+             fill + " g = g * 5 + scratch[g % 64]; scratch[x % 64] = i;",
+             fill + " histogram[scratch[3] % 16]++; g += scratch[g % 40] + histogram[g % 16];")
+
+
+@features(1)
 def inner_loop(program):
     add_some(program,
              "for (int j = 0; j < {width}; j++) scratch[j] = x + j; x += scratch[x % ({width})];",
