@@ -337,10 +337,12 @@ void Tracker::range(Address Where, size_t Size, unsigned Site, unsigned Kind, un
   constexpr size_t LargeRange = 4 * KiB;
   constexpr unsigned MissesPerGrant = 16;
   auto Bit = uint8_t(1 << Kind);
-  // Short rows of a table take the permit from each other, so it seldom pays to renew it.
-  if (Size == 0 ||
-      (Size <= 4 * LineSize && permittedUpTo(Where, Where + Size, Bit) - Where >= Size &&
-       ++ShortMisses[Number] % MissesPerGrant != 0))
+  // Short rows of a table take the permit from each other, so it seldom pays to renew it, unless
+  // the last miss was in the same row.
+  bool SameRow = Where - std::exchange(LastMissed[Number], Where) < LineSize;
+  if (Size == 0 || (!SameRow && Size <= 4 * LineSize &&
+                    permittedUpTo(Where, Where + Size, Bit) - Where >= Size &&
+                    ++ShortMisses[Number] % MissesPerGrant != 0))
     return;
   specc_permit &Permit = specc_permits[Kind][Number];
   Extent Old{Permit.begin, Permit.begin + Permit.size};

@@ -89,6 +89,7 @@ private:
   std::array<std::array<Extent, 8>, std::size(specc_permits)> Large{};
   size_t NextLarge = 0;
   std::array<uint8_t, SPECC_PERMITS> ShortMisses{};
+  std::array<Address, SPECC_PERMITS> LastMissed{};
   /// One bit for each group of stamps whose comparands are this task's.
   uint32_t ComparedGroups = 0;
   /// What predicted inputs replaced.
