@@ -11,7 +11,7 @@ namespace specc {
 /// A program that ends before this never waits for a slave.
 constexpr Seconds Grace = 50e-3;
 /// The least remaining time of a loop for which slaves can pay.
-constexpr Seconds ShortestLocalRegion = 2e-3;
+constexpr Seconds ShortestLocalRegion = 1e-3;
 constexpr Seconds ShortestRemoteRegion = 50e-3;
 
 struct RegionTerms {
