@@ -11,6 +11,8 @@
 extern "C" {
 #endif
 
+/* NOLINTBEGIN(performance-enum-size): C89 cannot choose an enum's size. */
+
 /* Runs up to `count` iterations of a loop, and `count` is not 0. For a sequence
  * it runs the stage of that number, and returns the number of the next. */
 typedef int specc_task(char *frame, unsigned long count);
@@ -266,6 +268,8 @@ extern const struct specc_program specc_program_v1;
 /* Master and slave are one executable. The last letter says which it is. */
 #define SPECC_ROLE_PREFIX "\177specc role "
 extern const volatile char specc_role[];
+
+/* NOLINTEND(performance-enum-size) */
 
 #ifdef __cplusplus
 }

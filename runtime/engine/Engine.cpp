@@ -38,7 +38,7 @@ void Engine::receive(const Message &Arrived) {
   }
   std::vector<Patch> Patches = decode<TaskPatches>(Arrived).Patches;
   if (Arrived.Kind == MessageKind::Forecast)
-    return Source.onForecast(Subject, std::move(Patches));
+    return Source.onForecast(Subject, Patches);
   std::erase_if(Patches, [Arena = Subject.Request.Arena](const Patch &Read) {
     return Arena.overlaps({Read.Line, Read.Line + LineSize});
   });

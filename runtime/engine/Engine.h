@@ -34,7 +34,7 @@ public:
   virtual ~TaskSource() = default;
 
   // Any of these three may squash the task.
-  virtual void onForecast(const Task &, std::vector<Patch> /*Written*/) {}
+  virtual void onForecast(const Task &, std::span<const Patch> /*Written*/) {}
   virtual void onProgress(const Task &, std::span<const Patch> /*Reads*/) {}
   virtual void onResult(const Task &) {}
 

@@ -165,7 +165,7 @@ void LoopRegion::issue(const Scheduler::Action &Start) {
 
 // ---- What slaves report -----------------------------------------------------
 
-void LoopRegion::onForecast(const Task &Running, std::vector<Patch> Written) {
+void LoopRegion::onForecast(const Task &Running, std::span<const Patch> Written) {
   std::optional<Position> Where = Schedule.positionOf(Running.Request.Id);
   if (!Where)
     return;

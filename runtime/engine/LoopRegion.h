@@ -87,7 +87,7 @@ public:
   void abandon();
 
 private:
-  void onForecast(const Task &Running, std::vector<Patch> Written) override;
+  void onForecast(const Task &Running, std::span<const Patch> Written) override;
   void onProgress(const Task &Running, std::span<const Patch> Reads) override;
   void onResult(const Task &Finished) override;
   void onEnd(const Task &Ended, bool Committed) override;

@@ -82,8 +82,8 @@ private:
     bool Foreseen = false;
   };
 
-  void onForecast(const Task &, std::vector<Patch> Written) override {
-    Forecast = std::move(Written);
+  void onForecast(const Task &, std::span<const Patch> Written) override {
+    Forecast = std::vector(Written.begin(), Written.end());
   }
   bool awaits(TaskId) const override { return Shared.Slaves.Schedule.slaveCount() != 0; }
 

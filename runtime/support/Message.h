@@ -65,7 +65,7 @@ public:
 private:
   template <typename T> void put(const T &Value) {
     if constexpr (Plain<T>) {
-      raw(&Value, sizeof Value);
+      raw(static_cast<const void *>(&Value), sizeof Value);
     } else if constexpr (PlainSequence<T>) {
       put(Value.size());
       raw(Value.data(), Value.size() * sizeof *Value.data());
@@ -92,7 +92,7 @@ public:
 private:
   template <typename T> void get(T &Value) {
     if constexpr (Plain<T>) {
-      std::memcpy(&Value, raw(sizeof Value).data(), sizeof Value);
+      std::memcpy(static_cast<void *>(&Value), raw(sizeof Value).data(), sizeof Value);
     } else if constexpr (PlainSequence<T>) {
       size_t Count = 0;
       get(Count);
