@@ -4,6 +4,7 @@
 Sequential execution would pass that, so slaves must also have committed tasks of the loops under
 test: those marked "under test" or "hot" in the source, or the one that `loops_under_test.txt`
 names. A sample whose loop must stay on the master says why, in a line " * sequential: REASON".
+Tasks also commit when each waits for the one before, so those of a "hot" loop must have overlapped.
 """
 
 import argparse
@@ -33,11 +34,17 @@ def loops_under_test(case):
     return [] if location == "-" else [location]
 
 
+def overlapped(block):
+    return (block["iterations_in_place"] > 1
+            or 2 * block["ahead_of_commit"] > block["tasks_committed"] > 1)
+
+
 def check(case, bench, specc):
     reference = bench.build("clang", ["clang-19"])
     program = bench.build("specc", [specc], pair=True)
     arguments = case.words("quick" if "quick" in case.header else "args")
     loops = loops_under_test(case)
+    serial = case.hot_loops()
     for label, variables in SETTINGS.items():
         print(label, " ".join(f"{name}={value}" for name, value in variables.items()), flush=True)
         statistics, piped = bench.folder / f"{label}.json", label == "piped"
@@ -48,6 +55,11 @@ def check(case, bench, specc):
             blocks = json.loads(statistics.read_text())["blocks"]
             if not any(b["location"].endswith("/" + loop) and b["tasks_committed"] for b in blocks):
                 sys.exit(f"{label}: slaves committed nothing of {loop}")
+        if serial:
+            serial -= {Path(block["location"]).name
+                       for block in json.loads(statistics.read_text())["blocks"] if overlapped(block)}
+    if serial:
+        sys.exit(f"tasks never overlapped in {', '.join(sorted(serial))}")
 
 
 def main():

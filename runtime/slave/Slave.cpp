@@ -39,6 +39,8 @@ std::vector<Patch> likelyInputs(TaskResult &Forecast) {
     std::unordered_set<Address> Read;
     for (const Patch &Each : Forecast.Reads)
       Read.insert(Each.Line);
+    for (const Sum &Each : Forecast.Sums)
+      Read.insert(alignDown(Each.Where, LineSize));
     auto Last = Writes.end() - LastLines;
     Writes.erase(std::remove_if(Writes.begin(), Last,
                                 [&](const Patch &Each) { return !Read.contains(Each.Line); }),

@@ -140,6 +140,11 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   Seconds End = now();
   if (Finished) {
     Task.Memory.collectWrites(Result.Writes, Result.Sums);
+    // A total that only the rest of the body reads is a sum to the forecast. The next task needs
+    // its value.
+    if (Code == Request.Forecast)
+      for (const Sum &Total : Result.Sums)
+        Result.Writes.push_back(Patch::of(Total.Where, pointerTo(Total.Where), Total.Size));
     FromHead.leaveOut(Result.Writes);
     Result.Allocations = Task.Heap.survivors();
     Result.Effects = Task.Effects;

@@ -17,7 +17,7 @@ __attribute__((noinline)) static unsigned weigh(int from, int length) {
 int main(void) {
   for (int i = 0; i < SIZE; i++)
     data[i] = i * 2654435761u;
-  for (int i = 0; i < 900; i++) { /* hot */
+  for (int i = 0; i < 900; i++) { /* under test */
     int from = 1500 + (i % 2 ? i : -i), length = i % 7 ? 40 + i % 90 : 1100;
     unsigned sum = weigh(from, length) + weigh(from - 1, length + 2) + weigh(from, 0);
     for (int k = 0; k < length; k++)

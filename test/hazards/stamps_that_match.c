@@ -23,7 +23,7 @@ int main(int argc, char **argv) {
   int rounds = atoi(argv[argc - 1]);
   long wraps = 0, bookings = 0, looks = 0, both = 0;
   unsigned char epoch = 0;
-  for (int i = 0; i < rounds; i++) { /* hot */
+  for (int i = 0; i < rounds; i++) { /* under test */
     epoch++;
     for (int k = 0; k < 4; k++) {
       unsigned at = spread(4 * i + k) % CELLS;
@@ -31,19 +31,19 @@ int main(int argc, char **argv) {
         wrapping[at] = epoch, wraps += at;
     }
   }
-  for (int i = 0; i < rounds; i++) { /* hot */
+  for (int i = 0; i < rounds; i++) { /* under test */
     if (booked[i % CELLS] == i)
       bookings += i;
     if (spread(i) % 16 == 0)
       booked[(i + 90) % CELLS] = i + 90;
   }
-  for (int i = 0; i < rounds; i++) { /* hot */
+  for (int i = 0; i < rounds; i++) { /* under test */
     unsigned at = spread(i) % CELLS;
     if (looked_at[at] != i)
       looks += at % 32 == 0 ? looked_at[spread(i + rounds) % 2 == 0 ? at : 0] : 1;
     looked_at[spread(at) % 2 == 0 ? at : 1] = i;
   }
-  for (int i = 0; i < rounds; i++) { /* hot */
+  for (int i = 0; i < rounds; i++) { /* under test */
     unsigned at = spread(i) % 8;
     both += (mixed[at].narrow == i) * i + (mixed[at].wide == i + 100000L) * 3 * i;
     if (i % 100 == 0)
