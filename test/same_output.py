@@ -34,11 +34,6 @@ def loops_under_test(case):
     return [] if location == "-" else [location]
 
 
-def overlapped(block):
-    return (block["iterations_in_place"] > 1
-            or 2 * block["ahead_of_commit"] > block["tasks_committed"] > 1)
-
-
 def check(case, bench, specc):
     reference = bench.build("clang", ["clang-19"])
     program = bench.build("specc", [specc], pair=True)
@@ -56,8 +51,7 @@ def check(case, bench, specc):
             if not any(b["location"].endswith("/" + loop) and b["tasks_committed"] for b in blocks):
                 sys.exit(f"{label}: slaves committed nothing of {loop}")
         if serial:
-            serial -= {Path(block["location"]).name
-                       for block in json.loads(statistics.read_text())["blocks"] if overlapped(block)}
+            serial -= compare["overlapped_loops"](json.loads(statistics.read_text()))
     if serial:
         sys.exit(f"tasks never overlapped in {', '.join(sorted(serial))}")
 
