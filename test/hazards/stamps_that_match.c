@@ -37,7 +37,7 @@ int main(int argc, char **argv) {
     if (spread(i) % 16 == 0)
       booked[(i + 90) % CELLS] = i + 90;
   }
-  for (int i = 0; i < rounds; i++) { /* under test */
+  for (int i = 0; i < rounds; i++) { /* hot */
     unsigned at = spread(i) % CELLS;
     if (looked_at[at] != i)
       looks += at % 32 == 0 ? looked_at[spread(i + rounds) % 2 == 0 ? at : 0] : 1;
