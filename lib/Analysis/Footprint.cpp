@@ -275,7 +275,8 @@ bool Footprints::overlap(ArrayRef<Place> Left, ArrayRef<Place> Right) const {
 }
 
 std::string nameOf(const PointsTo &Pointers, ObjectId Id) {
-  constexpr std::array Fixed{"unknown memory", "rand()", "drand48()", "input", "output", "errno"};
+  constexpr std::array Fixed{"unknown memory", "rand()",    "drand48()", "input",
+                             "output",         "the clock", "strtok()",  "errno"};
   if (Id < Fixed.size())
     return Fixed.at(Id);
   const Object &Subject = Pointers.object(Id);

@@ -12,7 +12,7 @@
 namespace specc {
 
 /// State that the library keeps to itself.
-enum class HiddenState : uint8_t { None, Random, Rand48, Input, Output, Errno };
+enum class HiddenState : uint8_t { None, Random, Rand48, Input, Output, Clock, Token, Errno };
 
 /// What a function does with one argument.
 enum class Role : char {
@@ -32,11 +32,15 @@ enum class Role : char {
   Frees = 'f',
   /// Copies to a new block, and frees.
   Moves = 'm',
-  /// Called with pointers into the first argument.
+  /// Called with pointers into the first argument, and with the argument after it.
   Comparator = 'k',
   /// Reads a format, which tells what it does with the arguments after it.
   PrintFormat = 'P',
   ScanFormat = 'S',
+  /// Reads it, and whatever has escaped. A `va_list` is also written through if its format says so.
+  Indirect = 'v',
+  /// It escapes, and the function may read and write whatever has.
+  Shares = 'x',
 };
 
 enum class Result : uint8_t {
@@ -46,6 +50,21 @@ enum class Result : uint8_t {
   FilledBlock,
   /// A pointer to constants of the library.
   Table,
+  /// A pointer to whatever has escaped, or to memory that is not the program's.
+  Unseen,
+};
+
+/// Some calls can do more on the master than their stand-ins allow a task. They are no part of a
+/// sequence, and in a loop the runtime is told before the master makes one.
+enum class Watch : uint8_t {
+  None,
+  /// In a loop it needs no word to the runtime.
+  Harmless,
+  /// Tasks may be using the stream, or the file behind the descriptor, that is its first argument.
+  Stream,
+  Descriptor,
+  /// It belongs to another library than C's. A task runs a translation of its machine code.
+  Foreign,
 };
 
 struct LibraryFunction {
@@ -58,6 +77,7 @@ struct LibraryFunction {
   std::string_view StandIn;
   /// It only reads its hidden state.
   bool KeepsHidden = false;
+  Watch Watched = Watch::None;
   /// It reads two ranges of the size that its third argument gives. They are tracked as loads
   /// are, since Clang may expand the call, and then gets other values than the library.
   bool ComparesBytes = false;
@@ -66,6 +86,14 @@ struct LibraryFunction {
 
   Role roleOf(size_t Argument) const { return Role(Roles[std::min(Argument, Roles.size() - 1)]); }
   bool allocates() const { return Returns == Result::NewBlock || Returns == Result::FilledBlock; }
+  bool isForeign() const { return Watched == Watch::Foreign; }
+  /// On the master, and so it may map or unmap memory.
+  bool mayUseAllocator() const {
+    return allocates() || Roles.find_first_of("fknxPS") != std::string_view::npos ||
+           Hidden == HiddenState::Output || Hidden == HiddenState::Input;
+  }
+  /// A second call would not give the same, even from the same state.
+  bool isUnrepeatable() const { return allocates() || Hidden == HiddenState::Clock; }
 };
 
 /// An attribute of a declaration that has a name of the C library, but that the linker binds to
