@@ -22,8 +22,13 @@ void Accounts::noteEnd(const Task &Ended, bool Committed) {
   (Committed ? Counts.Committed : Counts.Squashed) += Ended.Request.IsTail ? 0 : 1;
   if (!Committed) {
     Counts.Failed += Whole.Busy;
+    // The master's own writes are untracked, so a loop that always conflicts shows them only here.
+    if (Ended.Result && Ended.Request.Suspect != 0)
+      Counts.noteWrites(Ended.Result->Writes);
     return;
   }
+  if (Ended.Slave != SlaveLink::Here)
+    Counts.Transfer += Ended.Result->MoveDuration;
   Events.spend(Activity::DataMovement, Ended.Result->MoveDuration);
   Events.spend(Activity::Committed, -Ended.Result->MoveDuration);
   for (const Delegated &Child : Ended.Result->Children) {
@@ -37,6 +42,7 @@ void Accounts::noteInPlace(unsigned Block, unsigned Workers, Seconds Start, Seco
                            Seconds Work, Seconds Busy) {
   countsOf(Block).ParallelWall += Wall;
   countsOf(Block).ParallelWork += Work;
+  countsOf(Block).BusyInPlace += Busy;
   Events.note(Timeline::Master, {Activity::InPlace, Block, 0, Start, Start + Wall});
   Events.spend(Activity::Committed, Busy);
   Events.spend(Activity::Imbalance, std::max(Wall * Workers - Busy, 0.0));

@@ -3,6 +3,7 @@
 #include "master/Runtime.h"
 #include "platform/Process.h"
 #include "telemetry/Json.h"
+#include "telemetry/StackProfile.h"
 
 #include <cinttypes>
 #include <cstring>
@@ -17,6 +18,30 @@ constexpr const char *ClearLine = "\r\033[K";
 Runtime *Subject;
 int Original;
 Seconds ShownAt;
+StackProfile *Stacks;
+ThreadTimes AtStart;
+
+/// What a report needs to find the executable and the sources, and to name the run.
+std::string describeProgram() {
+  JsonList Command;
+  std::string Words = readFile("/proc/self/cmdline");
+  for (size_t At = 0; At < Words.size(); At += std::strlen(&Words[At]) + 1)
+    Command.add(jsonString(&Words[At]));
+  return JsonList()
+      .set("executable", jsonString(executablePath()))
+      .set("build_id", '"' + jsonNumber(specc_program_v1.build_id) + '"')
+      .set("command", Command.array())
+      .set("threads", !isSingleThreaded())
+      .object();
+}
+
+std::string describeMaster() {
+  ThreadTimes Used = threadTimes();
+  return JsonList()
+      .set("running", Used.Running - AtStart.Running)
+      .set("queued", Used.Queued < 0 ? -1 : Used.Queued - std::max(AtStart.Queued, 0.0))
+      .object();
+}
 
 std::string describeBlock(Runtime &Shared, unsigned Id) {
   const specc_block &Block = specc_program_v1.blocks[Id];
@@ -32,6 +57,7 @@ std::string describeBlock(Runtime &Shared, unsigned Id) {
                    .set("needs", Each.needs)
                    .set("may_need", Each.may_need)
                    .object());
+  const LoopHistory *Known = Shared.LoopRecords[Id] ? &Shared.LoopRecords[Id]->Depths[0] : nullptr;
   return "\n" +
          JsonList()
              .set("location", Block.location)
@@ -42,6 +68,8 @@ std::string describeBlock(Runtime &Shared, unsigned Id) {
              .set("in_place", Block.in_place != nullptr)
              .set("doubtful", Block.doubtful != 0)
              .set("inspection", Shared.Sequential ? Shared.Sequential->inspectionTime(Id) : -1)
+             .set("iteration_seconds", Known ? Known->PerIteration : 0)
+             .set("trips", Known ? Known->LastLength : 0)
              .set("stages", Stages.array())
              .object();
 }
@@ -56,10 +84,13 @@ void writeTrace(FILE *File, Runtime &Shared) {
       .set("seconds", now() - Shared.Loops.StartedAt)
       .set("workers", Shared.Sequential ? 1 : Shared.Config.Slaves)
       .set("remote", Shared.Slaves.isRemote())
+      .set("program", describeProgram())
+      .set("master", describeMaster())
       .set("outline", specc_program_v1.outline)
       .set("blocks", Blocks.array())
       .set("totals", Shared.Books.Events.totalsAsJson())
-      .set("timeline", Shared.Books.Events.spansAsJson(Shared.Loops.StartedAt));
+      .set("timeline", Shared.Books.Events.spansAsJson(Shared.Loops.StartedAt))
+      .set("stacks", Stacks->asJson(Shared.Loops.StartedAt));
   if (Shared.Sequential)
     Trace.set("tree", Shared.Sequential->Tree.asJson())
         .set("samples", Shared.Sequential->samplesAsJson());
@@ -88,9 +119,15 @@ void arrangeOutputs(Runtime &Shared) {
     return;
   Original = processId();
   Subject = &Shared;
+  if (!Shared.Config.TraceFile.empty()) {
+    Stacks = new StackProfile;
+    AtStart = threadTimes();
+    setProfilingTick([] { Stacks->tick(!ProgramState::InRuntime && specc_speculating == 0); });
+  }
   std::ignore = std::atexit([] {
     if (processId() != Original)
       return;
+    setProfilingTick(nullptr);
     if (ShownAt != 0)
       dprintf(STDERR_FILENO, "%s", ClearLine);
     // The program may call `exit` inside a loop.

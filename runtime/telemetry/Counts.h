@@ -50,6 +50,12 @@ struct BlockStatistics {
   Seconds ParallelWork = 0;
   /// The slaves' time in squashed tasks.
   Seconds Failed = 0;
+  /// The part of committed tasks' time that went to fetching memory and collecting writes.
+  Seconds Transfer = 0;
+  /// The master's time in starting and ending regions, which `ParallelWall` leaves out.
+  Seconds Setup = 0;
+  /// The time of all workers in place.
+  Seconds BusyInPlace = 0;
   /// The lines of memory that committed tasks wrote.
   uint64_t LinesWritten = 0;
   /// By predictor: wrong and right guesses.
@@ -59,8 +65,10 @@ struct BlockStatistics {
   std::map<Conflict, uint64_t> Conflicts;
   /// Why tasks were given back to the master.
   std::map<std::string, uint64_t> Endings;
-  /// The site of the last committed write to each line.
+  /// The site of a task's last write to each line.
   std::unordered_map<Address, uint64_t> Writers;
+  /// Noting large write sets is costly, so it is done only for this many more tasks.
+  unsigned TasksToWatch = 0;
 
   void noteGuess(Predictor By, bool Right) { ++Guesses[size_t(By)][Right ? 1 : 0]; }
   void noteWrites(std::span<const Patch> Writes);

@@ -43,7 +43,10 @@ constexpr std::pair<const char *, Seconds BlockStatistics::*> Times[] = {
     {"seconds", &BlockStatistics::Wall},
     {"parallel_seconds", &BlockStatistics::ParallelWall},
     {"parallel_work", &BlockStatistics::ParallelWork},
-    {"failed_seconds", &BlockStatistics::Failed}};
+    {"failed_seconds", &BlockStatistics::Failed},
+    {"transfer_seconds", &BlockStatistics::Transfer},
+    {"setup_seconds", &BlockStatistics::Setup},
+    {"busy_in_place", &BlockStatistics::BusyInPlace}};
 
 std::vector<Entry> entriesOf(std::span<const BlockStatistics> Blocks) {
   std::vector<Entry> Entries;
@@ -79,7 +82,6 @@ std::vector<Entry> entriesOf(std::span<const BlockStatistics> Blocks) {
 }
 
 void writeBlock(FILE *File, const Entry &Block) {
-
   const BlockStatistics &Counts = Block.Counts;
   std::fprintf(File, R"(    {"kind": "%s", "location": %.*s,)", KindNames.at(Block.Kind),
                int(Block.Location.size()), Block.Location.data());

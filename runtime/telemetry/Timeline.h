@@ -13,7 +13,7 @@
 namespace specc {
 
 enum class Activity : uint8_t {
-  // Tasks on slaves.
+  // Tasks on slaves. On the master, the first is its own share of a region.
   Committed,
   Squashed,
   Overflow,
