@@ -154,6 +154,7 @@ enum class EffectKind : uint8_t {
   Print, ///< A PrintCall.
   Flush,
   Free,
+  Observe, ///< An Observation of a file, which must still hold.
 };
 
 /// In an effect log, it is followed by `Size` bytes.

@@ -162,6 +162,8 @@ void Streams::replay(std::span<const char> Effects) {
       Call.printTo(Stream);
       break;
     }
+    case EffectKind::Observe:
+      break;
     case EffectKind::Flush:
       std::fflush(Stream);
       break;
