@@ -86,7 +86,7 @@ void startRuntime() {
   }
 
   Shared.Loops.Remote = Shared.Slaves.isRemote();
-  Shared.Loops.Profiles = !Shared.Config.TraceFile.empty();
+  Shared.Loops.Profiles = Shared.Sequential.has_value();
   arrangeForks();
   LibraryState::locate();
   if (Shared.Config.forced())

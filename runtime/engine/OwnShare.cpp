@@ -45,7 +45,8 @@ void LoopRegion::compute(uint64_t Count) {
   Over |= Ran.EndsRegion || Ran.Exit != SPECC_UNFINISHED;
   if (Ran.Exit == SPECC_UNFINISHED)
     Learnt.Speeds.noteOwn(Ran.Iterations, Duration, Work);
-  Books.Events.spend(Activity::Committed, Duration);
+  Books.Events.note(Timeline::Master,
+                    {Activity::Committed, Asked.Block, 0, Start, Start + Duration});
   accountBeside(Ran.Iterations, Work);
 }
 
@@ -74,6 +75,7 @@ void LoopRegion::awaitOldest(unsigned Slave) {
   Tasks.await(Id, Start + (Asked.Forced ? ForcedPatience : Patience));
   if (Seen && Schedule.positionOf(Id))
     Learnt.Speeds.noteUnfinished(Seen->Iterations + Step, Link.clock() - Seen->StartedAt);
+  Books.Events.note(Timeline::Master, {Activity::Waiting, Asked.Block, 0, Start, Link.clock()});
   Books.Events.spend(Activity::Synchronization, Link.clock() - Start);
 }
 
