@@ -2,7 +2,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /loopback/Bind.cpp$)
 # The parts that need no running program. The simulator and the unit tests link them too.
 file(GLOB logic CONFIGURE_DEPENDS engine/*.cpp policy/*.cpp inplace/StridedInterval.cpp
-  inplace/AccessSet.cpp library/Conversion.cpp platform/Arenas.cpp platform/System.cpp
+  inplace/AccessSet.cpp inplace/Envelope.cpp inplace/Skew.cpp
+  library/Conversion.cpp platform/Arenas.cpp platform/System.cpp
   slave/TaskHeap.cpp support/*.cpp telemetry/CallTree.cpp telemetry/Counts.cpp telemetry/Timeline.cpp)
 add_library(specc-runtime-logic STATIC ${logic})
 unite_by_folder(specc-runtime-logic)
