@@ -58,6 +58,12 @@ extern long specc_countdown[];
  * them before it does what no task could. */
 extern char specc_speculating;
 __attribute__((__nothrow__)) void specc_interrupt(void);
+/* These stop them only if they must: before the master closes or moves a
+ * stream or writes to a descriptor, and around its call of another library. */
+__attribute__((__nothrow__)) void specc_watch_stream(void *stream);
+__attribute__((__nothrow__)) void specc_watch_descriptor(int descriptor);
+__attribute__((__nothrow__)) void specc_enter_library(void);
+__attribute__((__nothrow__)) void specc_leave_library(void);
 
 /* ---- What pragmas become ------------------------------------------------ */
 
@@ -153,6 +159,9 @@ extern char *specc_log_cursor;
 
 /* A library function `f` that touches memory is called as `specc_task_f`, and
  * as `specc_private_f` when the block that it allocates never leaves the task. */
+
+/* A function of another library is called through what this has just returned. */
+void *specc_translate(void *function);
 
 /* ---- Called by inspectors, on the master -------------------------------- */
 

@@ -35,8 +35,10 @@ double Costs::ofOne(const Instruction &Step) {
     StringRef Name = Call->getCalledOperand()->getName();
     if (Name.starts_with("specc_"))
       return 1;
-    if (const LibraryFunction *Library = libraryCalleeOf(*Call);
-        Library && is_contained({HiddenState::Random, HiddenState::Rand48}, Library->Hidden))
+    const LibraryFunction *Library = libraryCalleeOf(*Call);
+    if (Library && Library->isForeign()) // Nobody knows how long it takes.
+      return Recursion;
+    if (Library && is_contained({HiddenState::Random, HiddenState::Rand48}, Library->Hidden))
       return Division;
     return Call->getFunctionType()->isVarArg() ? Formatting : LibraryCall;
   }

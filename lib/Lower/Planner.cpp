@@ -66,12 +66,6 @@ bool callsLibrary(Function &Root, function_ref<bool(const LibraryFunction &)> Co
   });
 }
 
-bool mayUseAllocator(const LibraryFunction &Callee) {
-  return Callee.allocates() || Callee.StandIn == "free" || Callee.StandIn == "qsort" ||
-         Callee.StandIn.ends_with("printf") || Callee.StandIn.ends_with("scanf") ||
-         Callee.Hidden == HiddenState::Output || Callee.Hidden == HiddenState::Input;
-}
-
 void publish(Function &Made, Version Kind, unsigned BlockId, Plan &How) {
   Made.setName(symbolOf(Kind, BlockId));
   Made.setLinkage(GlobalValue::ExternalLinkage);
@@ -149,7 +143,8 @@ std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &T
   if (Planned.Hopeless && !Planned.Inspector)
     return Planned.Hopeless;
 
-  Loop.How.Allocates = callsLibrary(Task, mayUseAllocator);
+  Loop.How.Allocates =
+      callsLibrary(Task, [](const LibraryFunction &Callee) { return Callee.mayUseAllocator(); });
   for (auto [Kind, Made] : deriveVersions(Subject, std::move(Planned), Tools, Prices)) {
     publish(*Made, Kind, Loop.Id, Loop.How);
     if (runsOnSlaves(Kind))

@@ -10,11 +10,11 @@ constexpr double LargestForecast = 0.45;
 constexpr double CheapShare = 0.1;
 constexpr size_t MostCandidates = 24;
 
-/// A new block would lie elsewhere when the task runs in earnest.
-bool allocates(const Instruction *Step) {
+/// A new block would lie elsewhere when the task runs in earnest, and a clock would have moved on.
+bool isUnrepeatable(const Instruction *Step) {
   const auto *Call = dyn_cast<CallBase>(Step);
   const LibraryFunction *Callee = Call ? libraryCalleeOf(*Call) : nullptr;
-  return Callee && Callee->allocates();
+  return Callee && Callee->isUnrepeatable();
 }
 
 } // namespace
@@ -36,7 +36,7 @@ void ForecastPlan::take(MutableArrayRef<LoopCarriedDependence> Dependences, Whic
       continue;
     Steady.closeBackward(Wider);
     double Allowed = Wanted == Which::Cheap ? Steady.shareOf(Needed) + CheapShare : 1;
-    if (Steady.shareOf(Wider) > std::min(Allowed, LargestForecast) || any_of(Wider, allocates))
+    if (Steady.shareOf(Wider) > std::min(Allowed, LargestForecast) || any_of(Wider, isUnrepeatable))
       continue;
     Candidate.How = Treatment::Forecast;
     Needed = std::move(Wider);
