@@ -171,6 +171,7 @@ int LoopDriver::runWherePays() {
       // Deciding, and setting up and ending a region, are a good part of a short one.
       if (Region.Wall != 0)
         Known.noteStep(Region, 0, 0, now() - Start - Region.Wall);
+      Shared.Books.Blocks[Block].Setup += now() - Start - Region.Wall;
       Choice.noteRegion(now(), Region);
       break;
     }
