@@ -1,8 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /loopback/Bind.cpp$)
 # The parts that need no running program. The simulator and the unit tests link them too.
-file(GLOB logic CONFIGURE_DEPENDS engine/*.cpp policy/*.cpp inplace/StridedInterval.cpp
-  inplace/AccessSet.cpp inplace/Envelope.cpp inplace/Skew.cpp
+file(GLOB logic CONFIGURE_DEPENDS cluster/Directory.cpp cluster/Pages.cpp engine/*.cpp policy/*.cpp
+  inplace/StridedInterval.cpp inplace/AccessSet.cpp inplace/Envelope.cpp inplace/Skew.cpp
   library/Conversion.cpp platform/Arenas.cpp platform/System.cpp
   slave/TaskHeap.cpp support/*.cpp telemetry/CallTree.cpp telemetry/Counts.cpp telemetry/Timeline.cpp)
 add_library(specc-runtime-logic STATIC ${logic})
@@ -27,7 +27,8 @@ set_source_files_properties(cluster/MpiSettings.cpp PROPERTIES
 add_dependencies(specc-runtime-parts specc-loopback)
 
 target_include_directories(specc-runtime-parts PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(specc-runtime-parts SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+set_source_files_properties(cluster/MpiLibrary.cpp PROPERTIES
+  COMPILE_DEFINITIONS SPECC_OPEN_MPI="${OPEN_MPI}")
 # It runs before the program's constructors and after its exit handlers.
 target_compile_options(specc-runtime-parts PRIVATE
   -fno-exceptions -fno-rtti -ffunction-sections -fdata-sections

@@ -1,7 +1,7 @@
 // Where every process of a specc program begins: before `main` and before any
 // constructor. The executable's role and its arguments tell which process it is.
 #include "cluster/Companion.h"
-#include "cluster/Mpi.h"
+#include "cluster/Job.h"
 #include "master/Outputs.h"
 #include "master/Runtime.h"
 #include "platform/Image.h"
@@ -24,28 +24,44 @@ namespace {
 
 constexpr int UsageError = 2;
 
-bool isSlave() { return specc_role[sizeof SPECC_ROLE_PREFIX - 1] == 'S'; }
+bool isSlaveExecutable() { return specc_role[sizeof SPECC_ROLE_PREFIX - 1] == 'S'; }
 
-[[noreturn]] void runSlaveExecutable(std::span<char *> Arguments) {
+bool isSlave(const Job &Launch) {
+  return isSlaveExecutable() || (Launch.sharesRanks() && Launch.rank() != 0);
+}
+
+[[noreturn]] void rejectUse(const std::string &Why) {
+  warn(Why);
+  std::_Exit(UsageError);
+}
+
+[[noreturn]] void runLaunchedSlave(const Job &Launch) {
+  if (!Launch.mayHaveMaster())
+    rejectUse(Launch.size() > 1
+                  ? "this is a slave. With this launcher, set SPECC_RANKS=shared"
+                  : "this is a slave. Run its master, which starts it, or start both with mpirun");
+  if (programUsesMpi())
+    rejectUse("the program uses MPI itself, so its ranks cannot be slaves");
+  leaveStack(runRemoteSlave);
+}
+
+[[noreturn]] void runSlaveExecutable(std::span<char *> Arguments, const Job &Launch) {
   std::string_view Mode = Arguments.size() > 1 ? Arguments[1] : "";
   if (Mode == "--companion" && Arguments.size() == 4)
     std::_Exit(runSpawningCompanion(Arguments[2], Arguments[3]));
   if (Mode == "--relay" && Arguments.size() == 4)
     std::_Exit(runRelay(std::strtoul(Arguments[2], nullptr, 10), Arguments[3]));
-  if (Mode == "--spawned" || launchedRanks() > 1)
+  if (Mode == "--spawned")
     leaveStack(runRemoteSlave);
-  warn("this is a slave. Run its master, which starts it, or start both with mpirun");
-  std::_Exit(UsageError);
+  runLaunchedSlave(Launch);
 }
 
 void loadHints(Runtime &Shared) {
   if (Shared.Config.HintsFile.empty())
     return;
   std::variant<Hints, std::string> Loaded = Hints::load(Shared.Config.HintsFile);
-  if (const auto *Problem = std::get_if<std::string>(&Loaded)) {
-    warn("SPECC_HINTS=" + Shared.Config.HintsFile + ": " + *Problem);
-    std::_Exit(UsageError);
-  }
+  if (const auto *Problem = std::get_if<std::string>(&Loaded))
+    rejectUse("SPECC_HINTS=" + Shared.Config.HintsFile + ": " + *Problem);
   Shared.Advice = std::move(*std::get_if<Hints>(&Loaded));
 }
 
@@ -59,16 +75,14 @@ void arrangeForks() {
   });
 }
 
-void startRuntime() {
+void startRuntime(const Job &Launch) {
   std::variant<Settings, std::string> Parsed = parseSettings(environ);
-  if (const auto *Problem = std::get_if<std::string>(&Parsed)) {
-    warn(*Problem);
-    std::_Exit(UsageError);
-  }
+  if (const auto *Problem = std::get_if<std::string>(&Parsed))
+    rejectUse(*Problem);
   Settings &Config = *std::get_if<Settings>(&Parsed);
-  bool Launched = launchedRanks() > 1;
+  bool Launched = Launch.mayHaveSlaves();
   if (Launched)
-    Config.Slaves = launchedRanks() - 1;
+    Config.Slaves = Launch.size() - 1;
   TheRuntime = new Runtime(std::move(Config));
   Runtime &Shared = *TheRuntime;
   loadHints(Shared);
@@ -98,16 +112,18 @@ void startRuntime() {
 }
 
 // The loader runs this before any library can call `malloc`.
-__attribute__((section(".preinit_array"), used)) void (*const BeforeLibraries)() = [] {
-  KeepErrno Keep;
-  unsigned Flags = _mm_getcsr();
-  if (isSlave())
-    keepMastersAddressesFree();
-  else
-    useOwnHeap();
-  image();
-  _mm_setcsr(Flags);
-};
+__attribute__((section(".preinit_array"), used)) void (*const BeforeLibraries)(int, char **,
+                                                                               char **) =
+    [](int, char **, char **Environment) {
+      KeepErrno Keep;
+      unsigned Flags = _mm_getcsr();
+      if (isSlave(Job(Environment)))
+        keepMastersAddressesFree();
+      else
+        useOwnHeap();
+      image();
+      _mm_setcsr(Flags);
+    };
 
 } // namespace
 } // namespace specc
@@ -119,11 +135,14 @@ extern "C" int __real___libc_start_main(void *Main, int Count, char **Arguments,
 extern "C" int __wrap___libc_start_main(void *Main, int Count, char **Arguments, void *Init,
                                         void *Fini, void *LoaderFini, void *StackEnd) {
   using namespace specc;
-  if (isSlave())
-    runSlaveExecutable({Arguments, size_t(Count)});
+  Job Launch(Arguments + Count + 1);
+  if (isSlaveExecutable())
+    runSlaveExecutable({Arguments, size_t(Count)}, Launch);
+  if (isSlave(Launch))
+    runLaunchedSlave(Launch);
   ProgramState State;
   State.save();
-  startRuntime();
+  startRuntime(Launch);
   State.restore();
   return __real___libc_start_main(Main, Count, Arguments, Init, Fini, LoaderFini, StackEnd);
 }

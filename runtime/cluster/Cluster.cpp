@@ -20,6 +20,7 @@ namespace {
 
 /// MPI reports neither a spawn that hangs nor a rank that dies.
 constexpr Seconds LongestRemoteStart = 20;
+constexpr Seconds StartPerSlave = 0.1;
 constexpr Seconds LongestSilence = 3;
 
 std::string slavePath() {
@@ -157,6 +158,15 @@ void Cluster::disband() {
   Failed |= Launched;
 }
 
+/// The other ranks may be programs in their own right, and then nothing is amiss.
+void Cluster::noteRoster(unsigned Count) {
+  Members.resize(Count);
+  if (Count == 0) {
+    Failure = "none of the launcher's ranks is a slave";
+    disband();
+  }
+}
+
 void Cluster::greet(unsigned Slave, const SlaveIdentity &Theirs) {
   if (!Identity)
     Identity = SlaveIdentity::ofThisProcess();
@@ -190,6 +200,7 @@ void Cluster::send(unsigned Slave, Message Outgoing) {
   if (Slave >= Members.size() || Members[Slave].Now != Member::State::Ready)
     return;
   Outgoing.Slave = Slave;
+  Carried.ThroughMaster += isRemote() ? Outgoing.Body.size() : 0;
   Channels[isRemote() ? 0 : Slave]->send(std::move(Outgoing));
 }
 
@@ -211,6 +222,9 @@ void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows, Se
   for (Member &Each : Members)
     Each.KnowsRegion = false;
   Commits.clear();
+  Announced = Commits.latest();
+  if (isRemote() && !Channels.empty())
+    Channels.front()->send(encode(MessageKind::Changed, std::vector<Address>()));
   Space.noteChange();
   if (!Space.fitsShadow())
     fail("the program's memory lies where slaves cannot track it");
@@ -270,6 +284,9 @@ void Cluster::start(unsigned Slave, TaskRequest &Request) {
     Taker.HoldsView = true;
     Taker.Yields |= Region.Yields;
   }
+  if (Announced != Commits.latest())
+    Channels.front()->send(encode(MessageKind::Changed,
+                                  Commits.blocksSince(std::exchange(Announced, Commits.latest()))));
   Request.Updates = Commits.since(Taker.Updated, CombinedLines, Space.areas());
   Request.Areas = std::exchange(Taker.AreasVersion, Space.version()) != Space.version()
                       ? Space.areas()
@@ -304,32 +321,52 @@ void Cluster::check(unsigned Slave, TaskId) {
   send(Slave, {MessageKind::Check, Slave, {}});
 }
 
+/// False if the message is for the engine.
+bool Cluster::handle(Message &Arrived) {
+  unsigned Slave = Arrived.Slave;
+  if (Slave >= Members.size() || Members[Slave].Now == Member::State::Lost)
+    return true;
+  switch (Arrived.Kind) {
+  case MessageKind::Roster:
+    noteRoster(decode<unsigned>(Arrived));
+    return true;
+  case MessageKind::Hello:
+    greet(Slave, decode<SlaveIdentity>(Arrived));
+    return true;
+  case MessageKind::Failure:
+    refuse(Slave, decode<std::string>(Arrived));
+    return true;
+  case MessageKind::Traffic: {
+    auto Fetched = decode<Traffic>(Arrived);
+    Carried.ThroughMaster += Fetched.ThroughMaster;
+    Carried.BetweenSlaves += Fetched.BetweenSlaves;
+    Carried.Waited += Fetched.Waited;
+    Members[Slave].AskedAt = 0;
+    return true;
+  }
+  default:
+    Carried.ThroughMaster += isRemote() ? Arrived.Body.size() : 0;
+    Members[Slave].AskedAt = 0;
+    return Router.handle(Arrived);
+  }
+}
+
 std::optional<Message> Cluster::receive() {
   if (FromHere)
     return std::exchange(FromHere, std::nullopt);
   for (unsigned Index = 0; Index < Channels.size(); ++Index) {
     Channels[Index]->flush();
     while (std::optional<Message> Arrived = Failed ? std::nullopt : Channels[Index]->receive()) {
-      unsigned Slave = isRemote() ? Arrived->Slave : Index;
-      if (Slave >= Members.size() || Members[Slave].Now == Member::State::Lost)
-        continue;
-      if (Arrived->Kind == MessageKind::Hello) {
-        greet(Slave, decode<SlaveIdentity>(*Arrived));
-      } else if (Arrived->Kind == MessageKind::Failure) {
-        refuse(Slave, decode<std::string>(*Arrived));
-      } else {
-        Members[Slave].AskedAt = 0;
-        Arrived->Slave = Slave;
-        if (!Router.handle(*Arrived))
-          return Arrived;
-      }
+      Arrived->Slave = isRemote() ? Arrived->Slave : Index;
+      if (!handle(*Arrived))
+        return Arrived;
     }
   }
   Seconds Now = now();
   for (unsigned Slave = 0; Slave < Members.size(); ++Slave) {
     const Member &Each = Members[Slave];
     bool Overdue = Each.Now == Member::State::Starting
-                       ? Now - StartedAt > LongestRemoteStart
+                       ? Now - StartedAt > LongestRemoteStart + StartPerSlave * Config.Slaves
                        : Each.AskedAt != 0 && Now - Each.AskedAt > LongestSilence;
     bool HasGone =
         isRemote() ? Channels.front()->closed() : Each.HoldsView && Channels[Slave]->closed();

@@ -21,7 +21,7 @@ public:
 
   explicit Cluster(const Settings &Config) : Config(Config) {}
 
-  /// Under `mpirun`, whose ranks already exist.
+  /// Under a launcher, whose ranks already exist.
   void adoptLaunched(int CompanionSocket);
   bool isRemote() const { return Launched || !Config.SharedMemory || !Config.HostFile.empty(); }
 
@@ -35,6 +35,7 @@ public:
   /// Lets the slaves go. Others can be started later.
   void disband();
   unsigned everAnswered() const { return MostAnswered; }
+  const Traffic &traffic() const { return Carried; }
 
   AddressSpace Space;
   Scheduler Schedule;
@@ -59,6 +60,7 @@ public:
   void wait(Seconds Limit) override;
   std::optional<Progress> hurry(unsigned Slave, TaskId Attempt) override;
   void noteResult(unsigned Slave, const TaskResult &Result) override;
+  Seconds fetchTime() const override { return Carried.Waited / std::max(MostAnswered, 1U); }
   Address takeLogSlot(unsigned Slave) override;
   void freeLogSlot(Address Slot) override { LogSlots.erase(Slot); }
 
@@ -93,6 +95,8 @@ private:
   void makeClones(unsigned Slave);
   void cloneIfDue(unsigned Slave);
   Seconds costOfCloning() const;
+  bool handle(Message &Arrived);
+  void noteRoster(unsigned Count);
   void greet(unsigned Slave, const SlaveIdentity &Theirs);
   void refuse(unsigned Slave, const std::string &Why);
   void lose(unsigned Slave);
@@ -115,6 +119,9 @@ private:
   std::set<Address> LogSlots;
   uint64_t LongestLog = 0;
   Journal Commits;
+  /// The companion knows of the commits up to this one.
+  Journal::Mark Announced = 0;
+  Traffic Carried;
   std::vector<Member> Members;
   /// One for each slave, or one to the companion for all.
   std::vector<std::unique_ptr<Channel>> Channels;

@@ -1,8 +1,8 @@
 #include "cluster/Companion.h"
 
+#include "cluster/Directory.h"
 #include "cluster/Mpi.h"
 #include "cluster/MpiSettings.h"
-#include "cluster/Pages.h"
 #include "engine/Protocol.h"
 #include "platform/Channel.h"
 #include "platform/Clone.h"
@@ -14,41 +14,36 @@
 namespace specc {
 namespace {
 
-Message pagesFor(const Message &Request, int MemoryFile) {
-  std::optional<Bytes> Changed = changedPages(decode<PageRequest>(Request), MemoryFile);
-  if (!Changed)
-    std::_Exit(1);
-  return {MessageKind::Pages, Request.Slave, std::move(*Changed)};
-}
-
-void relay(Channel &Master, Mpi &Slaves, int MemoryFile, unsigned FirstRank, unsigned Count) {
+void relay(Channel &Master, Mpi &Slaves, int MemoryFile) {
   sharpenTimers();
+  // Once the master has ended, nobody wants what slaves make of the answer.
+  Directory Pages([&](Extent Range, char *Target) { readMemory(MemoryFile, Range, Target); });
   Seconds LastTraffic = now();
   while (!Master.closed()) {
     while (std::optional<Message> Down = Master.receive()) {
-      Down->Slave += FirstRank;
-      Slaves.send(std::move(*Down));
+      if (Down->Kind != MessageKind::Changed)
+        Slaves.send(std::move(*Down));
+      else if (auto Blocks = decode<std::vector<Address>>(*Down); !Blocks.empty())
+        Pages.forget(Blocks);
+      else
+        Pages.forgetAll();
       LastTraffic = now();
     }
-    while (std::optional<Message> Up = Slaves.receive()) {
-      if (Up->Kind == MessageKind::Fetch) {
-        Slaves.send(pagesFor(*Up, MemoryFile));
-      } else {
-        Up->Slave -= FirstRank;
+    if (std::optional<Message> Up = Slaves.receive()) {
+      if (Up->Kind == MessageKind::Fetch)
+        Slaves.send(
+            {MessageKind::Pages, Up->Slave, Pages.answer(Up->Slave, decode<PageRequest>(*Up))});
+      else
         Master.send(std::move(*Up));
-      }
       LastTraffic = now();
+      continue;
     }
     Master.flush();
     Slaves.wait(now() - LastTraffic, Master.interest());
   }
 
-  for (unsigned Slave = 0; Slave < Count; ++Slave)
-    Slaves.send({MessageKind::Quit, FirstRank + Slave, {}});
-  for (Seconds Limit = now() + 1; !Slaves.flushed() && now() < Limit;) {
-    Slaves.receive();
-    sleepMicroseconds(200);
-  }
+  for (unsigned Slave = 0; Slave < Slaves.slaveCount(); ++Slave)
+    Slaves.send({MessageKind::Quit, Slave, {}});
 }
 
 } // namespace
@@ -56,11 +51,11 @@ void relay(Channel &Master, Mpi &Slaves, int MemoryFile, unsigned FirstRank, uns
 int runRelay(unsigned Count, const char *Folder) {
   int Supervisor = parentProcessId();
   Channel Master(InheritedSocket);
-  std::unique_ptr<Mpi> Slaves = Mpi::start();
-  if (!Slaves || !Slaves->spawn(executablePath(), "--spawned", Count))
+  std::unique_ptr<Mpi> Slaves = Mpi::spawn(executablePath(), "--spawned", Count);
+  if (!Slaves)
     std::_Exit(1);
 
-  relay(Master, *Slaves, InheritedMemory, 0, Count);
+  relay(Master, *Slaves, InheritedMemory);
   endWithinSeconds(TeardownSeconds);
   if (parentProcessId() != Supervisor)
     removeTree(Folder);
@@ -76,14 +71,19 @@ int runSpawningCompanion(const char *Slaves, const char *HostFile) {
 }
 
 int forkProgramFromLaunchedCompanion() {
-  std::unique_ptr<Mpi> Slaves;
-  auto Serve = [&](int Socket, int Program) {
+  return forkAndServe([](int Socket, int Program) {
     Channel Master(Socket);
-    Slaves = Mpi::start();
-    if (Slaves)
-      relay(Master, *Slaves, openMemoryOf(Program), 1, launchedRanks() - 1);
-  };
-  return forkAndServe(Serve, [&] { Slaves.reset(); });
+    int MemoryFile = openMemoryOf(Program);
+    std::unique_ptr<Mpi> Slaves = Mpi::join(Mpi::Role::Master);
+    if (!Slaves)
+      return;
+    // A launcher that does not suit the library leaves each rank in a world of its own.
+    if (Slaves->ranks() > 1 && MemoryFile >= 0)
+      Master.send(encode(MessageKind::Roster, Slaves->slaveCount()));
+    else
+      Master.close();
+    relay(Master, *Slaves, MemoryFile);
+  });
 }
 
 } // namespace specc

@@ -12,7 +12,7 @@ int runSpawningCompanion(const char *Slaves, const char *HostFile);
 /// The companion's child, which alone calls MPI and so may hang or crash.
 int runRelay(unsigned Count, const char *Folder);
 
-/// Under `mpirun` the launched process must be the rank, so it becomes the
+/// Under a launcher, the launched process must be the rank, so it becomes the
 /// companion and a child runs the program. Returns in the child, with the
 /// socket to the companion.
 int forkProgramFromLaunchedCompanion();

@@ -37,7 +37,7 @@ public:
     size_t Limit = Combined != 0 ? Combined : combinedLines(LargestCommit);
     std::vector<Address> Changed = Lines.since(From, Limit + 1);
     if (From < Forgotten || Changed.size() > Limit)
-      return {{}, Blocks.since(From, SIZE_MAX)};
+      return {{}, blocksSince(From)};
     Changes Result;
     for (Address Line : Changed)
       if (Areas.contains(Line, LineSize))
@@ -45,6 +45,7 @@ public:
     return Result;
   }
 
+  std::vector<Address> blocksSince(Mark Seen) const { return Blocks.since(Seen, SIZE_MAX); }
   Mark latest() const { return Latest; }
   void clear() { *this = {}; }
 

@@ -1,15 +1,14 @@
 #include "cluster/Mpi.h"
-#include "platform/Channel.h"
-#include "platform/Files.h"
 
-#define OMPI_SKIP_MPICXX
-#include <mpi.h>
+#include "cluster/MpiLibrary.h"
+#include "cluster/MpiSettings.h"
+#include "platform/Files.h"
 
 #include <algorithm>
 #include <cstdlib>
-#include <dlfcn.h>
 #include <list>
 #include <map>
+#include <set>
 
 namespace specc {
 namespace {
@@ -20,156 +19,235 @@ constexpr int MorePartsTag = 1000;
 
 } // namespace
 
-#define SPECC_MPI(Name) reinterpret_cast<decltype(&(Name))>(dlsym(Library, #Name))
-
 struct Mpi::State {
-  void *Library = dlopen("libmpi.so.40", RTLD_NOW | RTLD_GLOBAL);
+  using Handle = MpiLibrary::Handle;
+  /// A communicator, and a rank in it.
+  using Endpoint = std::pair<Handle, int>;
 
-  template <typename Handle> Handle handle(const char *Name) const {
-    return static_cast<Handle>(dlsym(Library, Name));
-  }
-
-  decltype(&MPI_Isend) Isend = SPECC_MPI(MPI_Isend);
-  decltype(&MPI_Irecv) Irecv = SPECC_MPI(MPI_Irecv);
-  decltype(&MPI_Iprobe) Iprobe = SPECC_MPI(MPI_Iprobe);
-  decltype(&MPI_Testall) Testall = SPECC_MPI(MPI_Testall);
-  decltype(&MPI_Get_count) GetCount = SPECC_MPI(MPI_Get_count);
-  MPI_Datatype Byte = handle<MPI_Datatype>("ompi_mpi_byte");
-  MPI_Comm Peers = handle<MPI_Comm>("ompi_mpi_comm_world");
-
-  struct Transfer {
-    Message Content;
-    std::vector<MPI_Request> Requests;
+  struct Departure {
+    Bytes Body;
+    std::vector<Handle> Requests;
   };
-  std::list<Transfer> Sending;
-  /// MPI's, as last seen.
+  struct Part {
+    Bytes Body;
+    int Tag = 0;
+    Handle Request = 0;
+  };
+
+  MpiLibrary Library;
+  /// Those on which messages can come.
+  std::vector<Handle> Communicators;
+  std::map<uint32_t, Endpoint> Endpoints;
+  std::map<Endpoint, uint32_t> Numbers;
+  int Ranks = 0;
+  bool WasLaunched = false;
+
+  std::list<Departure> Sending;
+  /// By sender. Receiving without waiting keeps one dead peer from blocking all.
+  std::map<uint32_t, std::list<Part>> Receiving;
+
+  /// MPI's sockets as last seen, and the peers that there has been traffic with.
   std::vector<pollfd> Connections;
+  std::set<uint32_t> Connected;
   Seconds NextScan = 0;
-  /// By rank. Receiving without waiting keeps one dead peer from blocking all.
-  struct Arrival : Transfer {
-    bool LastPart = false;
-  };
-  std::map<int, Arrival> Receiving;
 
-  bool complete(Transfer &Pending) const {
+  static std::unique_ptr<State> initialize() {
+    tuneMpi();
+    std::optional<MpiLibrary> Loaded = MpiLibrary::load();
+    if (!Loaded || Loaded->Init(nullptr, nullptr) != MpiLibrary::Success)
+      return nullptr;
+    auto Made = std::make_unique<State>(*Loaded);
+    Loaded->CommSize(Loaded->World, &Made->Ranks);
+    return Made;
+  }
+
+  void listenOn(Handle Communicator) {
+    Library.CommSetErrhandler(Communicator, Library.ErrorsReturn);
+    Communicators.push_back(Communicator);
+  }
+
+  void name(uint32_t Number, Endpoint Where) {
+    Endpoints[Number] = Where;
+    Numbers[Where] = Number;
+  }
+
+  void noteTraffic(uint32_t Peer) {
+    if (Connected.insert(Peer).second)
+      NextScan = 0;
+  }
+
+  bool isComplete(Handle &Request) const {
     int Done = 0;
-    return Testall(int(Pending.Requests.size()), Pending.Requests.data(), &Done,
-                   MPI_STATUSES_IGNORE) == MPI_SUCCESS &&
-           Done != 0;
+    MpiLibrary::Status Ignored{};
+    return Library.Test(&Request, &Done, &Ignored) == MpiLibrary::Success && Done != 0;
   }
 
-  bool initialize() {
-    if (!Library || SPECC_MPI(MPI_Init)(nullptr, nullptr) != MPI_SUCCESS)
-      return false;
-    MPI_Comm Parent = nullptr;
-    SPECC_MPI(MPI_Comm_get_parent)(&Parent);
-    if (Parent != handle<MPI_Comm>("ompi_mpi_comm_null"))
-      Peers = Parent;
-    returnErrors(Peers);
-    return true;
+  std::vector<Role> exchangeRoles(Role Own) const {
+    std::vector<Role> Roles(Ranks);
+    Handle Request = 0;
+    Library.Iallgather(&Own, 1, Library.Byte, Roles.data(), 1, Library.Byte, Library.World,
+                       &Request);
+    for (Seconds Start = now(); !isComplete(Request);)
+      waitFor({}, pollInterval(now() - Start));
+    return Roles;
   }
 
-  void returnErrors(MPI_Comm Group) const {
-    SPECC_MPI(MPI_Comm_set_errhandler)
-    (Group, handle<MPI_Errhandler>("ompi_mpi_errors_return"));
-  }
-
-  bool spawn(const std::string &Path, const char *Argument, unsigned Count) {
-    auto *Alone = handle<MPI_Comm>("ompi_mpi_comm_self");
-    returnErrors(Alone);
-    // A spawn ignores the default, and would put the first slave of every run on the same core.
-    MPI_Info Placement = nullptr;
-    SPECC_MPI(MPI_Info_create)(&Placement);
-    if (const char *Binding = std::getenv("OMPI_MCA_hwloc_base_binding_policy"))
-      SPECC_MPI(MPI_Info_set)(Placement, "bind_to", Binding);
-    char *Arguments[] = {const_cast<char *>(Argument), nullptr};
-    if (SPECC_MPI(MPI_Comm_spawn)(Path.c_str(), Arguments, int(Count), Placement, 0, Alone, &Peers,
-                                  MPI_ERRCODES_IGNORE) != MPI_SUCCESS)
-      return false;
-    returnErrors(Peers);
-    return true;
-  }
-
-  void finalize() const { SPECC_MPI(MPI_Finalize)(); }
-
-  void acceptNextPart() {
+  bool acceptPart(Handle Communicator) {
     int Found = 0;
-    MPI_Status Status;
+    MpiLibrary::Status Status{};
     // The first probe may only move a message from the socket into MPI.
     for (int Try = 0; Try < 2 && Found == 0; ++Try)
-      Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, Peers, &Found, &Status);
+      Library.Iprobe(Library.AnySource, MpiLibrary::AnyTag, Communicator, &Found, &Status);
     if (Found == 0)
-      return;
-    Arrival &Next = Receiving[Status.MPI_SOURCE];
-    if (Next.LastPart || !complete(Next))
-      return;
+      return false;
     int Size = 0;
-    GetCount(&Status, Byte, &Size);
-    Bytes &Body = Next.Content.Body;
-    Body.resize(Body.size() + Size);
-    Irecv(Body.data() + Body.size() - Size, Size, Byte, Status.MPI_SOURCE, Status.MPI_TAG, Peers,
-          &Next.Requests.emplace_back());
-    Next.LastPart = Status.MPI_TAG != MorePartsTag;
-    if (Next.LastPart)
-      Next.Content.Kind = MessageKind(Status.MPI_TAG);
-    Next.Content.Slave = Status.MPI_SOURCE;
+    int Source = Library.sourceOf(Status);
+    Library.GetCount(&Status, Library.Byte, &Size);
+    uint32_t Sender = Numbers.at({Communicator, Source});
+    noteTraffic(Sender);
+    Part &Next = Receiving[Sender].emplace_back(Bytes(Size), Library.tagOf(Status));
+    Library.Irecv(Next.Body.data(), Size, Library.Byte, Source, Next.Tag, Communicator,
+                  &Next.Request);
+    return true;
+  }
+
+  std::optional<Message> takeWhole(uint32_t Sender, std::list<Part> &Parts) const {
+    auto Last = std::ranges::find_if(Parts, [](Part &Each) { return Each.Tag != MorePartsTag; });
+    if (Last == Parts.end() || !std::all_of(Parts.begin(), std::next(Last),
+                                            [&](Part &Each) { return isComplete(Each.Request); }))
+      return std::nullopt;
+    Message Whole{MessageKind(Last->Tag), Sender, std::move(Parts.front().Body)};
+    ++Last;
+    for (Parts.pop_front(); Parts.begin() != Last; Parts.pop_front())
+      Whole.Body.insert(Whole.Body.end(), Parts.front().Body.begin(), Parts.front().Body.end());
+    return Whole;
+  }
+
+  std::optional<Message> takeAnyWhole() {
+    for (auto Next = Receiving.begin(); Next != Receiving.end(); ++Next)
+      if (std::optional<Message> Whole = takeWhole(Next->first, Next->second)) {
+        if (Next->second.empty())
+          Receiving.erase(Next);
+        return Whole;
+      }
+    return std::nullopt;
   }
 };
 
 Mpi::Mpi(std::unique_ptr<State> Started) : Self(std::move(Started)) {}
-Mpi::~Mpi() { Self->finalize(); }
 
-std::unique_ptr<Mpi> Mpi::start() {
-  auto Started = std::make_unique<State>();
-  if (!Started->initialize())
+/// MPI may complain of messages that nobody has received, on the program's streams.
+Mpi::~Mpi() {
+  constexpr Seconds Patience = 1;
+  Seconds Start = now();
+  auto ReceiveUntil = [&](auto IsDone) {
+    while ((receive() || !IsDone()) && now() < Start + Patience)
+      waitFor({}, pollInterval(now() - Start));
+  };
+  ReceiveUntil([&] { return flushed(); });
+  if (State::Handle Barrier = 0; Self->WasLaunched) {
+    Self->Library.Ibarrier(Self->Library.World, &Barrier);
+    while (receive() || !Self->isComplete(Barrier))
+      waitFor({}, pollInterval(now() - Start));
+  }
+  Self->Library.Finalize();
+}
+
+std::unique_ptr<Mpi> Mpi::join(Role Own) {
+  std::unique_ptr<State> Made = State::initialize();
+  if (!Made)
     return nullptr;
-  return std::unique_ptr<Mpi>(new Mpi(std::move(Started)));
+  const MpiLibrary &Library = Made->Library;
+  State::Handle Parent = 0;
+  Library.CommGetParent(&Parent);
+  std::vector<Role> Roles(Made->Ranks, Role::Slave);
+  if (Own == Role::Slave && Parent != Library.NoCommunicator) {
+    Made->listenOn(Parent);
+    Made->name(ToMaster, {Parent, 0});
+  } else {
+    Roles = Made->exchangeRoles(Own);
+    Made->WasLaunched = true;
+  }
+  Made->listenOn(Library.World);
+
+  int OwnRank = 0;
+  Library.CommRank(Library.World, &OwnRank);
+  auto Master = int(std::ranges::find(Roles, Role::Master) - Roles.begin());
+  uint32_t Slaves = 0;
+  for (int Rank = 0; Rank < Made->Ranks && (Own == Role::Slave || OwnRank == Master); ++Rank)
+    if (Rank == Master || Roles[Rank] == Role::Slave)
+      Made->name(Rank == Master ? ToMaster : Slaves++, {Library.World, Rank});
+  return std::unique_ptr<Mpi>(new Mpi(std::move(Made)));
 }
 
-bool Mpi::spawn(const std::string &Path, const char *Argument, unsigned Count) {
-  return Self->spawn(Path, Argument, Count);
+std::unique_ptr<Mpi> Mpi::spawn(const std::string &Path, const char *Argument, unsigned Count) {
+  std::unique_ptr<State> Made = State::initialize();
+  if (!Made)
+    return nullptr;
+  const MpiLibrary &Library = Made->Library;
+  Library.CommSetErrhandler(Library.Self, Library.ErrorsReturn);
+  // A spawn ignores the default, and would put the first slave of every run on the same core.
+  State::Handle Placement = 0;
+  Library.InfoCreate(&Placement);
+  if (const char *Binding = std::getenv("OMPI_MCA_hwloc_base_binding_policy"))
+    Library.InfoSet(Placement, "bind_to", Binding);
+  char *Arguments[] = {const_cast<char *>(Argument), nullptr};
+  State::Handle Children = 0;
+  if (Library.CommSpawn(Path.c_str(), Arguments, int(Count), Placement, 0, Library.Self, &Children,
+                        nullptr) != MpiLibrary::Success)
+    return nullptr;
+  Made->listenOn(Children);
+  for (unsigned Slave = 0; Slave < Count; ++Slave)
+    Made->name(Slave, {Children, Slave});
+  return std::unique_ptr<Mpi>(new Mpi(std::move(Made)));
 }
+
+unsigned Mpi::ranks() const { return Self->Ranks; }
+unsigned Mpi::slaveCount() const { return Self->Endpoints.size() - (hasMaster() ? 1 : 0); }
+bool Mpi::wasLaunched() const { return Self->WasLaunched; }
+bool Mpi::hasMaster() const { return Self->Endpoints.contains(ToMaster); }
 
 void Mpi::send(Message Outgoing) {
-  State::Transfer &Pending = Self->Sending.emplace_back();
-  Pending.Content = std::move(Outgoing);
-  std::span<const char> Rest = Pending.Content.Body;
+  auto [Communicator, Rank] = Self->Endpoints.at(Outgoing.Slave);
+  Self->noteTraffic(Outgoing.Slave);
+  State::Departure &Pending = Self->Sending.emplace_back(std::move(Outgoing.Body));
+  std::span<const char> Rest = Pending.Body;
   do {
     std::span<const char> Part = Rest.first(std::min(Rest.size(), LongestPart));
     Rest = Rest.subspan(Part.size());
-    Self->Isend(Part.data(), int(Part.size()), Self->Byte, int(Pending.Content.Slave),
-                Rest.empty() ? int(Pending.Content.Kind) : MorePartsTag, Self->Peers,
-                &Pending.Requests.emplace_back());
+    State::Handle Request = 0;
+    if (Self->Library.Isend(Part.data(), int(Part.size()), Self->Library.Byte, Rank,
+                            Rest.empty() ? int(Outgoing.Kind) : MorePartsTag, Communicator,
+                            &Request) == MpiLibrary::Success)
+      Pending.Requests.push_back(Request);
   } while (!Rest.empty());
 }
 
 bool Mpi::flushed() {
-  Self->Sending.remove_if([&](State::Transfer &Pending) { return Self->complete(Pending); });
+  Self->Sending.remove_if([&](State::Departure &Pending) {
+    return std::ranges::all_of(Pending.Requests,
+                               [&](State::Handle &Each) { return Self->isComplete(Each); });
+  });
   return Self->Sending.empty();
 }
 
 std::optional<Message> Mpi::receive() {
   flushed();
-  Self->acceptNextPart();
-  for (auto &[Rank, Next] : Self->Receiving) {
-    if (!Next.LastPart || !Self->complete(Next))
-      continue;
-    Message Arrived = std::move(Next.Content);
-    Self->Receiving.erase(int(Arrived.Slave));
-    return Arrived;
-  }
-  return std::nullopt;
+  for (State::Handle Communicator : Self->Communicators)
+    while (Self->acceptPart(Communicator))
+      if (std::optional<Message> Whole = Self->takeAnyWhole())
+        return Whole;
+  return Self->takeAnyWhole();
 }
 
 void Mpi::wait(Seconds SinceTraffic, pollfd Also) {
   constexpr Seconds ScanInterval = 0.1;
-  constexpr int MostDescriptors = 64;
   std::vector<pollfd> &Interests = Self->Connections;
   // MPI cannot sleep until a message comes, but a TCP socket of its own tells when one does.
   if (now() > Self->NextScan) {
     Self->NextScan = now() + ScanInterval;
     Interests.clear();
-    for (int Descriptor = 0; Descriptor < MostDescriptors; ++Descriptor)
+    for (int Descriptor : openDescriptors())
       if (isTcpConnection(Descriptor))
         Interests.push_back({Descriptor, POLLIN, 0});
   }
@@ -185,10 +263,5 @@ void Mpi::wait(Seconds SinceTraffic, pollfd Also) {
 }
 
 Seconds pollInterval(Seconds SinceTraffic) { return std::clamp(SinceTraffic / 16, 20e-6, 2e-3); }
-
-unsigned launchedRanks() {
-  const char *Size = std::getenv("OMPI_COMM_WORLD_SIZE");
-  return Size ? std::strtoul(Size, nullptr, 10) : 0;
-}
 
 } // namespace specc

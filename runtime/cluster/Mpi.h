@@ -1,8 +1,8 @@
-// Messages over Open MPI.
+// Messages between a master and its slaves, and among those, over MPI.
 //
-// The library is loaded when needed and never in the program's process, so the
-// program does not pay for it, meet its threads and signal handlers, or lose
-// names such as MPI_Init to it. Blocking MPI calls spin, so only polls are used.
+// The library is never loaded in the program's process, so the program does not pay for it, meet
+// its threads and signal handlers, or lose names such as MPI_Init to it. Blocking MPI calls spin,
+// so only polls are used.
 #ifndef SPECC_RUNTIME_CLUSTER_MPI_H
 #define SPECC_RUNTIME_CLUSTER_MPI_H
 
@@ -17,15 +17,24 @@ namespace specc {
 
 class Mpi {
 public:
-  /// Null if MPI cannot start. Open MPI may end the process instead.
-  static std::unique_ptr<Mpi> start();
+  enum class Role : uint8_t { Master, Slave };
+
+  /// Takes a place among the ranks of a launcher or a spawn. The slaves serve the first master.
+  /// Null if MPI cannot start, though it may end the process instead.
+  static std::unique_ptr<Mpi> join(Role Own);
+  /// As a master that nobody has launched: starts that many slaves.
+  static std::unique_ptr<Mpi> spawn(const std::string &Path, const char *Argument, unsigned Count);
   /// Finalizes, which waits for the other processes.
   ~Mpi();
 
-  /// Starts processes, which become the peers.
-  bool spawn(const std::string &Path, const char *Argument, unsigned Count);
+  /// All processes that MPI knows of.
+  unsigned ranks() const;
+  /// Of a master: how many serve it.
+  unsigned slaveCount() const;
+  bool hasMaster() const;
+  bool wasLaunched() const;
 
-  /// `Outgoing.Slave` is the peer's rank.
+  /// `Slave` is the other end: a slave's number, or `ToMaster`.
   void send(Message Outgoing);
   std::optional<Message> receive();
   bool flushed();
@@ -41,9 +50,6 @@ private:
 
 /// How long to sleep between polls: briefly after traffic, longer when idle.
 Seconds pollInterval(Seconds SinceTraffic);
-
-/// The number of ranks that `mpirun` started, or 0 when it did not start us.
-unsigned launchedRanks();
 
 } // namespace specc
 

@@ -1,11 +1,15 @@
-// The environment in which Open MPI starts when nobody has launched it.
+// The environment in which Open MPI starts.
 #ifndef SPECC_RUNTIME_CLUSTER_MPISETTINGS_H
 #define SPECC_RUNTIME_CLUSTER_MPISETTINGS_H
 
 namespace specc {
 
-/// Sets defaults; the user's own settings win. `HostFile` may be empty. Holds for the programs
-/// that this process executes, while it lives. False on failure.
+// These set defaults. The user's own settings win.
+
+/// For every rank.
+void tuneMpi();
+/// For a master that starts its own slaves. `HostFile` may be empty. Holds for the programs that
+/// this process executes, while it lives. False on failure.
 bool configureMpi(const char *Folder, const char *HostFile);
 
 } // namespace specc

@@ -66,6 +66,8 @@ public:
   /// Has the task return what it has done, after its present step. Nothing if it has not begun.
   virtual std::optional<Progress> hurry(unsigned /*Slave*/, TaskId) { return std::nullopt; }
   virtual void noteResult(unsigned /*Slave*/, const TaskResult &) {}
+  /// How long the average slave has waited for the master's memory, over the whole run.
+  virtual Seconds fetchTime() const { return 0; }
   /// Where a head can log without copying, or 0.
   virtual Address takeLogSlot(unsigned /*Slave*/) { return 0; }
   virtual void freeLogSlot(Address) {}

@@ -368,7 +368,20 @@ void LoopRegion::account(uint64_t Iterations, Seconds Work, Seconds Pending) {
   Counts.ParallelWork += Work;
   Known.noteStep(Result.Outcome, Iterations, Work, Wall);
   if (!Asked.Forced && Result.Outcome.Ending == Standing::Paying)
-    Result.Outcome.Ending = Known.judge(Asked.Terms, Result.Outcome, Failing ? 0 : Pending);
+    Result.Outcome.Ending = Known.judge(Asked.Terms, Result.Outcome,
+                                        Failing        ? 0
+                                        : Asked.Remote ? std::max(Pending, invested())
+                                                       : Pending);
+}
+
+/// What remote slaves are likely to repay: the iterations that they hold, and the time that they
+/// have spent on filling their caches, if that is a small part of the loop's.
+Seconds LoopRegion::invested() const {
+  constexpr double MostForCaches = 0.15;
+  Seconds Whole =
+      std::max(Known.PerIteration * double(Asked.Remaining.value_or(Asked.First)), Known.Covered);
+  return Known.PerIteration * double(cutSoFar() - done()) +
+         std::min(Link.fetchTime() - FetchedBefore, MostForCaches * Whole);
 }
 
 } // namespace specc

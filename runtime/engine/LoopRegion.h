@@ -97,6 +97,7 @@ private:
   void watchOldest();
   void accountAlone(uint64_t Iterations, Seconds Duration);
   void account(uint64_t Iterations, Seconds Work, Seconds Pending);
+  Seconds invested() const;
 
   void extend();
   uint64_t nextCount() const;
@@ -160,6 +161,7 @@ private:
 
   // Where it only commits.
   Seconds CommittedAt = AccountedTo;
+  Seconds FetchedBefore = Link.fetchTime();
   Seconds NextCheck = 0;
   Seconds DrainBy = 0;
   Seconds SlaveTime = 0;

@@ -24,6 +24,14 @@ struct SlaveIdentity {
   static SlaveIdentity ofThisProcess();
 };
 
+/// The program's data that MPI has carried.
+struct Traffic {
+  uint64_t ThroughMaster = 0;
+  uint64_t BetweenSlaves = 0;
+  /// How long slaves have waited for it.
+  Seconds Waited = 0;
+};
+
 /// Holds for all tasks until the next one. The master's memory may have changed
 /// in any way since the last.
 struct RegionStart {

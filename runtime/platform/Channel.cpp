@@ -1,6 +1,7 @@
 #include "platform/Channel.h"
 
 #include <algorithm>
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -96,6 +97,18 @@ void Channel::close() {
 
 pollfd Channel::interest() const {
   return {Socket, short(flushed() ? POLLIN : POLLIN | POLLOUT), 0};
+}
+
+std::vector<int> openDescriptors() {
+  std::vector<int> All;
+  DIR *Folder = opendir("/proc/self/fd");
+  if (!Folder)
+    return All;
+  while (const dirent *Entry = readdir(Folder))
+    if (Entry->d_name[0] != '.')
+      All.push_back(int(std::strtol(Entry->d_name, nullptr, 10)));
+  closedir(Folder);
+  return All;
 }
 
 void waitFor(std::span<pollfd> Interests, Seconds Limit) {

@@ -56,6 +56,9 @@ private:
   size_t BodyFilled = 0;
 };
 
+/// All of this process's.
+std::vector<int> openDescriptors();
+
 /// Sleeps until a channel needs attention, or at most `Limit`.
 void waitFor(std::span<pollfd> Interests, Seconds Limit);
 

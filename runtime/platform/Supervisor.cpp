@@ -4,6 +4,7 @@
 #include "platform/System.h"
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <ftw.h>
@@ -93,29 +94,40 @@ int supervise(const std::function<std::vector<std::string>(const std::string &Fo
   return 0;
 }
 
-int forkAndServe(const std::function<void(int Socket, int Child)> &Serve,
-                 const std::function<void()> &Finish) {
+int forkAndServe(const std::function<void(int Socket, int Child)> &Serve) {
   int Ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
     return -1;
+  std::array<char, 16> Name{};
+  prctl(PR_GET_NAME, Name.data());
+  prctl(PR_SET_NAME, ServerName);
   pid_t Child = fork();
   if (Child <= 0) {
+    prctl(PR_SET_NAME, Name.data());
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(Ends[0]);
     return hideDescriptor(Ends[1]);
   }
 
   close(Ends[1]);
+  ignoreUserSignals();
+  for (int Signal : {SIGHUP, SIGINT, SIGTERM})
+    signal(Signal, SIG_IGN);
+  signal(SIGCHLD, SIG_DFL); // If it is ignored, there is no status to wait for.
   Serve(Ends[0], Child);
   int Status = 0;
   while (waitpid(Child, &Status, 0) < 0 && errno == EINTR)
     ;
-  Finish();
   if (WIFSIGNALED(Status)) {
     signal(WTERMSIG(Status), SIG_DFL);
     raise(WTERMSIG(Status));
   }
   _exit(WEXITSTATUS(Status));
+}
+
+void ignoreUserSignals() {
+  signal(SIGUSR1, SIG_IGN);
+  signal(SIGUSR2, SIG_IGN);
 }
 
 } // namespace specc

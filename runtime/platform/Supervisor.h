@@ -17,10 +17,15 @@ int supervise(const std::function<std::vector<std::string>(const std::string &Fo
 
 void removeTree(const char *Folder);
 
-/// Returns only in the child, with a socket to the parent. The parent runs `Serve`, then `Finish`
-/// once the child has ended, and ends as the child did.
-int forkAndServe(const std::function<void(int Socket, int Child)> &Serve,
-                 const std::function<void()> &Finish);
+/// The name of the parent in `forkAndServe`.
+constexpr const char *ServerName = "specc companion";
+
+/// Returns only in the child, with a socket to the parent. The parent runs `Serve`, and then ends
+/// when and as the child does. It leaves signals to the child, which is in its process group.
+int forkAndServe(const std::function<void(int Socket, int Child)> &Serve);
+
+/// Launchers pass these on to all ranks, for the program to save its state.
+void ignoreUserSignals();
 
 } // namespace specc
 

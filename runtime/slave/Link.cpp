@@ -43,7 +43,10 @@ class MpiLink final : public Link {
 public:
   explicit MpiLink(std::unique_ptr<Mpi> Started) : Master(std::move(Started)) { sharpenTimers(); }
 
-  void send(Message Outgoing) override { Master->send(std::move(Outgoing)); }
+  void send(Message Outgoing) override {
+    Outgoing.Slave = ToMaster;
+    Master->send(std::move(Outgoing));
+  }
 
   std::optional<Message> poll() override { return Master->receive(); }
 
@@ -55,6 +58,7 @@ public:
     }
   }
 
+  bool isSending() override { return !Master->flushed(); }
   bool signalsArrival() const override { return false; }
 
 private:
@@ -65,9 +69,8 @@ private:
 
 std::unique_ptr<Link> connectBySocket() { return std::make_unique<SocketLink>(); }
 
-std::unique_ptr<Link> connectByMpi() {
-  std::unique_ptr<Mpi> Started = Mpi::start();
-  return Started ? std::make_unique<MpiLink>(std::move(Started)) : nullptr;
+std::unique_ptr<Link> connectByMpi(std::unique_ptr<Mpi> Started) {
+  return std::make_unique<MpiLink>(std::move(Started));
 }
 
 } // namespace specc

@@ -9,6 +9,8 @@
 
 namespace specc {
 
+class Mpi;
+
 class Link {
 public:
   virtual ~Link() = default;
@@ -17,13 +19,14 @@ public:
   /// A master that has gone reads as Quit.
   virtual std::optional<Message> poll() = 0;
   virtual Message wait() = 0;
+  /// What was sent needs further polls to leave.
+  virtual bool isSending() { return false; }
   /// Whether SIGIO announces messages. If not, a timer must look for them.
   virtual bool signalsArrival() const = 0;
 };
 
 std::unique_ptr<Link> connectBySocket();
-/// Null if MPI cannot start.
-std::unique_ptr<Link> connectByMpi();
+std::unique_ptr<Link> connectByMpi(std::unique_ptr<Mpi> Started);
 
 } // namespace specc
 

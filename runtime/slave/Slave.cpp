@@ -4,12 +4,13 @@
 #include "slave/Slave.h"
 
 #include "cluster/Mpi.h"
-#include "cluster/Pages.h"
 #include "memory/Mailbox.h"
 #include "platform/Channel.h"
 #include "platform/Image.h"
 #include "platform/Interrupts.h"
 #include "platform/Process.h"
+#include "platform/Supervisor.h"
+#include "slave/Fetcher.h"
 #include "slave/Link.h"
 #include "slave/Submaster.h"
 #include "slave/Task.h"
@@ -51,10 +52,11 @@ std::vector<Patch> likelyInputs(TaskResult &Forecast) {
 
 class Slave final : Agency {
 public:
-  explicit Slave(std::unique_ptr<Link> Connected) : Master(std::move(Connected)) {}
+  explicit Slave(std::unique_ptr<Link> Connected, bool IsLaunched = false)
+      : Master(std::move(Connected)), IsLaunched(IsLaunched) {}
 
   [[noreturn]] void serve(View Mapped);
-  void fetch(Extent Range);
+  [[noreturn]] void serveRemotely(Mpi &Peers, const ExtentSet &Spare);
 
   void onMessageSignal(Address Interrupted);
   void onFault(bool IsAccess, Address Where, Address Interrupted);
@@ -77,7 +79,10 @@ private:
   [[noreturn]] void quit();
 
   std::unique_ptr<Link> Master;
+  bool IsLaunched;
   View Memory;
+  /// Of a remote slave.
+  std::optional<Fetcher> Pages;
   /// A clone's first region is the one that it was made for.
   bool IsFresh = false;
   /// Begin and Task messages, in order.
@@ -90,7 +95,6 @@ private:
   bool ProgressWanted = false;
   /// A task has crashed inside a library.
   bool MayHoldLock = false;
-  Seconds FetchTime = 0;
 
   // As a sub-master.
   bool Delegates = false;
@@ -108,7 +112,8 @@ void Slave::stopRunning() {
 
 void Slave::quit() {
   stopRunning();
-  endWithinSeconds(2); // Finalizing MPI waits for ranks that may be dead.
+  // Finalizing MPI waits for ranks that may be dead. To a launcher, this is a job's failure.
+  endWithinSeconds(IsLaunched ? 30 : TeardownSeconds);
   Master.reset();
   std::_Exit(0);
 }
@@ -122,6 +127,11 @@ void Slave::accept(Message Received) {
     break;
   case MessageKind::Check:
     ProgressWanted = true;
+    break;
+  case MessageKind::Fetch:
+    Pages->lend(std::move(Received));
+    break;
+  case MessageKind::Pages: // From a lender that was given up.
     break;
   case MessageKind::Idle:
     Idle = decode<unsigned>(Received);
@@ -140,20 +150,6 @@ void Slave::acceptArrivals() {
     accept(std::move(*Received));
 }
 
-void Slave::fetch(Extent Range) {
-  Seconds Start = now();
-  Master->send(encode(MessageKind::Fetch, PageRequest::forOwn(Range)));
-  for (;;) {
-    Message Received = Master->wait();
-    if (Received.Kind == MessageKind::Pages) {
-      installPages(Received.Body, storeInView);
-      FetchTime += now() - Start;
-      return;
-    }
-    accept(std::move(Received));
-  }
-}
-
 void Slave::onMessageSignal(Address Interrupted) {
   if (Running == 0)
     return;
@@ -165,7 +161,9 @@ void Slave::onMessageSignal(Address Interrupted) {
   if (Delegates)
     offerOpenSequences();
   // A stage that is too young to share may be old enough next time.
-  if (Delegates && Idle != 0)
+  if (Master->isSending())
+    interruptAfter(2 * RetryMicroseconds);
+  else if (Delegates && Idle != 0)
     interruptAfter(PollMicroseconds);
   else if (!Master->signalsArrival())
     interruptAfter(4 * PollMicroseconds);
@@ -284,7 +282,7 @@ void Slave::run(TaskRequest Request) {
   AddInputs(Request.Counters);
   if (Request.Forecast && Foresee())
     Master->send(encode(MessageKind::Forecast, TaskPatches{Request.Id, std::move(Expected)}));
-  FetchTime = 0;
+  Seconds FetchedBefore = Pages ? Pages->waited() : 0;
   if (Box) {
     Box->Done = 0;
     Box->StartedAt = now();
@@ -292,9 +290,11 @@ void Slave::run(TaskRequest Request) {
   }
   std::optional<TaskResult> Result = Run(Request.Code);
   stopRunning();
+  if (Pages)
+    Pages->report();
   if (Result) {
     Result->ForecastDuration = ForecastDuration;
-    Result->MoveDuration += FetchTime;
+    Result->MoveDuration += Pages ? Pages->waited() - FetchedBefore : 0;
     Result->IsWorn = CurrentTask->Memory.touchedBytes() + Memory.fetchedBytes() >
                      CurrentTask->Region.MostOwnBytes;
     Master->send(encode(MessageKind::Result, *Result));
@@ -336,6 +336,11 @@ void Slave::serve(View Mapped) {
   }
 }
 
+void Slave::serveRemotely(Mpi &Peers, const ExtentSet &Spare) {
+  Pages.emplace(Peers, Memory, [this](Message Received) { accept(std::move(Received)); });
+  serve(View::ofRemoteSlave(Spare, [this](Extent Range) { Pages->fetch(Range); }));
+}
+
 } // namespace
 
 void runLocalSlave(const Snapshot &Taken) {
@@ -345,11 +350,17 @@ void runLocalSlave(const Snapshot &Taken) {
 
 void runRemoteSlave(const ExtentSet &Spare) {
   holdInterrupts(); // MPI starts threads.
-  std::unique_ptr<Link> Master = connectByMpi();
-  if (!Master)
+  ignoreUserSignals();
+  std::unique_ptr<Mpi> Joined = Mpi::join(Mpi::Role::Slave);
+  if (!Joined || !Joined->hasMaster()) {
+    warn(Joined ? "this slave finds no master. Does the launcher suit the MPI library?"
+                : "this slave cannot load or start MPI");
+    Joined.reset();
     std::_Exit(1);
-  ThisSlave = new Slave(std::move(Master));
-  ThisSlave->serve(View::ofRemoteSlave(Spare, [](Extent Range) { ThisSlave->fetch(Range); }));
+  }
+  Mpi &Peers = *Joined;
+  ThisSlave = new Slave(connectByMpi(std::move(Joined)), Peers.wasLaunched());
+  ThisSlave->serveRemotely(Peers, Spare);
 }
 
 } // namespace specc

@@ -10,7 +10,8 @@ namespace specc {
 /// Serves the master that started this process, through its memory file.
 [[noreturn]] void runLocalSlave(const Snapshot &Taken);
 
-/// Serves rank 0, or the parent that spawned this process, through MPI alone.
+/// Serves the master among a launcher's ranks, or the parent that spawned this process, through MPI
+/// alone.
 [[noreturn]] void runRemoteSlave(const ExtentSet &Spare);
 
 } // namespace specc

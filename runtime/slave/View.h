@@ -38,6 +38,9 @@ public:
     return Recent.contains(Where, Size) || (Recent = Areas.around(Where)).contains(Where, Size);
   }
 
+  /// Whether it can be read without a fault.
+  bool holds(Extent Range) const { return Present.contains(Range.Begin, Range.size()); }
+
   /// For a remote slave: learns of committed writes.
   void update(const Changes &Committed);
   /// For a local one: reads a page again.

@@ -21,15 +21,20 @@ enum class MessageKind : uint8_t {
   Task,   ///< TaskRequest
   Cancel, ///< TaskId
   Check,  ///< Asks for Progress.
-  Pages,  ///< The answer to Fetch.
+  Pages,  ///< PageReply, and blocks: the answer to Fetch.
   Quit,
   // From a slave.
   Hello,    ///< SlaveIdentity
   Forecast, ///< TaskPatches: what the task expects to leave behind.
   Progress, ///< TaskPatches: what the task has read so far.
   Result,   ///< TaskResult
-  Fetch,    ///< PageRequest
+  Fetch,    ///< PageRequest, which may also go to another slave.
+  Traffic,  ///< Traffic: what it has fetched since it last said.
   Failure,  ///< Text: why there will be no such slave.
+
+  // Between the master and its companion.
+  Roster,  ///< unsigned: how many of a launcher's ranks are its slaves.
+  Changed, ///< The addresses of blocks of the master's memory. None: all of it.
 
   // Between a sub-master and the master, which also passes on its children's
   // Progress and Result. The sub-master's own numbers name the children.
@@ -39,8 +44,12 @@ enum class MessageKind : uint8_t {
   Inquire,  ///< TaskId: asks for the child's Progress.
 };
 
+/// In place of a slave's number.
+constexpr uint32_t ToMaster = ~0U;
+
 struct Message {
   MessageKind Kind = MessageKind::Quit;
+  /// The other end.
   uint32_t Slave = 0;
   Bytes Body;
 };

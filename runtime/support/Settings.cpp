@@ -69,6 +69,9 @@ Expectation parseVariable(std::string_view Name, std::string_view Value, Setting
     if (Value != "0" && Value != "1")
       return "0 or 1";
     (Name == "SPECC_PROGRESS" ? Result.Progress : Result.SharedMemory) = Value == "1";
+  } else if (Name == "SPECC_RANKS") {
+    if (Value != "shared" && Value != "separate")
+      return "shared or separate";
   } else if (Name == "SPECC_CHAOS") {
     Result.ChaosSeed = parseNumber(Value);
     if (!Result.ChaosSeed)
@@ -107,6 +110,14 @@ Expectation parsePredictors(std::string_view List, Predictors &Enabled) {
       return "a list of last, stride, context and branch, or none";
   }
   return nullptr;
+}
+
+std::string_view variableIn(char *const *Environment, std::string_view Name) {
+  for (; *Environment; ++Environment)
+    if (std::string_view Entry = *Environment;
+        Entry.starts_with(Name) && Entry.substr(Name.size()).starts_with('='))
+      return trim(Entry.substr(Name.size() + 1));
+  return {};
 }
 
 std::variant<Settings, std::string> parseSettings(char *const *Environment) {

@@ -49,6 +49,9 @@ struct Settings {
 /// Returns what the list should have been, or null.
 const char *parsePredictors(std::string_view List, Predictors &Enabled);
 
+/// Its value without blanks around it, or nothing if it is not set. Allocates nothing.
+std::string_view variableIn(char *const *Environment, std::string_view Name);
+
 /// The settings in a null-terminated environment, or what is wrong with them.
 std::variant<Settings, std::string> parseSettings(char *const *Environment);
 

@@ -1,0 +1,115 @@
+#include "slave/Fetcher.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <utility>
+
+namespace specc {
+
+void Fetcher::ask(uint32_t Whom, PageRequest Request) {
+  Request.Number = Number;
+  Message Outgoing = encode(MessageKind::Fetch, Request);
+  Outgoing.Slave = Whom;
+  Peers.send(std::move(Outgoing));
+}
+
+/// To a request of the present fetch. Nothing once that time has come.
+std::optional<Message> Fetcher::awaitReply(Seconds Limit) {
+  // The master must know that a slow task is only filling its cache.
+  constexpr Seconds ReportInterval = 20e-3;
+  for (Seconds Start = now(), Last = Start; Last < Limit;) {
+    std::optional<Message> Received = Peers.receive();
+    if (!Received)
+      Peers.wait(Last - Start);
+    Seconds Spent = now() - Last;
+    Last += Spent;
+    Waited += Spent;
+    Unreported.Waited += Spent;
+    if (Unreported.Waited > ReportInterval)
+      report();
+    if (Received && Received->Kind == MessageKind::Pages && decode<uint64_t>(*Received) == Number)
+      return Received;
+    if (Received)
+      Accept(std::move(*Received));
+  }
+  return std::nullopt;
+}
+
+std::vector<Referral> Fetcher::askMaster(PageRequest Request) {
+  ++Number;
+  ask(ToMaster, std::move(Request));
+  Message Reply = *awaitReply(std::numeric_limits<Seconds>::max());
+  Unreported.ThroughMaster += Reply.Body.size();
+  return forEachBlock(Reply.Body,
+                      [](Extent Range, const char *Bytes) { storeInView(Range, Bytes); })
+      .Referred;
+}
+
+/// Returns a request for what is still missing.
+PageRequest Fetcher::borrow(std::span<const Referral> Referred) {
+  constexpr Seconds Patience = 1;
+  std::map<uint32_t, PageRequest> Open;
+  std::map<Address, Extent> Missing;
+  for (const Referral &Each : Referred) {
+    Open[Each.Lender].Blocks.push_back(Each.Block);
+    Missing[Each.Block.Range.Begin] = Each.Block.Range;
+  }
+  for (const auto &[Lender, Wanted] : Open)
+    ask(Lender, Wanted);
+  while (std::optional<Message> Reply =
+             Open.empty() ? std::nullopt : awaitReply(now() + Patience)) {
+    Open.erase(Reply->Slave);
+    Unreported.BetweenSlaves += Reply->Body.size();
+    forEachBlock(Reply->Body, [&](Extent Range, const char *Bytes) {
+      storeInView(Range, Bytes);
+      Missing.erase(Range.Begin);
+    });
+  }
+  PageRequest Rest{.Direct = true};
+  for (const auto &[Where, Range] : Missing)
+    Rest.Blocks.push_back(BlockVersion::ofOwn(Range));
+  for (const auto &[Lender, Wanted] : Open)
+    Rest.Silent.push_back(Lender);
+  return Rest;
+}
+
+void Fetcher::fetch(Extent Range) {
+  Coming = Range;
+  PageRequest Request;
+  std::ranges::transform(blocksOf(Range), std::back_inserter(Request.Blocks), BlockVersion::ofOwn);
+  if (PageRequest Rest = borrow(askMaster(std::move(Request))); !Rest.Blocks.empty())
+    askMaster(std::move(Rest));
+  HasCome = true;
+  for (Message &Asked : std::exchange(Deferred, {}))
+    lend(std::move(Asked));
+  Coming = {};
+  HasCome = false;
+}
+
+void Fetcher::lend(Message Asked) {
+  auto Wanted = decode<PageRequest>(Asked);
+  // Lenders have asked the directory before their borrowers, so none waits in a circle.
+  if (!HasCome && std::ranges::any_of(Wanted.Blocks, [&](const BlockVersion &Each) {
+        return Each.Range.overlaps(Coming);
+      }))
+    return Deferred.push_back(std::move(Asked));
+  Message Reply = encode(MessageKind::Pages, PageReply{Wanted.Number});
+  Reply.Slave = Asked.Slave;
+  Reply.Body.reserve(Reply.Body.size() + Wanted.Blocks.size() * (sizeof(Extent) + FetchBlock));
+  for (const BlockVersion &Each : Wanted.Blocks)
+    if ((Memory.holds(Each.Range) || Coming.contains(Each.Range.Begin, Each.Range.size())) &&
+        BlockVersion::ofOwn(Each.Range) == Each)
+      appendBlock(Reply.Body, Each.Range, pointerTo(Each.Range.Begin));
+  Peers.send(std::move(Reply));
+}
+
+void Fetcher::report() {
+  if (Unreported.Waited == 0 && Unreported.ThroughMaster + Unreported.BetweenSlaves == 0)
+    return;
+  Message Outgoing = encode(MessageKind::Traffic, std::exchange(Unreported, {}));
+  Outgoing.Slave = ToMaster;
+  Peers.send(std::move(Outgoing));
+}
+
+} // namespace specc
