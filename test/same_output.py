@@ -4,6 +4,7 @@
 Sequential execution would pass that, so slaves must also have committed tasks of the loops under
 test: those marked "under test" or "hot" in the source, or the one that `loops_under_test.txt`
 names. A sample whose loop must stay on the master says why, in a line " * sequential: REASON".
+One whose tasks need the master's host says why in a line " * local: REASON".
 Tasks also commit when each waits for the one before, so those of a "hot" loop must have overlapped.
 """
 
@@ -40,13 +41,14 @@ def check(case, bench, specc):
     arguments = case.words("quick" if "quick" in case.header else "args")
     loops = loops_under_test(case)
     serial = case.hot_loops()
+    local = any(re.search(r"^ \* local: \S", source.read_text(), re.MULTILINE) for source in case.sources)
     for label, variables in SETTINGS.items():
         print(label, " ".join(f"{name}={value}" for name, value in variables.items()), flush=True)
         statistics, piped = bench.folder / f"{label}.json", label == "piped"
         wanted, _ = bench.run(reference, arguments, {}, piped)
         got, _ = bench.run(program, arguments, {**variables, "SPECC_STATS": str(statistics)}, piped)
         compare["require_same"](label, got, wanted)
-        for loop in loops if label in SPECULATING else []:
+        for loop in loops if label in SPECULATING and not (local and label == "remote") else []:
             blocks = json.loads(statistics.read_text())["blocks"]
             if not any(b["location"].endswith("/" + loop) and b["tasks_committed"] for b in blocks):
                 sys.exit(f"{label}: slaves committed nothing of {loop}")

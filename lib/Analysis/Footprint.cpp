@@ -155,15 +155,20 @@ void Footprints::addLibraryCall(const CallBase &Call, const LibraryFunction &Cal
 
   // Only `%n` makes the printing functions write through their arguments.
   bool MayCount = false;
+  bool Scans = StringRef(Callee.Roles).contains(char(Role::ScanFormat));
   for (const Use &Given : Call.args()) {
     Role Use = Callee.roleOf(Given.getOperandNo());
-    if (!Given->getType()->isPointerTy() || isa<ConstantPointerNull>(Given) || Use == Role::Value ||
-        Use == Role::Comparator)
+    if (!Given->getType()->isPointerTy() || Use == Role::Value || Use == Role::Comparator ||
+        (isa<ConstantPointerNull>(Given) && Use != Role::Shares))
       continue;
     Places Reached = placesOf({Given, nullptr, false});
-    if (StringRef("rucsnmPS").contains(char(Use)))
+    if (Use == Role::Indirect || Use == Role::Shares)
+      addPlaces(Into.Reads, Whole(Unknown));
+    if (Use == Role::Shares || (Use == Role::Indirect && (MayCount || Scans)))
+      addPlaces(Into.Writes, Whole(Unknown));
+    if (StringRef("rucsnmvxPS").contains(char(Use)))
       addPlaces(Into.Reads, Reached);
-    if (StringRef("wugenm").contains(char(Use)) || MayCount)
+    if (StringRef("wugenmx").contains(char(Use)) || MayCount)
       addPlaces(Into.Writes, Reached);
     if (Use == Role::Frees || Use == Role::Moves)
       addPlaces(Into.Frees, Reached);

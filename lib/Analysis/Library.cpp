@@ -14,62 +14,129 @@ struct Row {
   Result Returns = Result::Value;
   HiddenState Hidden = HiddenState::None;
   bool KeepsHidden = false;
+  Watch Watched = Watch::None;
 };
 
 using enum HiddenState;
 
+/// A name of the form `__NAME_chk` is what _FORTIFY_SOURCE makes of NAME.
 constexpr Row WithStandIns[] = {
     // string.h
     {"strlen strnlen", "r-"},
     {"strcmp strcasecmp strcoll strspn strcspn", "rr"},
     {"strncmp strncasecmp", "rr-"},
-    {"strchr strrchr memchr index=strchr rindex=strrchr", "r-", Result::IntoFirst},
-    {"strstr strpbrk", "rr", Result::IntoFirst},
-    {"strcpy stpcpy strncpy memcpy memmove", "wc-", Result::IntoFirst},
-    {"strcat strncat", "uc-", Result::IntoFirst},
-    {"memset", "w-", Result::IntoFirst},
+    {"strchr strrchr strchrnul memchr memrchr index=strchr rindex=strrchr", "r-",
+     Result::IntoFirst},
+    {"strstr strcasestr strpbrk", "rr", Result::IntoFirst},
+    {"memmem", "r-r-", Result::IntoFirst},
+    {"strcpy stpcpy strncpy stpncpy memcpy=memmove memmove mempcpy memccpy "
+     "__strcpy_chk=checked_strcpy "
+     "__stpcpy_chk=checked_stpcpy __strncpy_chk=checked_strncpy __stpncpy_chk=checked_stpncpy "
+     "__memcpy_chk=checked_memmove __memmove_chk=checked_memmove __mempcpy_chk=checked_mempcpy",
+     "wc-", Result::IntoFirst},
+    {"strcat strncat __strcat_chk=checked_strcat __strncat_chk=checked_strncat", "uc-",
+     Result::IntoFirst},
+    {"memset __memset_chk=checked_memset", "w-", Result::IntoFirst},
+    {"bzero explicit_bzero=bzero __explicit_bzero_chk=checked_bzero", "w-"},
     {"strdup strndup", "c-", Result::FilledBlock},
-    // stdlib.h
+    {"strtok", "xr", Result::Unseen, Token},
+    {"strtok_r __strtok_r=strtok_r", "xrx", Result::Unseen},
+    {"strsep", "xr", Result::Unseen},
+    {"strerror", "-", Result::Unseen},
+    // wchar.h
+    {"wcslen wcsnlen", "r-"},
+    {"wcscmp wcsspn wcscspn", "rr"},
+    {"wcsncmp wmemcmp", "rr-"},
+    {"wcschr wcsrchr wmemchr", "r-", Result::IntoFirst},
+    {"wcsstr wcspbrk", "rr", Result::IntoFirst},
+    {"wcscpy wcsncpy wmemcpy=wmemmove wmemmove __wcscpy_chk=checked_wcscpy "
+     "__wcsncpy_chk=checked_wcsncpy __wmemcpy_chk=checked_wmemmove __wmemmove_chk=checked_wmemmove",
+     "wc-", Result::IntoFirst},
+    {"wcscat wcsncat __wcscat_chk=checked_wcscat __wcsncat_chk=checked_wcsncat", "uc-",
+     Result::IntoFirst},
+    {"wmemset __wmemset_chk=checked_wmemset", "w-", Result::IntoFirst},
+    // stdlib.h and inttypes.h
     {"atoi atol atoll=atol atof", "r"},
-    {"strtol strtoul strtoll=strtol strtoull=strtoul strtod strtof strtold", "re-"},
-    {"malloc", "-", Result::NewBlock},
+    {"strtol strtoll=strtol strtoimax=strtol __isoc23_strtol=strtol __isoc23_strtoll=strtol "
+     "__isoc23_strtoimax=strtol strtoul strtoull=strtoul strtoumax=strtoul "
+     "__isoc23_strtoul=strtoul __isoc23_strtoull=strtoul __isoc23_strtoumax=strtoul strtod strtof "
+     "strtold",
+     "re-"},
+    {"malloc aligned_alloc memalign=aligned_alloc", "-", Result::NewBlock},
+    {"posix_memalign", "n-"},
     {"calloc", "-", Result::FilledBlock},
-    {"realloc", "m-", Result::FilledBlock},
+    {"realloc reallocarray", "m-", Result::FilledBlock},
     {"free", "f"},
     {"qsort", "u--k"},
+    {"qsort_r", "u--k-"},
+    {"getenv", "v", Result::Unseen},
     {"rand random=rand_long srand srandom=srand", "-", Result::Value, Random},
     {"drand48 lrand48 mrand48 srand48", "-", Result::Value, Rand48},
-    {"erand48", "u", Result::Value, Rand48, true},
+    {"erand48 nrand48 jrand48", "u", Result::Value, Rand48, true},
     {"rand_r", "u"},
     // math.h
-    {"frexp frexpf modf modff", "-w"},
-    {"sincos", "-w"},
+    {"frexp frexpf frexpl modf modff modfl lgamma_r lgammaf_r lgammal_r sincos sincosf sincosl",
+     "-w"},
+    {"remquo remquof remquol", "--u"},
     // stdio.h
     {"sprintf", "wPr"},
+    {"vsprintf", "wPv"},
     {"snprintf", "w-Pr"},
-    {"__isoc99_sscanf=sscanf sscanf", "rSw"},
+    {"vsnprintf", "w-Pv"},
+    {"asprintf", "nPr"},
+    {"vasprintf", "nPv"},
+    {"__sprintf_chk=checked_sprintf", "w--Pr"},
+    {"__vsprintf_chk=checked_vsprintf", "w--Pv"},
+    {"__snprintf_chk=checked_snprintf", "w---Pr"},
+    {"__vsnprintf_chk=checked_vsnprintf", "w---Pv"},
+    {"__asprintf_chk=checked_asprintf", "n-Pr"},
+    {"__vasprintf_chk=checked_vasprintf", "n-Pv"},
+    {"sscanf __isoc99_sscanf=sscanf __isoc23_sscanf=sscanf", "rSw"},
+    {"vsscanf __isoc99_vsscanf=vsscanf __isoc23_vsscanf=vsscanf", "rSv"},
     {"printf", "Pr", Result::Value, Output},
+    {"vprintf", "Pv", Result::Value, Output},
+    {"fprintf __printf_chk=checked_printf", "-Pr", Result::Value, Output},
+    {"vfprintf __vprintf_chk=checked_vprintf", "-Pv", Result::Value, Output},
+    {"__fprintf_chk=checked_fprintf", "--Pr", Result::Value, Output},
+    {"__vfprintf_chk=checked_vfprintf", "--Pv", Result::Value, Output},
     {"puts", "r", Result::Value, Output},
-    {"fprintf", "-Pr", Result::Value, Output},
     {"fputs fputs_unlocked=fputs", "r-", Result::Value, Output},
     {"fwrite fwrite_unlocked=fwrite", "s-", Result::Value, Output},
-    {"putchar fputc putc=fputc fflush", "-", Result::Value, Output},
-    {"getchar fgetc getc=fgetc ungetc feof ferror=feof", "-", Result::Value, Input},
-    {"fgets", "w-", Result::IntoFirst, Input},
-    {"fread", "g-", Result::Value, Input},
+    {"putchar fputc putc=fputc fflush fflush_unlocked=fflush", "-", Result::Value, Output},
+    {"getchar fgetc getc=fgetc ungetc feof ferror", "-", Result::Value, Input},
+    {"fgets fgets_unlocked=fgets __fgets_chk=checked_fgets", "w-", Result::IntoFirst, Input},
+    {"fread __fread_chk=checked_fread", "g-", Result::Value, Input},
     {"getline __getdelim=getdelim getdelim", "nu-", Result::Value, Input},
-    {"__isoc99_scanf=scanf scanf", "Sw", Result::Value, Input},
-    {"__isoc99_fscanf=fscanf fscanf", "-Sw", Result::Value, Input},
-    // What the compiler makes of `errno`, `stdin`, `stdout` and `stderr`.
+    {"scanf __isoc99_scanf=scanf __isoc23_scanf=scanf", "Sw", Result::Value, Input},
+    {"vscanf __isoc99_vscanf=vscanf __isoc23_vscanf=vscanf", "Sv", Result::Value, Input},
+    {"fscanf __isoc99_fscanf=fscanf __isoc23_fscanf=fscanf", "-Sw", Result::Value, Input},
+    {"vfscanf __isoc99_vfscanf=vfscanf __isoc23_vfscanf=vfscanf", "-Sv", Result::Value, Input},
+    {"fopen fopen64=fopen", "ro", Result::Unseen, Input, false, Watch::Harmless},
+    {"ftell ftello=ftell ftello64=ftell", "-", Result::Value, Input, false, Watch::Harmless},
+    {"fclose fseek fseeko=fseek fseeko64=fseek rewind", "-", Result::Value, Input, false,
+     Watch::Stream},
+    // unistd.h
+    {"read __read_chk=checked_read", "-g-", Result::Value, Input, false, Watch::Harmless},
+    {"pread pread64=pread __pread_chk=checked_pread __pread64_chk=checked_pread", "-g-",
+     Result::Value, Input, true, Watch::Harmless},
+    {"write", "-s-", Result::Value, Output, false, Watch::Descriptor},
+    // time.h and sys/time.h
+    {"clock", "-", Result::Value, Clock, false, Watch::Harmless},
+    {"time gettimeofday", "w", Result::Value, Clock, false, Watch::Harmless},
+    {"clock_gettime", "-w", Result::Value, Clock, false, Watch::Harmless},
+    // What the compiler makes of `errno`, the standard streams, and a thread-local's address.
     {"specc_get_errno=get_errno specc_set_errno=set_errno", "-", Result::Value, Errno},
     {"specc_stream=stream", "-"},
+    {"specc_thread_local=thread_local", "-", Result::IntoFirst},
 };
 
 constexpr Row CalledAsTheyAre[] = {
-    {"abs labs llabs div ldiv lldiv ffs toupper tolower isalnum isalpha isblank iscntrl "
-     "isdigit isgraph islower isprint ispunct isspace isupper isxdigit "
-     "__ctype_get_mb_cur_max __muldc3 __mulsc3 __divdc3 __divsc3 __isnan __isinf "
-     "__fpclassify",
+    {"abs labs llabs imaxabs div ldiv lldiv imaxdiv ffs ffsl ffsll difftime htonl htons ntohl "
+     "ntohs toupper tolower toascii isascii isalnum isalpha isblank iscntrl isdigit isgraph "
+     "islower isprint ispunct isspace isupper isxdigit towupper towlower iswalnum iswalpha "
+     "iswblank iswcntrl iswdigit iswgraph iswlower iswprint iswpunct iswspace iswupper iswxdigit "
+     "wcwidth __ctype_get_mb_cur_max __muldc3 __mulsc3 __mulxc3 __divdc3 __divsc3 __divxc3 "
+     "__isnan __isinf __fpclassify",
      "-"},
     {"__ctype_b_loc __ctype_toupper_loc __ctype_tolower_loc", "-", Result::Table},
 };
@@ -78,9 +145,10 @@ constexpr Row CalledAsTheyAre[] = {
 constexpr llvm::StringRef MathNames =
     "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp "
     "exp2 exp10 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp "
-    "llrint llround log log10 log1p log2 logb lrint lround nearbyint nextafter pow "
-    "remainder rint round scalbn sin sinh sqrt tan tanh tgamma trunc y0 y1 yn cabs carg "
-    "ccos cexp clog conj cpow csin csqrt";
+    "llrint llround log log10 log1p log2 logb lrint lround nearbyint nextafter nexttoward pow "
+    "remainder rint round roundeven scalbln scalbn sin sinh sqrt tan tanh tgamma trunc y0 y1 yn "
+    "cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cpow cproj "
+    "creal csin csinh csqrt ctan ctanh";
 
 llvm::SmallVector<llvm::StringRef> wordsOf(llvm::StringRef Text) {
   llvm::SmallVector<llvm::StringRef> Words;
@@ -93,8 +161,9 @@ llvm::StringMap<LibraryFunction> buildTable() {
   for (const Row &Entry : WithStandIns)
     for (llvm::StringRef Word : wordsOf(Entry.Names)) {
       auto [Name, StandIn] = Word.split('=');
-      Table[Name] = {Entry.Roles, Entry.Returns, Entry.Hidden, StandIn.empty() ? Name : StandIn,
-                     Entry.KeepsHidden};
+      Table[Name] = {Entry.Roles,       Entry.Returns,
+                     Entry.Hidden,      StandIn.empty() ? Name : StandIn,
+                     Entry.KeepsHidden, Entry.Watched};
     }
   for (const Row &Entry : CalledAsTheyAre)
     for (llvm::StringRef Name : wordsOf(Entry.Names))

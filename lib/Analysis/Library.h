@@ -41,6 +41,8 @@ enum class Role : char {
   Indirect = 'v',
   /// It escapes, and the function may read and write whatever has.
   Shares = 'x',
+  /// The mode in which it opens a file. Only calls with a constant one for reading are known.
+  Mode = 'o',
 };
 
 enum class Result : uint8_t {

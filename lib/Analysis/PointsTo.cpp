@@ -5,6 +5,7 @@
 #include "Analysis/Subscripts.h"
 #include "Graph/Program.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
@@ -92,6 +93,11 @@ const LibraryFunction *libraryCalleeOf(const CallBase &Call) {
   const LibraryFunction *Entry = findLibraryFunction(Callee->getName());
   if (!Entry || (Entry->ComparesBytes && Call.arg_size() != 3))
     return nullptr;
+  if (size_t Position = Entry->Roles.find(char(Role::Mode)); Position != std::string_view::npos)
+    if (StringRef Mode; Position >= Call.arg_size() ||
+                        !getConstantStringInfo(Call.getArgOperand(Position), Mode) ||
+                        (Mode != "r" && Mode != "rb"))
+      return nullptr;
   bool Prints = StringRef(Entry->Roles).contains(char(Role::PrintFormat));
   return Prints && extendsPrintf(*Callee->getParent()) ? nullptr : Entry;
 }
@@ -116,7 +122,7 @@ PointsTo::PointsTo(const Module &Whole, bool OpenWorld)
   }
   // The others lie outside the shared space, or may be replaced by the linker.
   auto IsOurs = [&](const GlobalVariable &Variable) {
-    return Variable.hasInitializer() && !Variable.isThreadLocal() && !Variable.hasSection() &&
+    return Variable.hasInitializer() && !Variable.hasSection() &&
            !(OpenWorld && Variable.isInterposable());
   };
   for (const GlobalVariable &Variable : Whole.globals())
@@ -388,7 +394,7 @@ void PointsTo::visitIntrinsic(const CallBase &Call) {
          constantOrZero(Move->getLength()));
   } else if (Id == Intrinsic::vastart || Id == Intrinsic::vacopy) {
     store(valueOf(Call.getArgOperand(0)), 0, anything());
-  } else if (Id == Intrinsic::ptr_annotation) {
+  } else if (Id == Intrinsic::ptr_annotation || Id == Intrinsic::threadlocal_address) {
     flow(&Call, valueOf(Call.getArgOperand(0)));
   } else if (!Call.mayReadOrWriteMemory()) {
     for (const Use &Given : Call.args())
@@ -409,7 +415,9 @@ void PointsTo::visitLibraryCall(const CallBase &Call, const LibraryFunction &Cal
   if (Callee.allocates())
     flow(&Call, NewBlock());
   else if (Callee.Returns == Result::IntoFirst)
-    flow(&Call, Inside);
+    flow(&Call, Callee.StandIn == "thread_local" ? First : Inside);
+  else if (Callee.Returns == Result::Unseen)
+    flow(&Call, anything());
   else if (Callee.Returns == Result::Table)
     flow(&Call, SolvingRegion ? Targets{{objectFor(&Call, Object::Kind::Table), {}}} : anything());
 
@@ -425,6 +433,9 @@ void PointsTo::visitLibraryCall(const CallBase &Call, const LibraryFunction &Cal
     case Role::Writes:
       if (ScansPointers)
         store(Pointer, sizeof(void *), anything());
+      break;
+    case Role::Shares:
+      escape(Pointer);
       break;
     case Role::Copies:
     case Role::Moves:
@@ -447,13 +458,16 @@ void PointsTo::visitLibraryCall(const CallBase &Call, const LibraryFunction &Cal
       Targets Items = shifted(First, Offsets::of(0, std::max<int64_t>(ItemSize, 1)));
       copy(Items, Items, 0);
       const auto *Compare = dyn_cast<Function>(Given);
+      unsigned Next = Given.getOperandNo() + 1;
+      Targets Context = Next < Call.arg_size() ? valueOf(Call.getArgOperand(Next)) : Targets();
       if (!Compare || Compare->isDeclaration() || Compare->isInterposable()) {
+        escape(Context);
         escape(Pointer);
         escape(First);
         break;
       }
       for (const Argument &Parameter : Compare->args())
-        flow(&Parameter, Items);
+        flow(&Parameter, Parameter.getArgNo() < 2 ? Items : Context);
       break;
     }
     default:
@@ -471,11 +485,6 @@ void PointsTo::visitUnknownCall(const CallBase &Call) {
     Name = "";
   if (Name == "__errno_location")
     return flow(&Call, {{objectOf(HiddenState::Errno), {}}});
-  if (Name == "posix_memalign" && Call.arg_size() == 3) {
-    store(valueOf(Call.getArgOperand(0)), sizeof(void *),
-          {{objectFor(&Call, Object::Kind::Heap), {}}});
-    return;
-  }
   for (const Use &Given : Call.args()) {
     Targets Pointer = valueOf(Given);
     bool IsCode = any_of(Pointer, [&](const Target &Each) {
@@ -489,9 +498,7 @@ void PointsTo::visitUnknownCall(const CallBase &Call) {
     if (!Call.onlyReadsMemory(Given.getOperandNo()))
       store(Pointer, 0, anything());
   }
-  if (Name == "aligned_alloc" || Name == "memalign")
-    flow(&Call, {{objectFor(&Call, Object::Kind::Heap), {}}});
-  else if (!Call.getType()->isVoidTy())
+  if (!Call.getType()->isVoidTy())
     flow(&Call, anything());
 }
 

@@ -81,7 +81,7 @@ bool CallFacts::isOpen(const Instruction &Step) const {
   if (endsProgram(*Step.getParent()) || isCallTo(Step, "__errno_location"))
     return false;
   const Function *Callee = definedCalleeOf(Step);
-  return obstacleIn(Step) || (Callee && !Closed.contains(Callee));
+  return obstacleIn(Step) || watchOf(Step) != Watch::None || (Callee && !Closed.contains(Callee));
 }
 
 bool CallFacts::isHeavy(const Instruction &Step) const {

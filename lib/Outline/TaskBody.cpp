@@ -4,7 +4,9 @@
 #include "Hooks/Hooks.h"
 #include "Outline/LibraryVariables.h"
 #include "Outline/Settling.h"
+#include "Outline/ThreadLocals.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -35,7 +37,6 @@ void callNestedTask(CallInst &Hook, unsigned Id) {
 
 bool isHarmless(const IntrinsicInst &Call) {
   switch (Call.getIntrinsicID()) {
-  case Intrinsic::threadlocal_address:
   case Intrinsic::frameaddress:
   case Intrinsic::returnaddress:
   case Intrinsic::addressofreturnaddress:
@@ -53,6 +54,23 @@ bool isHarmless(const IntrinsicInst &Call) {
     return !Call.mayReadOrWriteMemory() || Call.isAssumeLikeIntrinsic() ||
            isa<MemIntrinsic, ConstrainedFPIntrinsic>(Call);
   }
+}
+
+/// A clock is read in a task's ordered part, after its work. That suits a progress line, but two
+/// readings would have no work between them.
+void keepOneClockReading(Function &Task) {
+  bool Seen = false;
+  for (BasicBlock *Part : ReversePostOrderTraversal(&Task))
+    for (Instruction &Step : *Part) {
+      const auto *Call = dyn_cast<CallBase>(&Step);
+      const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
+      if (Library && Library->Hidden == HiddenState::Clock && std::exchange(Seen, true)) {
+        endTaskAt(Step, "times itself with " + Call->getCalledOperand()->getName());
+        break;
+      }
+    }
+  if (Seen)
+    removeUnreachableBlocks(Task);
 }
 
 } // namespace
@@ -73,7 +91,7 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
   if (!Callee || !isa<CallInst>(Call))
     return "calls through a pointer";
   if (Callee->getIntrinsicID() == Intrinsic::threadlocal_address)
-    return "uses a thread-local variable";
+    return obstacleToThreadLocal(*Call);
   if (Callee->getName() == "specc_mark_sequential")
     return "meets #pragma specc sequential";
   if (Callee->hasFnAttribute(MasterOnlyMark))
@@ -91,6 +109,12 @@ std::optional<std::string> obstacleIn(const Instruction &Step) {
     Allowed = Callee->getName().starts_with("specc_") ||
               (!Callee->isDeclarationForLinker() && !Callee->isInterposable());
   return Allowed ? std::nullopt : std::optional("calls " + Callee->getName().str());
+}
+
+Watch watchOf(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
+  return Library ? Library->Watched : Watch::None;
 }
 
 bool isPlainUseOfErrno(const Instruction &Step) {
@@ -156,6 +180,8 @@ void TaskBodies::legalize(Function &Copy) {
     auto *Call = dyn_cast<CallInst>(Step);
     if (isa<LoadInst, StoreInst>(Step))
       replaceLibraryVariable(*Step);
+    else if (Call && Call->getIntrinsicID() == Intrinsic::threadlocal_address)
+      useMastersThreadLocal(*Call);
     else if (std::optional<unsigned> Id = enteredBlock(*Step))
       callNestedTask(*Call, *Id);
     else if (isCallTo(*Step, "specc_refine"))
@@ -173,13 +199,17 @@ void TaskBodies::legalize(Function &Copy) {
           Copy.addFnAttr(OpenMark);
         endTaskAt(Step, *Why);
         break;
+      } else if (watchOf(Step) != Watch::None && !endsProgram(Part)) {
+        Copy.addFnAttr(OpenMark);
       }
   removeUnreachableBlocks(Copy);
 
   for (Instruction *Step : instructionsOf(Copy)) {
     auto *Call = dyn_cast<CallInst>(Step);
     if (Function *Callee = definedCalleeOf(*Step))
-      Call->setOperand(libraryCalleeOf(*Call) ? Call->arg_size() - 1 : Call->arg_size(),
+      Call->setOperand(libraryCalleeOf(*Call)
+                           ? libraryCalleeOf(*Call)->Roles.find(char(Role::Comparator))
+                           : Call->arg_size(),
                        &bodyOf(*Callee));
     else if (isCallTo(*Step, "__errno_location"))
       Step->eraseFromParent();
@@ -218,6 +248,7 @@ Function &TaskBodies::flatten(Function &Native) {
       Tools.simplify(*Each);
   }
   Calls.inlineInto(Flat, Inliner::LargestInlined, Allowed);
+  keepOneClockReading(Flat);
   return Flat;
 }
 

@@ -5,6 +5,7 @@
 #ifndef SPECC_OUTLINE_TASKBODY_H
 #define SPECC_OUTLINE_TASKBODY_H
 
+#include "Analysis/Library.h"
 #include "Outline/Inliner.h"
 
 #include <optional>
@@ -47,6 +48,9 @@ bool isOpen(const llvm::Function &Body);
 
 /// Why only the master can execute the instruction, or nothing.
 std::optional<std::string> obstacleIn(const llvm::Instruction &Step);
+
+/// `None` for all but a call of the library.
+Watch watchOf(const llvm::Instruction &Step);
 
 /// The call for `errno`, if the program only reads and writes that. A task body does without it.
 bool isPlainUseOfErrno(const llvm::Instruction &Step);

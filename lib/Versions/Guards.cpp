@@ -18,6 +18,8 @@ struct Guard {
   Instruction *Before = nullptr;
   /// For a call through a pointer: the callees that a task can follow.
   std::vector<Function *> Known;
+  /// Not `None`: a task can make the call too, and the runtime decides.
+  Watch Watched = Watch::None;
 };
 
 class GuardFinder {
@@ -51,6 +53,8 @@ bool GuardFinder::visit(Instruction &Step) {
     Guards.push_back({&Step, {}});
     return false;
   }
+  if (Watch Watched = watchOf(Step); Watched > Watch::Harmless)
+    Guards.push_back({&Step, {}, Watched});
   if (Function *Callee = definedCalleeOf(Step))
     Reached.insert(Callee);
   return true;
@@ -81,12 +85,19 @@ void insert(const Guard &Wanted) {
   OnlyIf(Builder.CreateIsNotNull(Builder.CreateLoad(Builder.getInt8Ty(), Flag)));
   for (Function *Each : Wanted.Known)
     OnlyIf(Builder.CreateICmpNE(cast<CallInst>(Wanted.Before)->getCalledOperand(), Each));
-  callRuntime(Builder, "specc_interrupt", Builder.getVoidTy(), {})->addFnAttr(Attribute::Cold);
+  if (Wanted.Watched == Watch::None)
+    callRuntime(Builder, "specc_interrupt", Builder.getVoidTy(), {})->addFnAttr(Attribute::Cold);
+  else
+    callRuntime(Builder,
+                Wanted.Watched == Watch::Stream ? "specc_watch_stream" : "specc_watch_descriptor",
+                Builder.getVoidTy(), Wanted.Before->getOperand(0));
 }
 
 bool needsSlave(const Instruction &Step) {
   const auto *Call = dyn_cast<CallInst>(&Step);
-  return Call && Call->getCalledOperand()->getName().starts_with("specc_");
+  // A plain tail has no guards.
+  return Call && (Call->getCalledOperand()->getName().starts_with("specc_") ||
+                  watchOf(Step) > Watch::Harmless);
 }
 
 } // namespace

@@ -3,14 +3,18 @@
 #include "platform/Chunk.h"
 #include "slave/Access.h"
 
+#include <bit>
 #include <cstring>
 
 using namespace specc;
 
 namespace {
 
-char *allocate(TaskHeap &Heap, size_t Size) {
-  if (Address Block = Heap.allocate(Size))
+char *allocate(TaskHeap &Heap, size_t Size, size_t Alignment = chunk::Alignment) {
+  if (!std::has_single_bit(Alignment) || Alignment > PageSize)
+    leaveToMaster("allocates with an unusual alignment");
+  if (Address Block = Alignment <= chunk::Alignment ? Heap.allocate(Size)
+                                                    : Heap.allocateAligned(Size, Alignment))
     return pointerTo(Block);
   if (&Heap == &CurrentTask->PrivateHeap)
     leaveToMaster("allocates more than 1 GiB");
@@ -40,9 +44,13 @@ size_t usableSize(Address Block) {
   return (Header & ~chunk::FlagBits) - chunk::HeaderSize * ((Header & chunk::Mapped) != 0 ? 2 : 1);
 }
 
-void *allocateZeroed(TaskHeap &Heap, size_t Count, size_t Size) {
+size_t sizeOfArray(size_t Count, size_t Size) {
   if (__builtin_mul_overflow(Count, Size, &Size))
     leaveToMaster("allocates more than there is");
+  return Size;
+}
+
+void *allocateZeroed(TaskHeap &Heap, size_t Size) {
   char *Block = allocate(Heap, Size);
   willWrite(Block, Size);
   return std::memset(Block, 0, Size);
@@ -81,10 +89,16 @@ char *duplicate(TaskHeap &Heap, const char *Text, size_t Limit) {
 #define SPECC_ALLOCATORS(Prefix, Heap)                                                             \
   extern "C" void *Prefix##malloc(size_t Size) { return allocate(CurrentTask->Heap, Size); }       \
   extern "C" void *Prefix##calloc(size_t Count, size_t Size) {                                     \
-    return allocateZeroed(CurrentTask->Heap, Count, Size);                                         \
+    return allocateZeroed(CurrentTask->Heap, sizeOfArray(Count, Size));                            \
   }                                                                                                \
   extern "C" void *Prefix##realloc(void *Old, size_t Size) {                                       \
     return resize(CurrentTask->Heap, Old, Size);                                                   \
+  }                                                                                                \
+  extern "C" void *Prefix##reallocarray(void *Old, size_t Count, size_t Size) {                    \
+    return resize(CurrentTask->Heap, Old, sizeOfArray(Count, Size));                               \
+  }                                                                                                \
+  extern "C" void *Prefix##aligned_alloc(size_t Alignment, size_t Size) {                          \
+    return allocate(CurrentTask->Heap, Size, Alignment);                                           \
   }                                                                                                \
   extern "C" char *Prefix##strdup(const char *Text) {                                              \
     return duplicate(CurrentTask->Heap, Text, SIZE_MAX);                                           \
@@ -97,3 +111,8 @@ SPECC_ALLOCATORS(specc_task_, Heap)
 SPECC_ALLOCATORS(specc_private_, PrivateHeap)
 
 SPECC_STAND_IN(void, free)(void *Block) { release(Block); }
+SPECC_STAND_IN(int, posix_memalign)(void **Block, size_t Alignment, size_t Size) {
+  assign<void *>(Block,
+                 allocate(CurrentTask->Heap, Size, Alignment < sizeof(void *) ? 0 : Alignment));
+  return 0;
+}

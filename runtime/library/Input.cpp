@@ -1,6 +1,7 @@
-// stdio's reading functions, over input that the master has peeked at. The end of
-// a window is not the end of the stream, so meeting it ends the task.
+// The reading functions, over input that the master has peeked at or a file that the task has
+// opened. The end of a window is not the end of the stream, so meeting it ends the task.
 #include "library/Conversion.h"
+#include "library/OpenedFiles.h"
 #include "platform/Mappings.h"
 #include "slave/Access.h"
 
@@ -22,7 +23,14 @@ class Reader {
 public:
   using Scanner = std::function<int(FILE *)>;
 
-  explicit Reader(Address Stream) {
+  explicit Reader(Address Stream) : Opened(findOpenedFile(Stream)) {
+    if (Opened) {
+      static constexpr InputWindow Plain;
+      Window = &Plain;
+      All = Opened->Contents;
+      Position = &Opened->Position;
+      return;
+    }
     const std::vector<InputWindow> &Windows = CurrentTask->Region.Windows;
     auto Found = std::ranges::find(Windows, Stream, &InputWindow::Stream);
     if (Found == Windows.end())
@@ -35,6 +43,8 @@ public:
     if (Position->Taken > All.size())
       reachEndOfWindow();
   }
+
+  bool metEnd() const { return Opened && Opened->MetEnd; }
 
   std::string_view take(size_t Count) {
     flushIfFetching(Count);
@@ -60,6 +70,8 @@ public:
     if (Position->Taken == 0 || All[Position->Taken - 1] != Letter)
       return false;
     --Position->Taken;
+    if (Opened)
+      Opened->MetEnd = false;
     if (atBlockStart())
       noteFetch();
     return true;
@@ -73,21 +85,23 @@ public:
       uint64_t Region;
     };
     static std::array<Mirror, HiddenState::MostStreams> Mirrors;
-    Mirror &Own = Mirrors[Index];
-    if (KeepErrno Keep; Own.Region != CurrentTask->RegionNumber || !Own.Stream) {
-      if (Own.Stream)
-        std::fclose(Own.Stream);
-      Own = {openText(All), CurrentTask->RegionNumber};
+    FILE *&Stream = Opened ? Opened->Mirror : Mirrors[Index].Stream;
+    bool IsStale = !Opened && std::exchange(Mirrors[Index].Region, CurrentTask->RegionNumber) !=
+                                  CurrentTask->RegionNumber;
+    if (KeepErrno Keep; IsStale || !Stream) {
+      if (Stream)
+        std::fclose(Stream);
+      Stream = openText(All);
     }
-    if (!Own.Stream)
+    if (!Stream)
       reachEndOfWindow();
-    std::clearerr(Own.Stream);
-    if (std::ftell(Own.Stream) != Position->Taken)
-      std::ignore = std::fseek(Own.Stream, Position->Taken, SEEK_SET);
-    int Result = Scan(Own.Stream);
-    if (std::feof(Own.Stream) != 0)
-      reachEndOfWindow();
-    return {Result, std::ftell(Own.Stream) - Position->Taken};
+    std::clearerr(Stream);
+    if (std::ftell(Stream) != Position->Taken)
+      std::ignore = std::fseek(Stream, Position->Taken, SEEK_SET);
+    int Result = Scan(Stream);
+    if (std::feof(Stream) != 0)
+      meetEnd();
+    return {Result, std::ftell(Stream) - Position->Taken};
   }
 
   std::string_view ahead(size_t Count) const { return All.substr(Position->Taken, Count); }
@@ -95,7 +109,7 @@ public:
   /// Takes what `Scan` has read. Only a scan of that text alone shows whether it looked further.
   void takeScanned(size_t Count, const Scanner &Scan) {
     std::string_view Text = take(Count);
-    if (!atBlockStart())
+    if (Opened || !atBlockStart())
       return;
     KeepErrno Keep;
     FILE *Alone = openText(Text);
@@ -115,9 +129,17 @@ private:
     return fmemopen(const_cast<char *>(Text.data()), Text.size(), "r");
   }
 
-  std::string_view advance(size_t Count) {
-    if (Count > All.size() - Position->Taken)
+  void meetEnd() {
+    if (!Opened)
       reachEndOfWindow();
+    Opened->MetEnd = true;
+  }
+
+  std::string_view advance(size_t Count) {
+    if (Count > All.size() - Position->Taken) {
+      meetEnd();
+      Count = All.size() - Position->Taken;
+    }
     Position->Taken += Count;
     return All.substr(Position->Taken - Count, Count);
   }
@@ -133,6 +155,7 @@ private:
   /// How far the descriptor has been read shows to whoever else reads it.
   void noteFetch() { Position->Fetched = std::max(Position->Fetched, Position->Taken + 1); }
 
+  OpenedFile *Opened;
   size_t Index = 0;
   const InputWindow *Window = nullptr;
   std::string_view All;
@@ -145,7 +168,7 @@ class ScanTargets {
 public:
   static constexpr size_t Most = 16;
 
-  ScanTargets(const char *Format, va_list Arguments);
+  ScanTargets(const char *Format, va_list Given);
 
   template <typename Scanner, typename Source>
   static int scan(Scanner Scan, Source From, const char *Format) {
@@ -154,6 +177,9 @@ public:
   /// Before a scan of so many bytes with a NUL among them, which `%s` stores like any other.
   void expectNul(size_t Length);
   int deliver(int Assigned) const;
+
+  /// It has a `%i`.
+  bool GuessesBase = false;
 
 private:
   static constexpr size_t BufferSize = MiB;
@@ -183,7 +209,9 @@ const std::array<char *, ScanTargets::Most> &ScanTargets::buffers() {
   return Buffers;
 }
 
-ScanTargets::ScanTargets(const char *Format, va_list Arguments) {
+ScanTargets::ScanTargets(const char *Format, va_list Given) {
+  va_list Arguments; // The program's list is not written, so that need not be tracked.
+  va_copy(Arguments, Given);
   std::string_view Rest(Format, readString(Format));
   while (std::optional<Conversion> Part = nextConversion(Rest, true)) {
     bool IsText = Part->isOneOf("s[") || (Part->Letter == 'c' && Part->Options.empty());
@@ -191,7 +219,8 @@ ScanTargets::ScanTargets(const char *Format, va_list Arguments) {
     bool Usual = Part->isInteger() || (Part->isFloating() && Part->Letter != 'a') ||
                  (Part->Letter == 'n' && Part->integerSize() >= sizeof(int)) ||
                  (IsText && Part->Length.empty());
-    if (Part->hasOption('*') && !Part->hasOption('$') && !Part->isOneOf("am"))
+    GuessesBase |= Part->Letter == 'i';
+    if (Part->hasOption('*') && !Part->hasOption('$') && !Part->isOneOf("ambw"))
       continue;
     if (!Usual || Part->hasOption('$') || Count == Most)
       leaveToMaster("scans with an unusual conversion");
@@ -199,6 +228,7 @@ ScanTargets::ScanTargets(const char *Format, va_list Arguments) {
     Parts[Count] = *Part;
     Targets[Count++] = va_arg(Arguments, void *);
   }
+  va_end(Arguments);
 }
 
 void ScanTargets::expectNul(size_t Length) {
@@ -208,7 +238,6 @@ void ScanTargets::expectNul(size_t Length) {
 }
 
 size_t ScanTargets::sizeOf(const Conversion &Part, const char *Value) const {
-  constexpr size_t LongDoubleBytes = 10;
   if (Part.isFloating() && Part.isLongDouble())
     return LongDoubleBytes;
   if (Part.isFloating())
@@ -242,8 +271,17 @@ int scanStream(Address Stream, const char *Format, va_list Arguments) {
     Targets.expectNul(Length);
     Input.tryScan(Scan);
   }
+  if (Targets.GuessesBase)
+    refuseBinaryPrefix(Input.ahead(Length + 1));
   Input.takeScanned(Length, Scan);
   return Targets.deliver(Assigned);
+}
+
+int scanText(const char *Text, const char *Format, va_list Arguments) {
+  ScanTargets Targets(Format, Arguments);
+  if (size_t Length = readString(Text); Targets.GuessesBase)
+    refuseBinaryPrefix({Text, Length});
+  return Targets.deliver(ScanTargets::scan(sscanf, Text, Format));
 }
 
 Address standardInput() { return standardStream(STDIN_FILENO); }
@@ -251,7 +289,8 @@ Address standardInput() { return standardStream(STDIN_FILENO); }
 } // namespace
 
 SPECC_STAND_IN(int, fgetc)(Address Stream) {
-  return static_cast<unsigned char>(Reader(Stream).take(1).front());
+  std::string_view Next = Reader(Stream).take(1);
+  return Next.empty() ? EOF : static_cast<unsigned char>(Next.front());
 }
 SPECC_STAND_IN(int, getchar)() { return specc_task_fgetc(standardInput()); }
 SPECC_STAND_IN(int, ungetc)(int Letter, Address Stream) {
@@ -260,7 +299,8 @@ SPECC_STAND_IN(int, ungetc)(int Letter, Address Stream) {
   return static_cast<unsigned char>(Letter);
 }
 /// A stream with either flag set gets no window.
-SPECC_STAND_IN(int, feof)(Address Stream) {
+SPECC_STAND_IN(int, feof)(Address Stream) { return Reader(Stream).metEnd() ? 1 : 0; }
+SPECC_STAND_IN(int, ferror)(Address Stream) {
   Reader(Stream).take(0);
   return 0;
 }
@@ -268,13 +308,34 @@ SPECC_STAND_IN(int, feof)(Address Stream) {
 SPECC_STAND_IN(char *, fgets)(char *Target, int Capacity, Address Stream) {
   if (Capacity < 2)
     leaveToMaster("reads an empty line");
-  writeString(Target, Reader(Stream).takeLine('\n', Capacity - 1));
+  std::string_view Line = Reader(Stream).takeLine('\n', Capacity - 1);
+  if (Line.empty())
+    return nullptr;
+  writeString(Target, Line);
   return Target;
+}
+SPECC_STAND_IN(char *, checked_fgets)(char *Target, size_t Room, int Capacity, Address Stream) {
+  requireRoom(Capacity, Room);
+  return specc_task_fgets(Target, Capacity, Stream);
 }
 SPECC_STAND_IN(size_t, fread)(char *Items, size_t Size, size_t Count, Address Stream) {
   std::string_view Data = Reader(Stream).takeItems(Size * Count);
   willWrite(Items, Data.size());
-  return Data.copy(Items, Data.size()) == 0 ? 0 : Count;
+  return Data.copy(Items, Data.size()) == 0 ? 0 : Data.size() / Size;
+}
+SPECC_STAND_IN(size_t, checked_fread)(char *Items, size_t Room, size_t Size, size_t Count,
+                                      Address Stream) {
+  requireRoom(Count, Size == 0 ? Count : Room / Size);
+  return specc_task_fread(Items, Size, Count, Stream);
+}
+SPECC_STAND_IN(ssize_t, read)(int Descriptor, char *Target, size_t Size) {
+  if (!isDescriptor(streamOf(Descriptor)))
+    leaveToMaster("reads from an unusual descriptor");
+  return ssize_t(specc_task_fread(Target, 1, Size, streamOf(Descriptor)));
+}
+SPECC_STAND_IN(ssize_t, checked_read)(int Descriptor, char *Target, size_t Size, size_t Room) {
+  requireRoom(Size, Room);
+  return specc_task_read(Descriptor, Target, Size);
 }
 SPECC_STAND_IN(ssize_t, getdelim)(char **Buffer, size_t *Capacity, int Delimiter, Address Stream) {
   willRead(static_cast<void *>(Buffer), sizeof *Buffer);
@@ -283,6 +344,8 @@ SPECC_STAND_IN(ssize_t, getdelim)(char **Buffer, size_t *Capacity, int Delimiter
   // The new capacity would depend on where glibc's own buffer happens to end.
   if (!*Buffer || Line.size() >= *Capacity)
     leaveToMaster("outgrows the buffer of getline");
+  if (Line.empty())
+    return -1;
   writeString(*Buffer, Line);
   return ssize_t(Line.size());
 }
@@ -290,25 +353,6 @@ SPECC_STAND_IN(ssize_t, getline)(char **Buffer, size_t *Capacity, Address Stream
   return specc_task_getdelim(Buffer, Capacity, '\n', Stream);
 }
 
-SPECC_STAND_IN(int, fscanf)(Address Stream, const char *Format, ...) {
-  va_list Arguments;
-  va_start(Arguments, Format);
-  int Result = scanStream(Stream, Format, Arguments);
-  va_end(Arguments);
-  return Result;
-}
-SPECC_STAND_IN(int, scanf)(const char *Format, ...) {
-  va_list Arguments;
-  va_start(Arguments, Format);
-  int Result = scanStream(standardInput(), Format, Arguments);
-  va_end(Arguments);
-  return Result;
-}
-SPECC_STAND_IN(int, sscanf)(const char *Text, const char *Format, ...) {
-  va_list Arguments;
-  va_start(Arguments, Format);
-  ScanTargets Targets(Format, Arguments);
-  va_end(Arguments);
-  readString(Text);
-  return Targets.deliver(ScanTargets::scan(sscanf, Text, Format));
-}
+SPECC_FORMATTED(, fscanf, scanStream(Stream, Format, Arguments), Address Stream)
+SPECC_FORMATTED(, scanf, scanStream(standardInput(), Format, Arguments))
+SPECC_FORMATTED(, sscanf, scanText(Text, Format, Arguments), const char *Text)

@@ -29,10 +29,23 @@ template <typename Number> Number draw48(int (*Generator)(drand48_data *, Number
   return Value;
 }
 
-template <typename Number, typename Part>
-Number withPart(Number (*Split)(Number, Part *), Number Value, Part *Target) {
+template <typename Number>
+Number draw48(int (*Generator)(unsigned short *, drand48_data *, Number *), unsigned short *State) {
+  // Only for the multiplier, which `lcong48` may have changed.
+  willRead(&hiddenState().Rand48.__c, Rand48Parameters);
+  drand48_data Parameters = hiddenState().Rand48;
+  willUpdate(State, 3 * sizeof *State);
+  Number Value{};
+  Generator(State, &Parameters, &Value);
+  return Value;
+}
+
+template <typename Part> Part *written(Part *Target) {
+  // Whether a store reaches the padding of a `long double` is up to the library.
+  if constexpr (std::is_same_v<Part, long double>)
+    willRead(reinterpret_cast<char *>(Target) + LongDoubleBytes, sizeof *Target - LongDoubleBytes);
   willWrite(Target, sizeof *Target);
-  return Split(Value, Target);
+  return Target;
 }
 
 } // namespace
@@ -72,16 +85,9 @@ SPECC_STAND_IN(void, srand48)(long Seed) {
   willWrite(&Shared.__c, Rand48Parameters);
   srand48_r(Seed, &Shared);
 }
-SPECC_STAND_IN(double, erand48)(unsigned short *State) {
-  // Only for the multiplier, which `lcong48` may have changed.
-  drand48_data &Shared = hiddenState().Rand48;
-  willRead(&Shared.__c, Rand48Parameters);
-  drand48_data Generator = Shared;
-  willUpdate(State, 3 * sizeof *State);
-  double Value = 0;
-  erand48_r(State, &Generator, &Value);
-  return Value;
-}
+SPECC_STAND_IN(double, erand48)(unsigned short *State) { return draw48(erand48_r, State); }
+SPECC_STAND_IN(long, nrand48)(unsigned short *State) { return draw48(nrand48_r, State); }
+SPECC_STAND_IN(long, jrand48)(unsigned short *State) { return draw48(jrand48_r, State); }
 
 SPECC_STAND_IN(int, get_errno)() {
   publishErrno();
@@ -99,12 +105,33 @@ SPECC_STAND_IN(void, qsort)
   std::qsort(Items, Count, Size, Compare);
 }
 
-SPECC_STAND_IN(double, frexp)(double Value, int *Power) { return withPart(frexp, Value, Power); }
-SPECC_STAND_IN(float, frexpf)(float Value, int *Power) { return withPart(frexpf, Value, Power); }
-SPECC_STAND_IN(double, modf)(double Value, double *Whole) { return withPart(modf, Value, Whole); }
-SPECC_STAND_IN(float, modff)(float Value, float *Whole) { return withPart(modff, Value, Whole); }
-SPECC_STAND_IN(void, sincos)(double Angle, double *Sine, double *Cosine) {
-  willWrite(Sine, sizeof *Sine);
-  willWrite(Cosine, sizeof *Cosine);
-  sincos(Angle, Sine, Cosine);
+SPECC_STAND_IN(void, qsort_r)
+(void *Items, size_t Count, size_t Size, int (*Compare)(const void *, const void *, void *),
+ void *Context) {
+  willUpdate(Items, Count * Size);
+  qsort_r(Items, Count, Size, Compare, Context);
 }
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it takes a type.
+#define SPECC_MATH(Number, Suffix)                                                                 \
+  SPECC_STAND_IN(Number, frexp##Suffix)(Number Value, int *Power) {                                \
+    return frexp##Suffix(Value, written(Power));                                                   \
+  }                                                                                                \
+  SPECC_STAND_IN(Number, modf##Suffix)(Number Value, Number * Whole) {                             \
+    return modf##Suffix(Value, written(Whole));                                                    \
+  }                                                                                                \
+  SPECC_STAND_IN(void, sincos##Suffix)(Number Angle, Number * Sine, Number * Cosine) {             \
+    sincos##Suffix(Angle, written(Sine), written(Cosine));                                         \
+  }                                                                                                \
+  SPECC_STAND_IN(Number, remquo##Suffix)(Number Left, Number Right, int *Quotient) {               \
+    willRead(Quotient, sizeof *Quotient); /* A domain error leaves it as it is. */                 \
+    return remquo##Suffix(Left, Right, written(Quotient));                                         \
+  }                                                                                                \
+  SPECC_STAND_IN(Number, lgamma##Suffix##_r)(Number Value, int *Sign) {                            \
+    return lgamma##Suffix##_r(Value, written(Sign));                                               \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+SPECC_MATH(float, f)
+SPECC_MATH(double, )
+SPECC_MATH(long double, l)

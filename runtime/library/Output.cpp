@@ -12,11 +12,13 @@
 
 using namespace specc;
 
+SPECC_STAND_IN(void *, malloc)(size_t Size); // NOLINT(readability-redundant-declaration)
+
 namespace {
 
-/// The argument of a `%s`, and how far it may be read.
-struct StringArgument {
-  const char *Text;
+/// The argument of a `%s` or a `%ls`, and how far it may be read.
+template <typename Char> struct StringArgument {
+  const Char *Text;
   size_t Precision;
 };
 
@@ -61,7 +63,9 @@ void visitArguments(std::string_view Format, va_list Given, auto &Visitor) {
     else if (Part->Letter == 'n')
       Visitor.take(CountArgument{va_arg(Arguments, void *), Part->integerSize()});
     else if (Part->Letter == 's' && Part->Length.empty())
-      Visitor.take(StringArgument{va_arg(Arguments, const char *), Precision});
+      Visitor.take(StringArgument<char>{va_arg(Arguments, const char *), Precision});
+    else if (Part->Letter == 's' && Part->Length == "l")
+      Visitor.take(StringArgument<wchar_t>{va_arg(Arguments, const wchar_t *), Precision});
     else
       leaveToMaster("prints with an unusual conversion");
   }
@@ -77,7 +81,7 @@ struct ArgumentTracker {
     Follows = true;
     willWrite(Count.Target, Count.Size);
   }
-  void take(StringArgument String) {
+  template <typename Char> void take(StringArgument<Char> String) {
     Follows = true;
     if (String.Text)
       readString(String.Text, String.Precision);
@@ -90,7 +94,10 @@ struct ArgumentSaver {
   void take(auto Number) { Call.add(Number); }
   /// The task has stored the count already, so the master stores it in a copy.
   void take(CountArgument Count) { Call.addCopy({static_cast<char *>(Count.Target), Count.Size}); }
-  void take(StringArgument String) {
+  static void take(StringArgument<wchar_t>) {
+    leaveToMaster("prints wide text to a stream with an unusual buffer");
+  }
+  void take(StringArgument<char> String) {
     if (String.Text)
       Call.addCopy({String.Text, strnlen(String.Text, String.Precision)});
     else
@@ -98,7 +105,7 @@ struct ArgumentSaver {
   }
 };
 
-/// Valid until the next call.
+/// Valid until the next call. Leaves `Arguments` as it is.
 std::string_view format(const char *Format, va_list Arguments) {
   constexpr size_t LongestText = 16 * MiB;
   static char *const Buffer = reserve(LongestText);
@@ -112,7 +119,10 @@ std::string_view format(const char *Format, va_list Arguments) {
     if (!Tracker.Follows && image().Constants.contains(addressOf(Format), Length + 1))
       Known = Format;
   }
-  int Length = std::vsnprintf(Buffer, LongestText, Format, Arguments);
+  va_list Copy;
+  va_copy(Copy, Arguments);
+  int Length = std::vsnprintf(Buffer, LongestText, Format, Copy);
+  va_end(Copy);
   if (Length < 0 || size_t(Length) >= LongestText)
     leaveToMaster("prints more than 16 MiB at once");
   return {Buffer, size_t(Length)};
@@ -132,10 +142,7 @@ int emit(EffectKind Call, Address Stream, std::string_view Text) {
 }
 
 int print(Address Stream, const char *Format, va_list Arguments) {
-  va_list Copy;
-  va_copy(Copy, Arguments);
-  std::string_view Text = format(Format, Copy);
-  va_end(Copy);
+  std::string_view Text = format(Format, Arguments);
   if (!keepsCall(Stream, Text))
     return emit(EffectKind::Text, Stream, Text);
 
@@ -156,32 +163,51 @@ int store(char *Target, size_t Capacity, std::string_view Text) {
   return int(Text.size());
 }
 
+int storeWithin(char *Target, size_t Room, std::string_view Text) {
+  requireRoom(Text.size() + 1, Room);
+  return store(Target, Room, Text);
+}
+
+int storeInNewBlock(char **Block, std::string_view Text) {
+  assign(Block, static_cast<char *>(specc_task_malloc(Text.size() + 1)));
+  return store(*Block, SIZE_MAX, Text);
+}
+
+/// Under _FORTIFY_SOURCE, `%n` in a format that could be changed aborts the program.
+const char *checked(const char *Format) {
+  if (image().Constants.contains(addressOf(Format)))
+    return Format;
+  std::string_view Rest(Format, readString(Format));
+  while (std::optional<Conversion> Part = nextConversion(Rest, false))
+    if (Part->Letter == 'n')
+      leaveToMaster("prints %n from a writable format");
+  return Format;
+}
+
 Address standardOutput() { return standardStream(STDOUT_FILENO); }
 
 } // namespace
 
-/// Returns the call, which may use the `Arguments` after `Format`.
-#define SPECC_RETURN_WITH_ARGUMENTS(Call)                                                          \
-  va_list Arguments;                                                                               \
-  va_start(Arguments, Format);                                                                     \
-  int Result = Call;                                                                               \
-  va_end(Arguments);                                                                               \
-  return Result
-
 SPECC_STAND_IN(Address, stream)(int Number) { return standardStream(Number); }
 
-SPECC_STAND_IN(int, printf)(const char *Format, ...) {
-  SPECC_RETURN_WITH_ARGUMENTS(print(standardOutput(), Format, Arguments));
-}
-SPECC_STAND_IN(int, fprintf)(Address Stream, const char *Format, ...) {
-  SPECC_RETURN_WITH_ARGUMENTS(print(Stream, Format, Arguments));
-}
-SPECC_STAND_IN(int, sprintf)(char *Target, const char *Format, ...) {
-  SPECC_RETURN_WITH_ARGUMENTS(store(Target, SIZE_MAX, format(Format, Arguments)));
-}
-SPECC_STAND_IN(int, snprintf)(char *Target, size_t Capacity, const char *Format, ...) {
-  SPECC_RETURN_WITH_ARGUMENTS(store(Target, Capacity, format(Format, Arguments)));
-}
+SPECC_FORMATTED(, printf, print(standardOutput(), Format, Arguments))
+SPECC_FORMATTED(, fprintf, print(Stream, Format, Arguments), Address Stream)
+SPECC_FORMATTED(, sprintf, store(Target, SIZE_MAX, format(Format, Arguments)), char *Target)
+SPECC_FORMATTED(, snprintf, store(Target, Capacity, format(Format, Arguments)), char *Target,
+                size_t Capacity)
+SPECC_FORMATTED(, asprintf, storeInNewBlock(Block, format(Format, Arguments)), char **Block)
+
+// The unnamed argument is the level of _FORTIFY_SOURCE.
+SPECC_FORMATTED(checked_, printf, print(standardOutput(), checked(Format), Arguments), int)
+SPECC_FORMATTED(checked_, fprintf, print(Stream, checked(Format), Arguments), Address Stream, int)
+SPECC_FORMATTED(checked_, sprintf, storeWithin(Target, Room, format(checked(Format), Arguments)),
+                char *Target, int, size_t Room)
+SPECC_FORMATTED(checked_, snprintf,
+                (requireRoom(Capacity, Room),
+                 store(Target, Capacity, format(checked(Format), Arguments))),
+                char *Target, size_t Capacity, int, size_t Room)
+SPECC_FORMATTED(checked_, asprintf, storeInNewBlock(Block, format(checked(Format), Arguments)),
+                char **Block, int)
 
 SPECC_STAND_IN(int, fputc)(int Letter, Address Stream) {
   auto Byte = char(Letter);
@@ -207,4 +233,11 @@ SPECC_STAND_IN(size_t, fwrite)(const char *Items, size_t Size, size_t Count, Add
 SPECC_STAND_IN(int, fflush)(Address Stream) {
   logEffect({EffectKind::Flush, Stream, 0});
   return 0;
+}
+SPECC_STAND_IN(ssize_t, write)(int Descriptor, const char *Data, size_t Size) {
+  if (!isDescriptor(streamOf(Descriptor)))
+    leaveToMaster("writes to an unusual descriptor");
+  willRead(Data, Size);
+  logEffect({EffectKind::Write, streamOf(Descriptor), Size}, Data);
+  return ssize_t(Size);
 }

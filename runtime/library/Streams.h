@@ -4,6 +4,7 @@
 #define SPECC_RUNTIME_LIBRARY_STREAMS_H
 
 #include "engine/Protocol.h"
+#include "library/Observation.h"
 #include "platform/Files.h"
 #include "platform/Mappings.h"
 
@@ -18,12 +19,11 @@ public:
   Streams() = default;
   Streams(const Streams &) = delete;
   Streams &operator=(const Streams &) = delete;
-  ~Streams() { consume(); }
+  ~Streams();
   /// The program may now do anything with them.
-  void forget() {
-    Open.clear();
-    Writable.clear();
-  }
+  void forget();
+  /// Whether tasks may be counting on the stream, or on the file behind the descriptor.
+  static bool isInUse(Address Stream);
 
   /// Opens a window of at most that size. False if the stream cannot have one.
   bool peek(Address Stream, size_t Size);
@@ -42,6 +42,7 @@ public:
 
 private:
   struct Window {
+    /// Null for a descriptor.
     FILE *Stream = nullptr;
     OpenFile File;
     int64_t Offset = 0;
@@ -52,13 +53,17 @@ private:
   };
 
   struct Outlet {
-    FILE *Stream = nullptr;
+    Address Stream = 0;
+    OpenFile File;
     /// Tasks knew how it flushes, and so which calls they could merge.
     bool TakesText = false;
   };
 
-  bool canWrite(FILE *Stream, EffectKind How);
+  bool canWrite(Address Where, EffectKind How);
+  bool stillHolds(const Observation &Seen) const;
 
+  /// Also those that got no window.
+  std::vector<Address> Asked;
   std::vector<Window> Open;
   std::vector<Outlet> Writable;
 };

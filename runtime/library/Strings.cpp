@@ -1,27 +1,64 @@
-// string.h, and the parsing of numbers.
+// What string.h and wchar.h have for looking at text, and the parsing of numbers.
 #include "slave/Access.h"
 
 #include <cctype>
 #include <cstdlib>
 #include <cstring>
+#include <cwchar>
 #include <langinfo.h>
 
 using namespace specc;
 
 namespace {
 
-size_t readSpan(const char *Text, const char *Set, bool Members) {
-  readString(Set);
-  return readUntil(Text, SIZE_MAX, [&](char Letter) {
-    return Letter == '\0' || (std::strchr(Set, Letter) != nullptr) != Members;
+template <typename Char> size_t readSpan(const Char *Text, const Char *Set, bool Members) {
+  std::basic_string_view<Char> Letters(Set, readString(Set));
+  return readUntil(Text, SIZE_MAX, [&](Char Letter) {
+    return Letter == 0 || (Letters.find(Letter) != Letters.npos) != Members;
   });
 }
 
+/// The first such character, or else the terminator.
+template <typename Char> const Char *findOrEnd(const Char *Text, Char Wanted) {
+  return Text +
+         readUntil(Text, SIZE_MAX, [&](Char Letter) { return Letter == 0 || Letter == Wanted; });
+}
+
+template <typename Char> const Char *findInString(const Char *Text, Char Wanted) {
+  const Char *Found = findOrEnd(Text, Wanted);
+  return *Found == Wanted ? Found : nullptr;
+}
+
+template <typename Char> const Char *findInArray(const Char *Data, Char Wanted, size_t Count) {
+  size_t Before = readUntil(Data, Count, [&](Char Each) { return Each == Wanted; });
+  return Before < Count ? Data + Before : nullptr;
+}
+
+template <typename Char> const Char *findAnyOf(const Char *Text, const Char *Set) {
+  const Char *Found = Text + readSpan(Text, Set, false);
+  return *Found != 0 ? Found : nullptr;
+}
+
+/// Returns the string, once it has been read.
+template <typename Char> const Char *whole(const Char *Text) {
+  readString(Text);
+  return Text;
+}
+
+/// Ends the token at `Text`. Returns what follows its delimiter, or null if it has none.
+char *cutToken(char *Text, const char *Delimiters) {
+  char *End = Text + readSpan<char>(Text, Delimiters, false);
+  if (*End == '\0')
+    return nullptr;
+  assign(End, '\0');
+  return End + 1;
+}
+
 /// No further than a number could reach, since the text may be a whole file.
-void readNumber(const char *Text) {
+size_t readNumber(const char *Text) {
   const char *Point = nl_langinfo(RADIXCHAR);
   bool Begun = false;
-  readUntil(Text, SIZE_MAX, [&](unsigned char Letter) {
+  return readUntil(Text, SIZE_MAX, [&](unsigned char Letter) {
     Begun |= std::isspace(Letter) == 0;
     return Letter == '\0' || (Begun && std::isalnum(Letter) == 0 && !std::strchr("+-_()", Letter) &&
                               !std::strchr(Point, Letter));
@@ -30,7 +67,9 @@ void readNumber(const char *Text) {
 
 template <typename Parser, typename... Base>
 auto parse(Parser Parse, const char *Text, char **End, Base... Radix) {
-  readNumber(Text);
+  size_t Length = readNumber(Text);
+  if (((Radix == 0 || Radix == 2) || ...))
+    refuseBinaryPrefix({Text, Length});
   char *Stop = nullptr;
   auto Value = Parse(Text, &Stop, Radix...);
   if (End && Stop)
@@ -38,8 +77,8 @@ auto parse(Parser Parse, const char *Text, char **End, Base... Radix) {
   return Value;
 }
 
-template <typename Comparison, typename... Limit>
-int compare(Comparison Compare, const char *Left, const char *Right, Limit... Size) {
+template <typename Comparison, typename Char, typename... Limit>
+int compare(Comparison Compare, const Char *Left, const Char *Right, Limit... Size) {
   readString(Left, Size...);
   readString(Right, Size...);
   return Compare(Left, Right, Size...);
@@ -73,58 +112,95 @@ SPECC_STAND_IN(size_t, strcspn)(const char *Text, const char *Set) {
   return readSpan(Text, Set, false);
 }
 SPECC_STAND_IN(const char *, strpbrk)(const char *Text, const char *Set) {
-  const char *Found = Text + readSpan(Text, Set, false);
-  return *Found != '\0' ? Found : nullptr;
+  return findAnyOf(Text, Set);
 }
 SPECC_STAND_IN(const char *, strchr)(const char *Text, int Wanted) {
-  auto Stops = [&](char Letter) { return Letter == '\0' || Letter == char(Wanted); };
-  const char *Found = Text + readUntil(Text, SIZE_MAX, Stops);
-  return *Found == char(Wanted) ? Found : nullptr;
+  return findInString(Text, char(Wanted));
+}
+SPECC_STAND_IN(const char *, strchrnul)(const char *Text, int Wanted) {
+  return findOrEnd(Text, char(Wanted));
 }
 SPECC_STAND_IN(const char *, memchr)(const char *Data, int Wanted, size_t Size) {
-  size_t Before = readUntil(Data, Size, [&](char Byte) { return Byte == char(Wanted); });
-  return Before < Size ? Data + Before : nullptr;
+  return findInArray(Data, char(Wanted), Size);
+}
+SPECC_STAND_IN(const void *, memrchr)(const void *Data, int Wanted, size_t Size) {
+  willRead(Data, Size);
+  return memrchr(Data, Wanted, Size);
 }
 SPECC_STAND_IN(const char *, strrchr)(const char *Text, int Wanted) {
-  readString(Text);
-  return std::strrchr(Text, Wanted);
+  return std::strrchr(whole(Text), Wanted);
 }
 SPECC_STAND_IN(const char *, strstr)(const char *Text, const char *Wanted) {
-  readString(Text);
-  readString(Wanted);
-  return std::strstr(Text, Wanted);
+  return std::strstr(whole(Text), whole(Wanted));
+}
+SPECC_STAND_IN(const char *, strcasestr)(const char *Text, const char *Wanted) {
+  return strcasestr(whole(Text), whole(Wanted));
+}
+SPECC_STAND_IN(const void *, memmem)(const void *Data, size_t Size, const void *Wanted,
+                                     size_t Length) {
+  willRead(Data, Size);
+  willRead(Wanted, Length);
+  return memmem(Data, Size, Wanted, Length);
 }
 
-SPECC_STAND_IN(char *, stpcpy)(char *Target, const char *Source) {
-  return writeString(Target, {Source, readString(Source)});
+SPECC_STAND_IN(char *, strtok_r)(char *Text, const char *Delimiters, char **Place) {
+  if (!Text) {
+    willRead(static_cast<void *>(Place), sizeof *Place);
+    Text = *Place;
+  }
+  Text += readSpan<char>(Text, Delimiters, true);
+  char *Rest = cutToken(Text, Delimiters);
+  assign(Place, Rest ? Rest : Text + readString(Text));
+  return *Text != '\0' ? Text : nullptr;
 }
-SPECC_STAND_IN(char *, strcpy)(char *Target, const char *Source) {
-  specc_task_stpcpy(Target, Source);
-  return Target;
+SPECC_STAND_IN(char *, strtok)(char *Text, const char *Delimiters) {
+  if (!hiddenState().HasToken)
+    leaveToMaster("calls strtok");
+  return specc_task_strtok_r(Text, Delimiters, &hiddenState().Token);
 }
-SPECC_STAND_IN(char *, strncpy)(char *Target, const char *Source, size_t Size) {
-  readString(Source, Size);
-  willWrite(Target, Size);
-  return std::strncpy(Target, Source, Size);
+SPECC_STAND_IN(char *, strsep)(char **Place, const char *Delimiters) {
+  willRead(static_cast<void *>(Place), sizeof *Place);
+  char *Text = *Place;
+  if (Text)
+    assign(Place, cutToken(Text, Delimiters));
+  return Text;
 }
-SPECC_STAND_IN(char *, strncat)(char *Target, const char *Source, size_t Limit) {
-  writeString(Target + readString(Target), {Source, readString(Source, Limit)});
-  return Target;
+
+SPECC_STAND_IN(size_t, wcslen)(const wchar_t *Text) { return readString(Text); }
+SPECC_STAND_IN(size_t, wcsnlen)(const wchar_t *Text, size_t Limit) {
+  return readString(Text, Limit);
 }
-SPECC_STAND_IN(char *, strcat)(char *Target, const char *Source) {
-  return specc_task_strncat(Target, Source, SIZE_MAX);
+SPECC_STAND_IN(int, wcscmp)(const wchar_t *Left, const wchar_t *Right) {
+  return compare(wcscmp, Left, Right);
 }
-SPECC_STAND_IN(void *, memmove)(void *Target, const void *Source, size_t Size) {
-  willRead(Source, Size);
-  willWrite(Target, Size);
-  return std::memmove(Target, Source, Size);
+SPECC_STAND_IN(int, wcsncmp)(const wchar_t *Left, const wchar_t *Right, size_t Limit) {
+  return compare(wcsncmp, Left, Right, Limit);
 }
-SPECC_STAND_IN(void *, memcpy)(void *Target, const void *Source, size_t Size) {
-  return specc_task_memmove(Target, Source, Size);
+SPECC_STAND_IN(int, wmemcmp)(const wchar_t *Left, const wchar_t *Right, size_t Count) {
+  willRead(Left, Count * sizeof *Left);
+  willRead(Right, Count * sizeof *Right);
+  return std::wmemcmp(Left, Right, Count);
 }
-SPECC_STAND_IN(void *, memset)(void *Target, int Byte, size_t Size) {
-  willWrite(Target, Size);
-  return std::memset(Target, Byte, Size);
+SPECC_STAND_IN(size_t, wcsspn)(const wchar_t *Text, const wchar_t *Set) {
+  return readSpan(Text, Set, true);
+}
+SPECC_STAND_IN(size_t, wcscspn)(const wchar_t *Text, const wchar_t *Set) {
+  return readSpan(Text, Set, false);
+}
+SPECC_STAND_IN(const wchar_t *, wcspbrk)(const wchar_t *Text, const wchar_t *Set) {
+  return findAnyOf(Text, Set);
+}
+SPECC_STAND_IN(const wchar_t *, wcschr)(const wchar_t *Text, wchar_t Wanted) {
+  return findInString(Text, Wanted);
+}
+SPECC_STAND_IN(const wchar_t *, wmemchr)(const wchar_t *Data, wchar_t Wanted, size_t Count) {
+  return findInArray(Data, Wanted, Count);
+}
+SPECC_STAND_IN(const wchar_t *, wcsrchr)(const wchar_t *Text, wchar_t Wanted) {
+  return std::wcsrchr(whole(Text), Wanted);
+}
+SPECC_STAND_IN(const wchar_t *, wcsstr)(const wchar_t *Text, const wchar_t *Wanted) {
+  return std::wcsstr(whole(Text), whole(Wanted));
 }
 
 SPECC_STAND_IN(long, strtol)(const char *Text, char **End, int Base) {

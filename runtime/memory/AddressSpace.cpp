@@ -49,7 +49,8 @@ bool AddressSpace::fitsShadow() {
     return Free;
   };
   return areas().contains(addressOf(&Taken)) && Take(layout::TaskMemory) &&
-         std::ranges::all_of(image().Constants, Take) && std::ranges::all_of(areas(), Take);
+         std::ranges::all_of(image().Constants, Take) &&
+         std::ranges::all_of(image().LibraryConstants, Take) && std::ranges::all_of(areas(), Take);
 }
 
 } // namespace specc

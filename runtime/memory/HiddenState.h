@@ -10,6 +10,11 @@
 
 namespace specc {
 
+/// A descriptor stands where a stream would, as a number that is too low to be an address.
+constexpr Address streamOf(int Descriptor) { return Address(Descriptor) + 1; }
+constexpr int descriptorOf(Address Stream) { return int(Stream - 1); }
+constexpr bool isDescriptor(Address Stream) { return Stream - 1 < PageSize - 1; }
+
 /// Input that the master has peeked at and not yet consumed.
 struct InputWindow {
   Address Stream = 0;
@@ -59,11 +64,19 @@ struct HiddenState {
   alignas(LineSize) drand48_data Rand48;
   alignas(LineSize) int Errno;
   alignas(LineSize) std::array<InputPosition, MostStreams> Input;
+  /// Where `strtok` goes on.
+  alignas(LineSize) char *Token;
+  alignas(LineSize) char **Environment;
   /// `stdin`, `stdout` and `stderr`, which a program may assign to.
   alignas(LineSize) std::array<Address, 3> StandardStreams;
 
   /// The program gave `random` a table of its own. Fixed while tasks run.
   alignas(LineSize) bool RandomReplaced;
+  /// Whether the library's variable behind `Token` was found.
+  bool HasToken;
+  /// The master's, and the pages below it that hold only the executable's thread-locals.
+  Address ThreadPointer;
+  Extent ThreadLocals;
   /// Ends with a default entry. The gate checks that no stream is missing.
   std::array<UnusualStream, MostUnusualStreams + 1> UnusualStreams;
 

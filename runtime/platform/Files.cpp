@@ -1,5 +1,7 @@
 #include "platform/Files.h"
 
+#include "platform/Mappings.h"
+
 #include <algorithm>
 #include <fcntl.h>
 #include <poll.h>
@@ -44,6 +46,39 @@ size_t OpenFile::peek(std::span<char> Target) const {
   if (IsRegular)
     return std::max<ssize_t>(pread(Descriptor, Target.data(), Target.size(), offset()), 0);
   return IsPipe ? std::max<ssize_t>(peekPipe(Descriptor, Target), 0) : 0;
+}
+
+std::optional<std::string> OpenFile::contents(int64_t Offset, size_t Most) const {
+  if (!IsRegular || Offset < 0)
+    return std::nullopt;
+  // One byte more shows a file that is longer than it says, as those of /proc are.
+  size_t Expected = std::min<size_t>(std::max<int64_t>(Size - Offset, 0), Most);
+  std::string Text(std::min(Expected + 1, Most), '\0');
+  if (pread(Descriptor, Text.data(), Text.size(), Offset) != ssize_t(Expected))
+    return std::nullopt;
+  Text.resize(Expected);
+  return Text;
+}
+
+bool OpenFile::isMapped() const {
+  // The device's numbers may differ between the two, under an overlay or a subvolume.
+  return IsRegular && std::ranges::any_of(readMappings(), [&](const Mapping &Each) {
+           return Each.File[2] == Identity.second;
+         });
+}
+
+bool OpenFile::takesAnyWrite() const {
+  struct stat File{};
+  return (fcntl(Descriptor, F_GETFL) & (O_DIRECT | O_PATH)) == 0 &&
+         (IsRegular || IsPipe || isatty(Descriptor) != 0 ||
+          (fstat(Descriptor, &File) == 0 && File.st_rdev == makedev(1, 3)));
+}
+
+std::optional<OpenFile> openRegularFile(const char *Path) {
+  struct stat File{};
+  if (stat(Path, &File) != 0 || !S_ISREG(File.st_mode))
+    return std::nullopt;
+  return OpenFile::of(open(Path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
 }
 
 bool OpenFile::mayFailToWrite() const {

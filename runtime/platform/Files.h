@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 
 namespace specc {
@@ -24,9 +25,18 @@ struct OpenFile {
   int64_t offset() const;
   /// Copies what would be read next, and leaves it there. Returns how much.
   size_t peek(std::span<char> Target) const;
+  /// Of a regular file, at most that many bytes. Nothing if reading fails.
+  std::optional<std::string> contents(int64_t Offset, size_t Most) const;
+  bool isMapped() const;
+  /// A regular file, a pipe, a terminal or /dev/null. A socket or a device may refuse some sizes.
+  bool takesAnyWrite() const;
   /// As far as that can be foreseen.
   bool mayFailToWrite() const;
 };
+
+/// Opens nothing but a regular file, since opening a device or a pipe can have effects. The caller
+/// closes it.
+std::optional<OpenFile> openRegularFile(const char *Path);
 
 bool isTcpConnection(int Descriptor);
 

@@ -50,16 +50,22 @@ template <typename Visitor> void forEachBinding(const dl_phdr_info &File, Visito
     }
 }
 
-void addExecutable(Image &Made, const dl_phdr_info &File) {
+void addSegments(const dl_phdr_info &File, ExtentSet &Constants, ExtentSet &Variables) {
   for (const ElfW(Phdr) & Segment : std::span(File.dlpi_phdr, File.dlpi_phnum))
-    if (Segment.p_type == PT_LOAD)
-      ((Segment.p_flags & PF_W) != 0 ? Made.Variables : Made.Constants)
-          .add(pagesOf(Segment.p_vaddr, Segment.p_memsz));
+    if (Address Begin = File.dlpi_addr + Segment.p_vaddr; Segment.p_type == PT_LOAD)
+      ((Segment.p_flags & PF_W) != 0 ? Variables : Constants).add(pagesOf(Begin, Segment.p_memsz));
     else if (Segment.p_type == PT_GNU_RELRO)
-      Made.Constants.add({alignDown(Segment.p_vaddr, PageSize),
-                          alignDown(Segment.p_vaddr + Segment.p_memsz, PageSize)});
-  for (Extent Each : Made.Constants)
-    Made.Variables.remove(Each);
+      Constants.add({alignDown(Begin, PageSize), alignDown(Begin + Segment.p_memsz, PageSize)});
+  for (Extent Each : Constants)
+    Variables.remove(Each);
+}
+
+void addExecutable(Image &Made, const dl_phdr_info &File) {
+  addSegments(File, Made.Constants, Made.Variables);
+  for (const ElfW(Phdr) & Segment : std::span(File.dlpi_phdr, File.dlpi_phnum))
+    if (Address Begin = addressOf(File.dlpi_tls_data);
+        Segment.p_type == PT_TLS && Segment.p_align >= PageSize && Begin != 0)
+      Made.ThreadLocals = {Begin, alignDown(Begin + Segment.p_memsz, PageSize)};
   Made.Variables.remove({addressOf(specc_own_data_begin), addressOf(specc_own_data_end)});
   forEachBinding(File, [&](Extent Place, const char *) {
     if (Made.Variables.overlaps(Place))
@@ -74,6 +80,8 @@ Image findImage() {
     return false;
   });
   forEachFile([&](const dl_phdr_info &File) {
+    if (ExtentSet Variables; *File.dlpi_name != '\0')
+      addSegments(File, Made.LibraryConstants, Variables);
     forEachBinding(File, [&](Extent, std::string_view Name) {
       Made.OpensMemoryStreams |= Name == "open_memstream" || Name == "open_wmemstream";
     });
@@ -85,6 +93,7 @@ Image findImage() {
       Made.Foreign.add(Each.Range);
   for (Extent Each : Made.Variables)
     Made.Foreign.remove(Each);
+  Made.Foreign.remove(Made.ThreadLocals);
   Made.UsesGlibcMalloc = dlsym(RTLD_NEXT, "malloc") == dlsym(RTLD_NEXT, "__libc_malloc");
   return Made;
 }

@@ -15,6 +15,10 @@ struct Image {
   ExtentSet Bound;
   /// Never the program's memory: the above constants, the runtime's variables, the libraries.
   ExtentSet Foreign;
+  /// The whole pages of the first thread's variables, if the compiler has given them any.
+  Extent ThreadLocals;
+  /// The libraries' pages that never change. A clone has the master's, at the same addresses.
+  ExtentSet LibraryConstants;
   bool UsesGlibcMalloc = false;
   /// Writing to a stream may change the program's memory. glibc does not list such streams.
   bool OpensMemoryStreams = false;

@@ -2,11 +2,16 @@
 
 #include "memory/HiddenState.h"
 #include "platform/Buffering.h"
+#include "platform/Image.h"
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <dlfcn.h>
 #include <link.h>
 #include <span>
 #include <stdio_ext.h>
+#include <unistd.h>
 
 namespace specc {
 namespace {
@@ -18,6 +23,11 @@ random_data *Random;
 /// The library's own table, past the word in which `setstate` saves a position.
 int32_t *RandomTable;
 drand48_data *Rand48;
+/// Where `strtok` keeps its place. Null if it was not found.
+char **Token;
+/// glibc's count of living threads, which it shows to debuggers.
+const std::atomic<unsigned> *Threads;
+void *FirstThread;
 
 /// `setstate` tells only the table, and writes to it, where a program that owns the table would
 /// see that. The generator is among the variables of the file that holds the first table.
@@ -36,6 +46,20 @@ int findRandom(dl_phdr_info *File, size_t, void *) {
   return Random ? 1 : 0;
 }
 
+/// It starts as zero, in the file that holds the generator.
+int findToken(dl_phdr_info *File, size_t, void *Place) {
+  for (const ElfW(Phdr) & Segment : std::span(File->dlpi_phdr, File->dlpi_phnum)) {
+    Address Begin = File->dlpi_addr + Segment.p_vaddr;
+    Extent Variables{Begin, Begin + Segment.p_memsz};
+    if (Segment.p_type != PT_LOAD || !Variables.contains(addressOf(RandomTable)))
+      continue;
+    for (Address At = alignUp(Begin + Segment.p_filesz, sizeof Place);
+         !Token && Variables.contains(At, sizeof Place); At += sizeof Place)
+      Token = *pointerTo<void *>(At) == Place ? pointerTo<char *>(At) : nullptr;
+  }
+  return Token ? 1 : 0;
+}
+
 void listUnusualStreams() {
   auto &List = hiddenState().UnusualStreams;
   size_t Count = 0;
@@ -48,12 +72,23 @@ void listUnusualStreams() {
 
 } // namespace
 
+bool hasOutlivedThreads() {
+  return __builtin_thread_pointer() == FirstThread && Threads && *Threads == 1;
+}
+
 void LibraryState::locate() {
+  FirstThread = __builtin_thread_pointer();
+  Threads =
+      static_cast<std::atomic<unsigned> *>(dlvsym(RTLD_NEXT, "__nptl_nthreads", "GLIBC_PRIVATE"));
+
   std::array<int32_t, 2> Smallest{};
   char *First = setstate(reinterpret_cast<char *>(Smallest.data()));
   setstate(First);
   RandomTable = reinterpret_cast<int32_t *>(First) + 1;
   dl_iterate_phdr(findRandom, nullptr);
+
+  static char Words[] = "a b";
+  dl_iterate_phdr(findToken, std::strtok(Words, " ") + 2);
 
   // The result points into the generator's own state, at the seed that it had.
   unsigned short Seed[3] = {};
@@ -63,6 +98,9 @@ void LibraryState::locate() {
 
 LibraryState::LibraryState(ProgramState &State) : State(State) {
   listUnusualStreams();
+  hiddenState().ThreadPointer = addressOf(__builtin_thread_pointer());
+  hiddenState().ThreadLocals = image().ThreadLocals;
+  hiddenState().HasToken = Token != nullptr;
   lend();
 }
 
@@ -70,6 +108,8 @@ void LibraryState::lend() {
   HiddenState &Shared = hiddenState();
   Shared.Errno = State.Errno;
   Shared.Rand48 = *Rand48;
+  Shared.Token = Token ? *Token : nullptr;
+  Shared.Environment = environ;
   Shared.StandardStreams = {addressOf(stdin), addressOf(stdout), addressOf(stderr)};
   Shared.RandomReplaced =
       !Random || Random->state != RandomTable || Random->rand_type != HiddenState::UsualRandomKind;
@@ -84,6 +124,8 @@ void LibraryState::withdraw() {
   const HiddenState &Shared = hiddenState();
   State.Errno = Shared.Errno;
   *Rand48 = Shared.Rand48;
+  if (Token)
+    *Token = Shared.Token;
   if (Shared.RandomReplaced)
     return;
   size_t Rear = Shared.Random[0] / HiddenState::RandomKinds;

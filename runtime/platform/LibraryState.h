@@ -9,13 +9,14 @@
 
 namespace specc {
 
-/// False for good once the program has started a thread.
-inline bool isSingleThreaded() { return __libc_single_threaded != 0; }
+/// Whether this is the program's first thread, and all that it started have ended.
+bool hasOutlivedThreads();
+inline bool isSingleThreaded() { return __libc_single_threaded != 0 || hasOutlivedThreads(); }
 inline bool usesGlobalLocale() { return uselocale(nullptr) == LC_GLOBAL_LOCALE; }
 
 class LibraryState {
 public:
-  /// Finds the generators. Must precede the program's own code.
+  /// Finds the generators and the other state. Must precede the program's own code.
   static void locate();
 
   explicit LibraryState(ProgramState &State);

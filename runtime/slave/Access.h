@@ -6,12 +6,32 @@
 #include "slave/Task.h"
 
 #include <algorithm>
+#include <cstdarg>
 #include <utility>
 
 /// Names the stand-in of a function, as the compiler's table of effects does.
 #define SPECC_STAND_IN(Result, Name) extern "C" Result specc_task_##Name
 
+/// Defines a function of the printf or scanf family, and its form that takes a `va_list`. The
+/// parameters before the format come last. `Call` may use them, `Format` and `Arguments`.
+#define SPECC_FORMATTED(Prefix, Name, Call, ...)                                                   \
+  SPECC_STAND_IN(int, Prefix##Name)(__VA_ARGS__ __VA_OPT__(, ) const char *Format, ...) {          \
+    va_list Arguments;                                                                             \
+    va_start(Arguments, Format);                                                                   \
+    int Result = Call;                                                                             \
+    va_end(Arguments);                                                                             \
+    return Result;                                                                                 \
+  }                                                                                                \
+  SPECC_STAND_IN(int, Prefix##v##Name)(__VA_ARGS__ __VA_OPT__(, ) const char *Format,              \
+                                       va_list Arguments) {                                        \
+    willReadArguments(Arguments);                                                                  \
+    return Call;                                                                                   \
+  }
+
 namespace specc {
+
+/// The rest of its size is padding.
+constexpr size_t LongDoubleBytes = 10;
 
 inline void willRead(const void *Data, size_t Size) {
   CurrentTask->Memory.read(addressOf(Data), Size, 0);
@@ -29,22 +49,23 @@ template <typename T> void assign(T *Target, T Value) {
   *Target = Value;
 }
 
-/// Reads up to and including the first byte that `Stops`, or `Limit` bytes.
-/// Returns how many come before that byte.
-template <typename Predicate> size_t readUntil(const char *Text, size_t Limit, Predicate Stops) {
+/// Reads up to and including the first character that `Stops`, or `Limit` of them.
+/// Returns how many come before that one.
+template <typename Char, typename Predicate>
+size_t readUntil(const Char *Text, size_t Limit, Predicate Stops) {
   size_t Length = 0;
   for (; Length < Limit; ++Length) {
-    if (Length == 0 || addressOf(Text + Length) % LineSize == 0)
+    if (Length == 0 || addressOf(Text + Length) % LineSize < sizeof(Char))
       CurrentTask->Memory.peek(addressOf(Text + Length));
     if (Stops(Text[Length]))
       break;
   }
-  willRead(Text, std::min(Length + 1, Limit));
+  willRead(Text, sizeof(Char) * std::min(Length + 1, Limit));
   return Length;
 }
 
-inline size_t readString(const char *Text, size_t Limit = SIZE_MAX) {
-  return readUntil(Text, Limit, [](char Letter) { return Letter == '\0'; });
+template <typename Char> size_t readString(const Char *Text, size_t Limit = SIZE_MAX) {
+  return readUntil(Text, Limit, [](Char Letter) { return Letter == 0; });
 }
 
 /// Stores the text and a terminator, and returns the place of that.
@@ -64,6 +85,25 @@ inline Address standardStream(int Descriptor) {
 }
 
 [[noreturn]] inline void leaveToMaster(const char *Why) { endTask(Outcome::Ended, Why); }
+
+/// What _FORTIFY_SOURCE checks. The master makes the call again, and aborts.
+inline void requireRoom(size_t Needed, size_t Room) {
+  if (Needed > Room)
+    leaveToMaster("overflows a buffer");
+}
+
+/// For a list that the program passes. Its arguments are not tracked.
+inline void willReadArguments(va_list Arguments) {
+  willRead(Arguments, sizeof(va_list));
+  if (!CurrentTask->Memory.ownStack().contains(addressOf(Arguments->reg_save_area)))
+    leaveToMaster("uses a list of arguments from before the loop");
+}
+
+/// From C23 on, some functions read it as a number. The program may have been built either way.
+inline void refuseBinaryPrefix(std::string_view Text) {
+  if (Text.find("0b") != std::string_view::npos || Text.find("0B") != std::string_view::npos)
+    leaveToMaster("parses a binary number");
+}
 
 } // namespace specc
 

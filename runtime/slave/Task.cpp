@@ -73,6 +73,8 @@ void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
     Result.Exit = Code(Frame, 0);
   else
     runSteps(Request, Code, Result);
+  if (CurrentTask->OpenFiles != 0)
+    endTask(Outcome::Ended, "leaves a file open");
   Result.FloatFlags = raisedFloatFlags();
   publishErrno();
 }
@@ -128,6 +130,9 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   Task.HeadArena = Request.HeadArena;
   Task.Effects.clear();
   Task.UsesRandom = Task.UsesRand48 = Task.UsesStandardStreams = false;
+  Task.IsTail = Request.IsTail;
+  Task.Delegates = Request.Delegates;
+  Task.OpenFiles = 0;
   Log = Request.LogSlot != 0 ? pointerTo(Request.LogSlot) : OwnLog;
   if (Request.LogSlot != 0 && !guardPageAt(Log + LogCapacity))
     std::abort();

@@ -32,10 +32,26 @@ Address TaskHeap::allocate(size_t Request) {
     Reused.Live = true;
     return Reused.Begin;
   }
-  Address Begin = Chunks.empty() ? Arena.Begin : Chunks.back().Begin + Chunks.back().Size;
+  return append(Size, chunk::Alignment);
+}
+
+Address TaskHeap::allocateAligned(size_t Request, size_t Alignment) {
+  if (Request > Arena.size() || Alignment > Arena.size())
+    return 0;
+  size_t Size = sizeClassOf(Request);
+  const std::vector<size_t> &Free = FreeBySize[Size];
+  return !Free.empty() && Chunks[Free.back()].Begin % Alignment == 0 ? allocate(Request)
+                                                                     : append(Size, Alignment);
+}
+
+Address TaskHeap::append(size_t Size, size_t Alignment) {
+  Address Top = Chunks.empty() ? Arena.Begin : Chunks.back().Begin + Chunks.back().Size;
+  Address Begin = Top % Alignment == 0 ? Top : alignUp(Top + chunk::Smallest, Alignment);
   // What is left must still make a chunk.
   if (Begin + Size + chunk::Smallest > Arena.End)
     return 0;
+  if (Begin != Top)
+    Chunks.push_back({Top, Begin - Top, false});
   Chunks.push_back({Begin, Size, true});
   return Begin;
 }

@@ -16,6 +16,8 @@ public:
 
   /// Zero if the arena is exhausted.
   Address allocate(size_t Size);
+  /// The alignment is a power of two.
+  Address allocateAligned(size_t Size, size_t Alignment);
   /// False if the block is not one of the task's live ones.
   bool release(Address Block);
   /// Zero if the block is not one of the task's live ones.
@@ -32,6 +34,8 @@ private:
     bool Live;
   };
 
+  /// Adds a chunk after the last, and a dead one between them if it needs that to be aligned.
+  Address append(size_t Size, size_t Alignment);
   /// The live chunk that begins at `Block`, or the number of chunks.
   size_t find(Address Block) const;
 

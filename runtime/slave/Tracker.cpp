@@ -169,9 +169,7 @@ bool Tracker::isShared(Address Where, size_t Size, bool Writing) {
     return true;
   if (layout::TaskMemory.contains(Where, Size)) {
     if (Size <= LineSize) // Longer ranges have no inline test to satisfy.
-      permitForGood(Where, Size,
-                    Where < Inherited.Begin ? Extent{layout::TaskStack.Begin, Inherited.Begin}
-                                            : layout::PrivateHeap,
+      permitForGood(Where, Size, Where < Inherited.Begin ? ownStack() : layout::PrivateHeap,
                     Written);
     return false;
   }
@@ -179,6 +177,8 @@ bool Tracker::isShared(Address Where, size_t Size, bool Writing) {
       (Where >= BoundEnd || !image().Bound.overlaps({Where, Where + Size})))
     return true;
   Extent Constants = image().Constants.around(Where);
+  if (Constants.size() == 0 && (isInClone() || isInMaster()))
+    Constants = image().LibraryConstants.around(Where);
   if (Writing || !Constants.contains(Where, Size))
     endTask(Outcome::Ended, "touches a library's variable or a shared mapping, or crashes");
   if (Size <= LineSize)
@@ -354,8 +354,8 @@ void Tracker::range(Address Where, size_t Size, unsigned Site, unsigned Kind, un
   for (Extent Each : std::span(Large[Kind]).first(NextLarge == 0 ? 0 : Large[Kind].size()))
     if (Each.contains(Where, Size))
       return Grant(Each);
-  if (Extent Own{layout::TaskStack.Begin, Inherited.Begin}; Own.contains(Where, Size))
-    return Grant(Own);
+  if (ownStack().contains(Where, Size))
+    return Grant(ownStack());
   if (layout::PrivateHeap.contains(Where, Size))
     return Grant(layout::PrivateHeap);
 

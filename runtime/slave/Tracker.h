@@ -41,6 +41,11 @@ public:
   /// Makes the line safe to look at, without counting as a read.
   void peek(Address Where);
 
+  /// The part of the stack that no other task sees.
+  Extent ownStack() const { return {layout::TaskStack.Begin, Inherited.Begin}; }
+  bool isInClone() const { return Memory->isLocal(); }
+  bool isInMaster() const { return Memory->isMaster(); }
+
   std::vector<Patch> reads() const;
   /// The shared lines as the task now sees them.
   std::vector<Patch> view() const;
