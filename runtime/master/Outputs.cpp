@@ -43,6 +43,11 @@ std::string describeMaster() {
       .object();
 }
 
+SlaveStatistics statisticsOf(const Cluster &Slaves) {
+  return {Slaves.everAnswered(), Slaves.failure(), Slaves.traffic().ThroughMaster,
+          Slaves.traffic().BetweenSlaves};
+}
+
 std::string describeBlock(Runtime &Shared, unsigned Id) {
   const specc_block &Block = specc_program_v1.blocks[Id];
   if (!Block.native)
@@ -97,7 +102,7 @@ void writeTrace(FILE *File, Runtime &Shared) {
   std::string Text = Trace.set("statistics", "").object();
   Text.back() = '\n';
   std::fputs(Text.c_str(), File);
-  writeStatistics(File, Shared.Slaves.everAnswered(), Shared.Slaves.failure(), Shared.Books.Blocks);
+  writeStatistics(File, statisticsOf(Shared.Slaves), Shared.Books.Blocks);
   std::fputs("}\n", File);
 }
 
@@ -135,8 +140,7 @@ void arrangeOutputs(Runtime &Shared) {
       if (const auto &Record = Subject->LoopRecords[Id]; Record && !Record->Active.empty())
         Subject->Books.Blocks[Id].Wall += now() - Record->EnteredAt;
     save("SPECC_STATS", Subject->Config.StatisticsFile, [](FILE *File) {
-      writeStatistics(File, Subject->Slaves.everAnswered(), Subject->Slaves.failure(),
-                      Subject->Books.Blocks);
+      writeStatistics(File, statisticsOf(Subject->Slaves), Subject->Books.Blocks);
     });
     save("SPECC_TRACE", Subject->Config.TraceFile, [](FILE *File) { writeTrace(File, *Subject); });
   });

@@ -137,7 +137,7 @@ std::vector<BlockStatistics> emptyStatistics() {
   return Blocks;
 }
 
-void writeStatistics(FILE *File, unsigned Slaves, const std::string &Failure,
+void writeStatistics(FILE *File, const SlaveStatistics &Slaves,
                      std::span<const BlockStatistics> Blocks) {
   uint64_t Committed = 0;
   uint64_t Squashed = 0;
@@ -149,9 +149,12 @@ void writeStatistics(FILE *File, unsigned Slaves, const std::string &Failure,
   std::fprintf(File,
                "{\n  \"version\": %d,\n  \"slaves\": %u,\n  \"tasks_committed\": %" PRIu64
                ",\n  \"tasks_squashed\": %" PRIu64 ",\n",
-               FormatVersion, Slaves, Committed, Squashed);
-  if (!Failure.empty())
-    std::fprintf(File, "  \"no_slaves_because\": %s,\n", jsonString(Failure).c_str());
+               FormatVersion, Slaves.Answered, Committed, Squashed);
+  std::fprintf(
+      File, "  \"bytes_through_master\": %" PRIu64 ",\n  \"bytes_between_slaves\": %" PRIu64 ",\n",
+      Slaves.BytesThroughMaster, Slaves.BytesBetweenSlaves);
+  if (!Slaves.Failure.empty())
+    std::fprintf(File, "  \"no_slaves_because\": %s,\n", jsonString(Slaves.Failure).c_str());
   std::fputs("  \"blocks\": [", File);
   const char *Separator = "\n";
   for (const Entry &Each : Entries) {

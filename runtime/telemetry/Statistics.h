@@ -16,8 +16,16 @@ const char *variableAt(uint64_t Site, Address Where);
 /// One for each of the program's blocks.
 std::vector<BlockStatistics> emptyStatistics();
 
+struct SlaveStatistics {
+  unsigned Answered = 0;
+  /// Why there were none.
+  std::string Failure;
+  uint64_t BytesThroughMaster = 0;
+  uint64_t BytesBetweenSlaves = 0;
+};
+
 /// `Blocks` is indexed as the program's table is.
-void writeStatistics(FILE *File, unsigned Slaves, const std::string &Failure,
+void writeStatistics(FILE *File, const SlaveStatistics &Slaves,
                      std::span<const BlockStatistics> Blocks);
 
 } // namespace specc
