@@ -57,7 +57,8 @@ void LoopRegion::accountAlone(uint64_t Iterations, Seconds Duration) {
                                                                    : Activity::Synchronization,
                      (Now - AccountedTo) * double(IdleSlaves));
   Seconds Oldest = Learnt.Sizer.expectedTime(Ranges.empty() ? 1 : Ranges.front().Count);
-  account(Iterations, Duration / Overhead, 3 * Oldest);
+  // The first tasks are slow, which must not lower the worth of all that follow.
+  account(Iterations, SlaveTime / Overhead - Result.Outcome.Work, 3 * Oldest);
   if (Result.Outcome.Ending != Standing::Paying && !std::exchange(Draining, true))
     DrainBy = Now + (done() == 0 ? 0 : 2 * Oldest);
   Over |= Result.Outcome.Ending >= Standing::Losing && Now >= DrainBy;

@@ -259,6 +259,10 @@ int driveLoop(Runtime &Shared, unsigned Block, char *Frame, long Trips, ProgramS
   LoopDriver Driver(Shared, Block, Frame, Trips, *Record, State);
   int Exit = Shared.Config.forced() ? Driver.runForced() : Driver.runWherePays();
   Record->Active.resize(std::min(Depth, Record->Active.size()));
+  // Iterations that commit here are likely to do so further up, where a trial costs far more.
+  if (Record->Depths[Depth].Paid.value_or(false))
+    for (LoopHistory &Above : std::span(Record->Depths).first(Depth))
+      Above.Loop.Doubtful = false;
   if (Depth == 0)
     Shared.Books.Blocks[Block].Wall +=
         (now() - Record->EnteredAt) * (Shared.Sequential ? Shared.Sequential->weightOf(Block) : 1);
