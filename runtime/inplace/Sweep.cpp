@@ -18,14 +18,6 @@ struct alignas(LineSize) FrameLine {
   LineBytes Bytes;
 };
 
-struct alignas(LineSize) Chunk {
-  uint64_t Count = 0;
-  char *Frame = nullptr;
-  int Errno = 0;
-  uint32_t FloatFlags = 0;
-  Seconds Duration = 0;
-};
-
 /// How many of the first chunks are independent of each other.
 size_t independentChunks(std::span<const AccessSet> Reaches, std::string_view Accesses,
                          size_t Chunks) {
@@ -93,7 +85,7 @@ bool startsOddly(const specc_carried &Variable, const char *Frame) {
 
 } // namespace
 
-SweepOutcome sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char *Frame,
+SweepOutcome sweep(const ChunkRunner &Run, const specc_block &Loop, char *Frame,
                    uint64_t Iterations, unsigned Chunks, ProgramState &State) {
   std::span Carried(Loop.carried, Loop.carried_count);
   std::string_view Accesses = Loop.accesses;
@@ -101,7 +93,7 @@ SweepOutcome sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, cha
   // They keep their memory, so that short sweeps allocate nothing.
   static std::vector<FrameLine> Frames;
   static std::vector<AccessSet> Reaches;
-  static std::vector<Chunk> Parts;
+  static std::vector<SweepChunk> Parts;
   Frames.resize((Chunks + 2) * Lines);
   Reaches.resize(std::max(Reaches.size(), Chunks * Accesses.size()));
   Parts.assign(Chunks, {});
@@ -111,9 +103,8 @@ SweepOutcome sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, cha
 
   SweepOutcome Result;
   unsigned Inspected = 0;
-  FloatModes Modes = State.modes();
-  Modes.install();
-  for (Chunk &Part : Parts) {
+  State.modes().install();
+  for (SweepChunk &Part : Parts) {
     Part.Count = (Iterations - Result.Iterations) / (Chunks - Inspected);
     Part.Frame = Frames[Inspected * Lines].Bytes.data();
     std::memcpy(Part.Frame, Scratch, Loop.frame_size);
@@ -137,27 +128,13 @@ SweepOutcome sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, cha
   if (Independent < 2 ||
       std::ranges::any_of(Carried, [&](const auto &Each) { return startsOddly(Each, Frame); }))
     return {.Refuted = Parts.front().Count};
-  for (; Inspected > Independent; Result.NearsExit = false)
+  unsigned Ran = Run(std::span(Parts).first(Independent),
+                     std::span(Reaches).first(Independent * Accesses.size()));
+  for (; Inspected > Ran; Result.NearsExit = false)
     Result.Iterations -= Parts[--Inspected].Count;
   std::memcpy(Final, Inspected < Chunks ? Parts[Inspected].Frame : Scratch, Loop.frame_size);
 
-  auto RunChunk = [&](unsigned Index) {
-    Chunk &Part = Parts[Index];
-    Seconds Start = now();
-    Modes.install();
-    errno = 0;
-    Code(Part.Frame, Part.Count);
-    Part.Errno = errno;
-    Part.FloatFlags = raisedFloatFlags();
-    ProgramState::useRuntimeModes();
-    Part.Duration = now() - Start;
-  };
-  if (specc_program_v1.verifies != 0)
-    runCheckingRaces(&Loop - specc_program_v1.blocks, Inspected, RunChunk);
-  else
-    Workers.run(Inspected, RunChunk);
-
-  for (const Chunk &Part : std::span(Parts).first(Inspected)) {
+  for (const SweepChunk &Part : std::span(Parts).first(Inspected)) {
     for (const specc_carried &Variable : Carried)
       if (Variable.fold != SPECC_NO_FOLD)
         fold(Variable, Frame + Variable.offset, Part.Frame + Variable.offset,
@@ -168,6 +145,30 @@ SweepOutcome sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, cha
   }
   std::memcpy(Frame, Final, Loop.frame_size);
   return Result;
+}
+
+SweepOutcome sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char *Frame,
+                   uint64_t Iterations, unsigned Chunks, ProgramState &State) {
+  FloatModes Modes = State.modes();
+  auto RunAll = [&](std::span<SweepChunk> Parts, std::span<const AccessSet>) {
+    auto RunChunk = [&](unsigned Index) {
+      SweepChunk &Part = Parts[Index];
+      Seconds Start = now();
+      Modes.install();
+      errno = 0;
+      Code(Part.Frame, Part.Count);
+      Part.Errno = errno;
+      Part.FloatFlags = raisedFloatFlags();
+      ProgramState::useRuntimeModes();
+      Part.Duration = now() - Start;
+    };
+    if (specc_program_v1.verifies != 0)
+      runCheckingRaces(&Loop - specc_program_v1.blocks, Parts.size(), RunChunk);
+    else
+      Workers.run(Parts.size(), RunChunk);
+    return unsigned(Parts.size());
+  };
+  return sweep(std::ref(RunAll), Loop, Frame, Iterations, Chunks, State);
 }
 
 } // namespace specc
