@@ -259,7 +259,7 @@ struct specc_block {
   const struct specc_carried *carried;
   unsigned carried_count;
   const char *accesses; /* For each access of the inspector, 'r' or 'w'; 'W' if it may write to a
-                           mapping. */
+                           mapping. A last '+' says that chunks add to counters. */
 };
 
 struct specc_program {

@@ -255,7 +255,7 @@ std::optional<std::string> cutToInspector(LoopSlice &Steady, ArrayRef<specc_carr
   Steady.tools().simplify(Code);
   if (Prices.ofCall(Code) > LargestShare * Whole)
     return std::nullopt;
-  return Builder.Letters;
+  return Builder.Letters + (Summed.empty() ? "" : "+");
 }
 
 void cutToInPlace(LoopSlice &Steady) {
