@@ -9,6 +9,13 @@ namespace specc {
 
 void LoopRegion::runOnSlavesAlone() {
   Seconds Start = Link.clock();
+  // A forced task is committed only after the next has run. They then overlap, and meet their
+  // conflicts, even if the kernel runs the slaves in turn.
+  constexpr Seconds Patience = 20e-3;
+  auto AwaitsNext = [&] {
+    return Asked.Forced && Ranges.size() > 1 && Schedule.slaveOf(Schedule.oldest() + 1) &&
+           Link.clock() < Tasks[Ranges.front().Attempt].FinishedAt + Patience;
+  };
   while (!Over) {
     dispatch();
     extend();
@@ -20,7 +27,7 @@ void LoopRegion::runOnSlavesAlone() {
       break;
     Link.wait(std::min(NextCheck - Link.clock(), 20e-3));
     Tasks.receiveAll();
-    while (!Over && !Schedule.empty() && Schedule.isFinished(Schedule.oldest()))
+    while (!Over && !Schedule.empty() && Schedule.isFinished(Schedule.oldest()) && !AwaitsNext())
       settleOldest();
     accountAlone(0, 0);
   }
