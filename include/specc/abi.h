@@ -169,6 +169,31 @@ void *specc_translate(void *function);
 void specc_touch(unsigned access, void *first, unsigned long size, long stride,
                  unsigned long count);
 
+/* ---- Called by a wavefront's inspector ---------------------------------- */
+
+/* The strand's loop will have that many positions. */
+void specc_pass(unsigned strand, long positions);
+
+/* Over `positions` from `position` on, the access moves steadily from `first` to
+ * `last`, and strays from that line by at most `slack`. At each it touches `count`
+ * items of `size` bytes, `stride` apart. Position -1 is the strand's last so far.
+ * If `rows` is not 0, the items are pointers that start there, and `first` is an
+ * offset from each. */
+void specc_reach(unsigned access, long position, long positions, long first, long last, long slack,
+                 long size, long stride, long count, long rows);
+
+void specc_expect_log(long size);
+
+/* `address` if it can be read, and else the address of some zeros. */
+const void *specc_readable(const void *address);
+
+/* ---- Called by code that runs in place ---------------------------------- */
+
+/* Each worker calls `body` once, and that takes ranges until none is left. A
+ * share starts with `context`. */
+void specc_parallel_loop(void (*body)(void *share), void *context, long first, long end, long step);
+char specc_next_range(void *share, long *first, long *end);
+
 /* The hook of a recursion that is running in place. */
 int specc_fork(unsigned block, char *frame);
 
@@ -227,6 +252,31 @@ struct specc_stage {
   unsigned long may_need; /* The same, as far as the analysis can tell. */
 };
 
+/* In a wavefront, an iteration is cut into *strands*. Each holds at most one inner
+ * loop that counts, whose iterations are its *positions*, and runs a given number of
+ * those at a call. Its frame is followed by this, and then by room of its own. */
+struct specc_strand_state {
+  char *log;
+  unsigned long done;
+  unsigned long is_last_call;
+};
+
+struct specc_strand_access {
+  unsigned strand;
+  char letter; /* As in `specc_block.accesses`. */
+};
+
+struct specc_wavefront {
+  specc_task *inspector;      /* Reports on one iteration, and moves the frame to the next. */
+  specc_task *tail;           /* The part of one iteration that must run in order. */
+  specc_task *const *strands; /* They return SPECC_FIRST_JUMP where the loop would be left. */
+  unsigned strand_count;
+  const struct specc_strand_access *accesses;
+  unsigned access_count;
+  unsigned state_offset, context_size;
+  int may_leave; /* By an exit that the inspector cannot foresee. */
+};
+
 /* A loop, or a sequence. */
 struct specc_block {
   const char *location;
@@ -237,8 +287,9 @@ struct specc_block {
   int doubtful;  /* Iterations share memory that only speculation can untie. */
   int allocates; /* Its iterations may map or unmap memory, through the allocator. */
   int tail_calls_library;
-  int hands_over;  /* `tail` reads what `head` wrote, so they run one iteration at a time. */
-  int holds_hooks; /* `native` reaches those of other blocks. */
+  int hands_over;    /* `tail` reads what `head` wrote. */
+  int splits_singly; /* They then run one iteration at a time. */
+  int holds_hooks;   /* `native` reaches those of other blocks. */
 
   /* Versions of the loop. Any may be null. */
   specc_task *native;    /* The source as written, inner hooks included. */
@@ -249,7 +300,7 @@ struct specc_block {
   specc_task *inspector; /* Only reports the addresses that it would touch. */
   specc_task *in_place;  /* Untracked, and free of hooks and exits. */
 
-  specc_task *tiled;      /* `in_place`, with its nest rearranged for the caches. */
+  specc_task *tiled;      /* Like it, rearranged for the caches. Runs all iterations or none. */
   specc_task *delegating; /* `tracked`, with the hooks of the blocks inside. */
   specc_task *plain_tail; /* `tail` untracked, if it never needs undoing. */
   specc_task *unhooked;   /* `native` without the hooks of the blocks inside. */
@@ -260,6 +311,7 @@ struct specc_block {
   unsigned carried_count;
   const char *accesses; /* For each access of the inspector, 'r' or 'w'; 'W' if it may write to a
                            mapping. A last '+' says that chunks add to counters. */
+  const struct specc_wavefront *wavefront;
 };
 
 struct specc_program {

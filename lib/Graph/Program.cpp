@@ -73,6 +73,10 @@ std::string symbolOf(Version Kind, unsigned BlockId) {
   return fmt::format("specc_{}_{}", Names.at(size_t(Kind)), BlockId);
 }
 
+std::string symbolOfWavefront(unsigned BlockId, const std::string &Part) {
+  return fmt::format("specc_wavefront_{}_{}", BlockId, Part);
+}
+
 std::string symbolOfStage(unsigned BlockId, unsigned Stage) {
   return fmt::format("specc_stage_{}_{}", BlockId, Stage);
 }
@@ -99,6 +103,10 @@ std::string summarize(const Block &Subject) {
   std::string Text = fmt::format(
       "{} can run in parallel {}", nameOf(Subject.Kind),
       Subject.How.Versions.contains(Version::InPlace) ? "in place or on slaves" : "on slaves");
+  if (Subject.How.Wavefront)
+    Text += ", or as a wavefront";
+  if (Subject.How.Versions.contains(Version::Tiled))
+    Text += ", or in tiles";
   for (const CarriedValue &Value : Subject.How.Values)
     Text += fmt::format("; '{}' is {}", Value.Name, describe(Value.How));
   return Text;

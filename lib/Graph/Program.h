@@ -97,11 +97,23 @@ enum class Version : uint8_t {
 std::string symbolOf(Version Kind, unsigned BlockId);
 std::string symbolOfStage(unsigned BlockId, unsigned Stage);
 
+/// As `specc_wavefront`.
+struct WavefrontSummary {
+  unsigned Strands = 0;
+  std::vector<specc_strand_access> Accesses;
+  unsigned StateOffset = 0;
+  unsigned ContextSize = 0;
+  bool MayLeave = false;
+};
+/// `Part` is "inspector", "tail", or "strand" with a number.
+std::string symbolOfWavefront(unsigned BlockId, const std::string &Part);
+
 struct Plan {
   std::set<Version> Versions;
   std::vector<CarriedValue> Values;
   std::vector<specc_carried> Carried;
   std::string InspectedAccesses;
+  std::optional<WavefrontSummary> Wavefront;
   bool Innermost = false;
   /// Iterations share memory that only speculation can untie.
   bool Doubtful = false;
@@ -112,6 +124,7 @@ struct Plan {
   bool TailCallsLibrary = false;
   /// Its tail reads what its head writes.
   bool HandsOver = false;
+  bool SplitsSingly = false;
   bool HoldsHooks = false;
 };
 

@@ -115,6 +115,14 @@ void lowerRequirements(Function &Task, function_ref<void(Instruction &, StringRe
   }
 }
 
+void returnAtRequirements(Function &Task, int Exit) {
+  Task.removeRetAttr(Attribute::Range);
+  lowerRequirements(Task, [&](Instruction &Unreachable, StringRef) {
+    IRBuilder<>(&Unreachable).CreateRet(ConstantInt::get(Task.getReturnType(), Exit));
+    Unreachable.eraseFromParent();
+  });
+}
+
 void removePauses(Function &Task) {
   for (Instruction *Step : instructionsOf(Task))
     if (isPause(*Step))

@@ -36,6 +36,9 @@ void lowerRequirements(
     llvm::Function &Task,
     llvm::function_ref<void(llvm::Instruction &Unreachable, llvm::StringRef Why)> Fail);
 
+/// The same, with a branch that returns `Exit`.
+void returnAtRequirements(llvm::Function &Task, int Exit);
+
 void removePauses(llvm::Function &Task);
 
 } // namespace specc

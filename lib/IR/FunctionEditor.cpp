@@ -4,10 +4,16 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
+
+#include <csignal>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -48,17 +54,46 @@ void FunctionEditor::normalize(Function &Code) {
   Normalization.run(Code, Analyses);
 }
 
+namespace {
+
+/// isl's own limits count steps, and one step can take minutes. So a child process tries first. If
+/// it crashes, the caller must meet that crash too.
+bool succeedsInTime(function_ref<bool()> Attempt) {
+  constexpr time_t Seconds = 2;
+  pid_t Child = fork();
+  if (Child == 0) {
+    CrashRecoveryContext::Disable();
+    itimerval Limit{.it_value = {Seconds, 0}};
+    setitimer(ITIMER_VIRTUAL, &Limit, nullptr);
+    _exit(Attempt() ? 0 : 1);
+  }
+  int Status = 0;
+  return Child > 0 && waitpid(Child, &Status, 0) == Child &&
+         (WIFSIGNALED(Status) ? WTERMSIG(Status) != SIGVTALRM : WEXITSTATUS(Status) == 0);
+}
+
+} // namespace
+
 bool FunctionEditor::tile(Function &Code) {
+  if (!cl::getRegisteredOptions().contains("polly-parallel")) // Not every build of LLVM has Polly.
+    return false;
+  // Strips of 8 independent iterations go innermost, where they fill vectors and hide the latency
+  // of a sum. Packing gains little more, and Polly's threads would share the packed operands.
+  for (auto [Option, Value] : {std::pair("polly-parallel", "1"),
+                               {"polly-vectorizer", "stripmine"},
+                               {"polly-prevect-width", "8"},
+                               {"polly-pattern-matching-based-opts", "0"}})
+    cl::getRegisteredOptions()[Option]->addOccurrence(0, Option, Value);
   FunctionPassManager Polly;
   cantFail(Builder.parsePassPipeline(
       Polly, "polly-prepare,scop(polly-simplify,polly-optree,polly-delicm,"
              "polly-simplify,polly-prune-unprofitable,polly-opt-isl,polly-codegen)"));
   changed(Code);
-  Polly.run(Code, Analyses);
-  if (!Code.hasFnAttribute("polly-optimized"))
-    return false;
-  simplify(Code);
-  return true;
+  auto Rearrange = [&] {
+    Polly.run(Code, Analyses);
+    return Code.hasFnAttribute("polly-optimized");
+  };
+  return succeedsInTime(Rearrange) && Rearrange();
 }
 
 void FunctionEditor::discard(Function &Code) {

@@ -26,7 +26,8 @@ public:
   /// Gives each loop one entry, one latch and exits of its own.
   void normalize(llvm::Function &Code);
   /// Has Polly rearrange the loops, in an order that keeps every dependence. False if it
-  /// changed nothing.
+  /// changed nothing, or would take long. Parallel loops become new functions, and calls of
+  /// libgomp.
   bool tile(llvm::Function &Code);
   void discard(llvm::Function &Code);
 

@@ -4,6 +4,8 @@
 //   InPlace, Sweeps     the ranges that an inspector reports for a loop's chunks
 //   Buffers             reads that an inspector need not report
 //   Counters            sums that it need not report
+//   Strands             the parts of an iteration that a wavefront may interleave
+//   Reaches, Lines      what its inspector reports of them
 //   Fork                the ranges of a recursion's calls
 //
 // With --verify, each access that one of them vouches for is reported to the runtime, which holds

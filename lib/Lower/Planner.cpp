@@ -10,13 +10,15 @@
 #include "Lower/Sequences.h"
 #include "Outline/TaskBody.h"
 #include "Plan/Proofs/InPlace.h"
+#include "Plan/Wavefront.h"
 #include "Versions/Guards.h"
 #include "Versions/Loop.h"
+#include "Versions/Tiled.h"
 #include "Versions/Unhooked.h"
+#include "Versions/Wavefront.h"
 
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -30,30 +32,14 @@ constexpr size_t LargestDelegatingRegion = 4000;
 /// The rest of the budget is kept for sequences and sub-masters.
 constexpr double ShareOfLoops = 0.8;
 constexpr double WithMastersCopies = 1.4;
-constexpr size_t LargestTiled = 150;
-constexpr size_t MostTiledNests = 3;
+constexpr size_t MostTiledNests = 6;
+constexpr size_t LargestWavefront = 1500;
 
 size_t sizeOf(ArrayRef<Function *> Functions) {
   size_t Size = 0;
   for (const Function *Code : Functions)
     Size += Code->getInstructionCount();
   return Size;
-}
-
-/// Only a deep nest that strides through memory gains enough from tiles to pay for Polly's time.
-bool walksDownColumns(Function &Code, FunctionEditor &Tools) {
-  constexpr uint64_t CacheLine = 64;
-  auto &Evolution = Tools.get<ScalarEvolutionAnalysis>(Code);
-  return any_of(instructions(Code), [&](Instruction &Step) {
-    auto *Load = dyn_cast<LoadInst>(&Step);
-    const auto *Moving =
-        Load ? dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Load->getPointerOperand())) : nullptr;
-    return Moving && Moving->getLoop()->isInnermost() && Moving->getLoop()->getLoopDepth() >= 3 &&
-           Evolution
-               .getUnsignedRangeMax(
-                   Evolution.getAbsExpr(Moving->getStepRecurrence(Evolution), false))
-               .uge(CacheLine);
-  });
 }
 
 bool callsLibrary(Function &Root, function_ref<bool(const LibraryFunction &)> Counts) {
@@ -87,7 +73,8 @@ private:
   }
   std::optional<std::string> choiceIn(const Block &Subject) const;
   std::optional<Refusal> plan(Block &Loop, Function &Native, Function &Task);
-  void planTiles(Block &Loop, Function &InPlace);
+  void planTiles(Block &Loop, Region &Subject);
+  void planWavefront(Block &Loop, Function &Native, Region &Subject);
   std::optional<Refusal> planSequence(Block &Sequence, Function &Native, Function &Task);
   void planFork(Block &Sequence, Function &Native);
   void planSubmasters();
@@ -108,17 +95,42 @@ private:
   std::set<unsigned> Abandoned;
   /// The versions that run on slaves.
   std::vector<Function *> Speculative;
+  std::vector<Function *> InWavefronts;
 };
 
-void Lowering::planTiles(Block &Loop, Function &InPlace) {
-  if (Whole.Verifies || !walksDownColumns(InPlace, Tools) ||
-      InPlace.getInstructionCount() > LargestTiled || TiledNests++ >= MostTiledNests)
+void Lowering::planTiles(Block &Loop, Region &Subject) {
+  if (Whole.Verifies || TiledNests >= MostTiledNests || !mayGainFromTiles(Subject, Tools))
     return;
-  Function &Tiled = Tools.copy(InPlace, "specc.tiled");
-  if (Tools.tile(Tiled))
-    publish(Tiled, Version::Tiled, Loop.Id, Loop.How);
-  else
-    Tools.discard(Tiled);
+  if (Function *Tiled = makeTiled(Subject, Tools, Prices)) {
+    publish(*Tiled, Version::Tiled, Loop.Id, Loop.How);
+    ++TiledNests;
+  }
+}
+
+void Lowering::planWavefront(Block &Loop, Function &Native, Region &Subject) {
+  if (Subject.task().getInstructionCount() > LargestWavefront ||
+      !mayNeedWavefront(Subject, Tools, !Loop.How.InspectedAccesses.empty()))
+    return;
+  Function &Iteration = makeSingleIteration(Subject, Tools, Prices);
+  std::optional<WavefrontCode> Made;
+  {
+    Region Single(Loop, Iteration, Native, Pointers, Tools);
+    Made = makeWavefront(Single, Tools, Prices);
+  }
+  Tools.discard(Iteration);
+  if (!Made)
+    return;
+  auto Publish = [&](Function *Part, const std::string &Name) {
+    Part->setName(symbolOfWavefront(Loop.Id, Name));
+    Part->setLinkage(GlobalValue::ExternalLinkage);
+    if (Part != Made->Inspector)
+      InWavefronts.push_back(Part);
+  };
+  Publish(Made->Inspector, "inspector");
+  Publish(Made->Tail, "tail");
+  for (auto [Number, Each] : enumerate(Made->Strands))
+    Publish(Each, "strand_" + std::to_string(Number));
+  Loop.How.Wavefront = Made->Shape;
 }
 
 std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &Task) {
@@ -142,6 +154,8 @@ std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &T
   summarize(Planned, Loop.How);
   if (Planned.Hopeless && !Planned.Inspector)
     return Planned.Hopeless;
+  planTiles(Loop, Subject);
+  planWavefront(Loop, Native, Subject);
 
   Loop.How.Allocates =
       callsLibrary(Task, [](const LibraryFunction &Callee) { return Callee.mayUseAllocator(); });
@@ -149,8 +163,6 @@ std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &T
     publish(*Made, Kind, Loop.Id, Loop.How);
     if (runsOnSlaves(Kind))
       Speculative.push_back(Made);
-    if (Kind == Version::InPlace)
-      planTiles(Loop, *Made);
     if (Kind == Version::PlainTail)
       Loop.How.TailCallsLibrary = callsLibrary(*Made, [](const LibraryFunction &) { return true; });
   }
@@ -339,6 +351,9 @@ void Lowering::run() {
   for (const Block *Each : Whole.hooked())
     if (Whole.Verifies && Each->How.Versions.contains(Version::InPlace))
       auditInPlace(*Code.getFunction(symbolOf(Version::InPlace, Each->Id)), Tools, Marker);
+  for (Function *Each : InWavefronts)
+    if (Whole.Verifies)
+      auditInPlace(*Each, Tools, Marker);
   append_range(Speculative, Marker.callees());
   for (unsigned NextPermit = 0; Function * Each : Speculative) {
     if (Whole.Verifies)

@@ -22,6 +22,7 @@ private:
   bool hasShortIterations() const {
     return Prices.ofCall(Subject.task()) < ShortIteration * Costs::UsualTrips;
   }
+  void planHandover();
   void planSlices();
   std::optional<Refusal> obstacleToSpeculation();
 
@@ -44,16 +45,28 @@ bool LoopPlanner::planInspector(bool SeparatesBuffers) {
   return true;
 }
 
+/// New blocks are enough if their tail takes over the same dependences.
+void LoopPlanner::planHandover() {
+  std::vector<LoopCarriedDependence> Treated = Made.Dependences;
+  Made.Tail = planTail(Subject, Tools, Prices, Made.Dependences, Handover::Anything);
+  if (!Made.Tail)
+    return;
+  std::optional<TailPlan> Lighter = planTail(Subject, Tools, Prices, Treated, Handover::NewBlocks);
+  if (Lighter && std::ranges::equal(Treated, Made.Dependences, {}, &LoopCarriedDependence::How,
+                                    &LoopCarriedDependence::How))
+    Made.Tail = std::move(Lighter);
+}
+
 void LoopPlanner::planSlices() {
   // A forecast runs beside the task, and again through the master's gap. So a costly one comes
   // after the tail.
   Made.Forecast = std::make_unique<ForecastPlan>(Subject, Tools, Prices);
   Made.Forecast->take(Made.Dependences, ForecastPlan::Which::Cheap);
-  Made.Tail = planTail(Subject, Tools, Prices, Made.Dependences, false);
+  Made.Tail = planTail(Subject, Tools, Prices, Made.Dependences, Handover::Nothing);
   Made.Forecast->take(Made.Dependences, ForecastPlan::Which::Scalars);
-  // One iteration must be worth a task.
+  // Such a tail runs tracked, and may have a task for each iteration.
   if (!Made.Tail && !hasShortIterations())
-    Made.Tail = planTail(Subject, Tools, Prices, Made.Dependences, true);
+    planHandover();
   if (Made.Forecast->Needed.empty())
     Made.Forecast.reset();
 }
@@ -100,7 +113,8 @@ LoopPlan planLoop(Region &Subject, FunctionEditor &Tools, Costs &Prices, Trackin
 void summarize(const LoopPlan &Planned, Plan &Summary) {
   Summary.Carried = Planned.Carried;
   Summary.InspectedAccesses = Planned.InspectedAccesses;
-  Summary.HandsOver = Planned.Tail && !Planned.Tail->HandedOver.empty();
+  Summary.HandsOver = Planned.Tail && Planned.Tail->Needs != Handover::Nothing;
+  Summary.SplitsSingly = Planned.Tail && Planned.Tail->Needs == Handover::Anything;
   Summary.Values = valuesOf(Planned.Dependences);
   // The inspector has found that chunks need nothing from each other but their folds.
   for (CarriedValue &Value : Summary.Values)

@@ -1,11 +1,14 @@
 #include "Plan/OrderedPart.h"
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/IntrinsicInst.h>
+
 using namespace llvm;
 
 namespace specc {
 
-OrderedPart::OrderedPart(const LoopSlice &Task, bool HandsOver)
-    : Task(Task), HandsOver(HandsOver), Loops(Task.tools().get<LoopAnalysis>(Task.code())),
+OrderedPart::OrderedPart(const LoopSlice &Task, Handover Allowed)
+    : Task(Task), Allowed(Allowed), Loops(Task.tools().get<LoopAnalysis>(Task.code())),
       Accesses(Task.accesses()), BeforePause(blocksBeforePause(Task.code())) {}
 
 bool OrderedPart::leavesLoop(const Instruction &Branch) const {
@@ -43,8 +46,24 @@ bool OrderedPart::mayFollow(const Instruction &Later, const Instruction &Earlier
          (Later.getParent() == Earlier.getParent() && !Later.comesBefore(&Earlier));
 }
 
+bool OrderedPart::fillsNewBlock(const Instruction &Writer) const {
+  auto IsNew = [&](const Value *Block) {
+    const auto *Call = dyn_cast<CallBase>(Block);
+    const LibraryFunction *Callee = Call ? libraryCalleeOf(*Call) : nullptr;
+    return Callee && Callee->allocates() && Task.footprintOf(Call).Frees.empty() &&
+           Loops.getLoopFor(Call->getParent());
+  };
+  if (!isa<StoreInst, MemIntrinsic>(Writer))
+    return IsNew(&Writer) && Task.footprintOf(&Writer).Writes.size() == 1;
+  auto &Evolution = Task.tools().get<ScalarEvolutionAnalysis>(Task.code());
+  const auto *Base = dyn_cast<SCEVUnknown>(
+      Evolution.getPointerBase(Evolution.getSCEV(memoryOperandsOf(Writer).back().Pointer)));
+  return Base && IsNew(Base->getValue());
+}
+
 bool OrderedPart::canHandOver(const Instruction &Writer, const Instruction &Reader) {
-  if (!HandsOver || !Loops.getLoopFor(Writer.getParent()))
+  if (Allowed == Handover::Nothing || !Loops.getLoopFor(Writer.getParent()) ||
+      (Allowed == Handover::NewBlocks && !fillsNewBlock(Writer)))
     return false;
   // A head reports neither its own memory, nor in what order it used the library's state.
   const Region &Subject = Task.region();
@@ -128,7 +147,10 @@ std::optional<Slice> OrderedPart::around(const Places &Memory) {
   return Part;
 }
 
-Replay::Replay(const DependenceGraph &Task, const Slice &Ordered) : Kept(Ordered) {
+Replay::Replay(const DependenceGraph &Task, const Slice &Ordered, const Slice &Shared,
+               function_ref<bool(Instruction &)> Repeats)
+    : Kept(Ordered) {
+  Kept.set_union(Shared);
   for (BasicBlock &Part : Task.code())
     if (isa<ReturnInst>(Part.getTerminator()))
       Kept.insert(Part.getTerminator());
@@ -142,11 +164,21 @@ Replay::Replay(const DependenceGraph &Task, const Slice &Ordered) : Kept(Ordered
     if (auto *Join = dyn_cast<PHINode>(Step))
       for (BasicBlock *From : Join->blocks())
         Kept.insert(From->getTerminator());
-    for (Value *Operand : Step->operands())
-      if (auto *Source = dyn_cast<Instruction>(Operand);
-          Source && !Ordered.contains(Source) && Logged.insert(Source))
+    for (Value *Operand : Step->operands()) {
+      auto *Source = dyn_cast<Instruction>(Operand);
+      if (!Source || Ordered.contains(Source))
+        continue;
+      if (Repeats && Repeats(*Source))
+        Kept.insert(Source);
+      else if (Logged.insert(Source))
         Reach(Source);
+    }
   }
+}
+
+double Replay::shareOf(const DependenceGraph &Task) const {
+  constexpr double CostOfLogging = 2;
+  return Task.shareOf(Kept) + CostOfLogging * Task.shareOfOneCycleEach(Logged);
 }
 
 } // namespace specc

@@ -1,7 +1,6 @@
 #include "Plan/Tail.h"
 
 #include "Plan/EarlyReads.h"
-#include "Plan/OrderedPart.h"
 
 #include <llvm/Analysis/DomTreeUpdater.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -76,20 +75,19 @@ Slice withinSearches(const LoopSlice &Head, const Slice &Part) {
 /// The runtime drops a tail that proves costly. So the last resort may hope that its searches end
 /// at once.
 bool isCheap(const LoopSlice &Head, const Slice &Ordered, bool IsLastResort) {
-  constexpr double CostOfLogging = 2;
   Replay Parts(Head, Ordered);
   double Spared = IsLastResort
                       ? Head.shareOf(withinSearches(Head, Parts.Kept)) * (1 - 1 / Costs::UsualTrips)
                       : 0;
-  double Share = Head.shareOf(Parts.Kept) + CostOfLogging * Head.shareOfOneCycleEach(Parts.Logged);
-  return Share - Spared <= LargestTail * (1 - Spared);
+  return Parts.shareOf(Head) - Spared <= LargestTail * (1 - Spared);
 }
 
 } // namespace
 
 std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &Prices,
                                  MutableArrayRef<LoopCarriedDependence> Dependences,
-                                 bool HandsOver) {
+                                 Handover Allowed) {
+  bool HandsOver = Allowed != Handover::Nothing;
   // Footprints do not show the library setting `errno`. If the loop itself leaves that alone, only
   // the last value counts, and the gate checks that the parts agree on it.
   if (Subject.touches(HiddenState::Errno))
@@ -102,7 +100,7 @@ std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &
   requireNoSideExit(Head);
   readScratchEarly(Head, Dependences);
   mergeInnerExits(Head);
-  OrderedPart Finder(Head, HandsOver);
+  OrderedPart Finder(Head, Allowed);
   Places Memory;
   Slice Ordered;
   std::vector<LoopCarriedDependence *> Taken;
@@ -128,7 +126,7 @@ std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &
   });
   Head.tools().normalize(Head.code());
   Head.reanalyze();
-  OrderedPart Remaining(Head, HandsOver);
+  OrderedPart Remaining(Head, Allowed);
   std::optional<Slice> Final = Remaining.around(Memory);
   if (!Final || !isCheap(Head, *Final, HandsOver) || any_of(*Final, [&](const Instruction *Step) {
         return isa<ReturnInst>(Step) || Remaining.leavesLoop(*Step);
@@ -136,7 +134,9 @@ std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &
     return std::nullopt;
   for (LoopCarriedDependence *Each : Taken)
     Each->How = Treatment::Tail;
-  return TailPlan{std::move(Copy), std::move(*Final), Remaining.handedOver()};
+  Slice Passed = Remaining.handedOver();
+  return TailPlan{std::move(Copy), std::move(*Final), Passed,
+                  Passed.empty() ? Handover::Nothing : Allowed};
 }
 
 } // namespace specc

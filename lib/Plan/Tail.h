@@ -11,12 +11,13 @@
 //
 //   for (...) { fill(row[i]); insert(table, row[i]); }
 //
-// The tail then starts from what its head has written. That holds for tasks of one iteration, so it
-// is the last resort.
+// The tail then starts from what its head has written. Unless those writes go to new blocks, that
+// holds only for tasks of one iteration, so it is the last resort.
 #ifndef SPECC_PLAN_TAIL_H
 #define SPECC_PLAN_TAIL_H
 
 #include "Plan/Dependences.h"
+#include "Plan/OrderedPart.h"
 
 namespace specc {
 
@@ -26,12 +27,13 @@ struct TailPlan {
   Slice Ordered;
   /// The head's writes that the tail may read.
   Slice HandedOver;
+  Handover Needs = Handover::Nothing;
 };
 
 /// Marks the dependences that the tail takes over. Nothing if no tail would be cheap.
 std::optional<TailPlan> planTail(Region &Subject, FunctionEditor &Tools, Costs &Prices,
                                  llvm::MutableArrayRef<LoopCarriedDependence> Dependences,
-                                 bool HandsOver);
+                                 Handover Allowed);
 
 } // namespace specc
 

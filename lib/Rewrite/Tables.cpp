@@ -26,6 +26,30 @@ std::string describeStages(const Block &Sequence) {
   return Text.empty() ? "0" : fmt::format("(const struct specc_stage[]){{{}}}", Text);
 }
 
+std::string describeWavefront(const Block &Loop, std::string &Declarations) {
+  if (!Loop.How.Wavefront)
+    return "0";
+  const WavefrontSummary &Shape = *Loop.How.Wavefront;
+  auto Declared = [&](const std::string &Part) {
+    std::string Symbol = symbolOfWavefront(Loop.Id, Part);
+    Declarations += fmt::format("specc_task {};\n", Symbol);
+    return Symbol;
+  };
+  std::string Inspector = Declared("inspector");
+  std::string Tail = Declared("tail");
+  std::string Strands;
+  for (unsigned Strand = 0; Strand < Shape.Strands; ++Strand)
+    Strands += Declared(fmt::format("strand_{}", Strand)) + ", ";
+  std::string Accesses;
+  for (auto [Strand, Letter] : Shape.Accesses)
+    Accesses += fmt::format("{{{}, '{}'}}, ", Strand, Letter);
+  return fmt::format("\n    &(const struct specc_wavefront){{{}, {},\n"
+                     "      (specc_task *const[]){{{}}}, {},\n"
+                     "      (const struct specc_strand_access[]){{{}{{0}}}}, {}, {}, {}, {:d}}}",
+                     Inspector, Tail, Strands, Shape.Strands, Accesses, Shape.Accesses.size(),
+                     Shape.StateOffset, Shape.ContextSize, Shape.MayLeave);
+}
+
 std::string describeBlock(const Block &Loop, std::string &Declarations) {
   std::string Versions;
   for (auto Kind = unsigned(Version::Native); Kind <= unsigned(Version::Unhooked); ++Kind) {
@@ -39,14 +63,15 @@ std::string describeBlock(const Block &Loop, std::string &Declarations) {
   for (const specc_carried &Value : Loop.How.Carried)
     Carried +=
         fmt::format("{{{}, {}, {}L, {}}}, ", Value.offset, Value.size, Value.step, int(Value.fold));
-  return fmt::format("  [{}] = {{{}, {}, {:d}, {:d}, {:d}, {:d}, {:d}, {:d}, {:d},\n"
+  return fmt::format("  [{}] = {{{}, {}, {:d}, {:d}, {:d}, {:d}, {:d}, {:d}, {:d}, {:d},\n"
                      "    {}\n    {}, {},\n"
-                     "    (const struct specc_carried[]){{{}{{0}}}}, {}, \"{}\"}},\n",
+                     "    (const struct specc_carried[]){{{}{{0}}}}, {}, \"{}\", {}}},\n",
                      Loop.Id, jsonLiteral(Loop.Begin.text()), Loop.FrameSize, Loop.ComparesTrips,
                      Loop.How.Innermost, Loop.How.Doubtful, Loop.How.Allocates,
-                     Loop.How.TailCallsLibrary, Loop.How.HandsOver, Loop.How.HoldsHooks, Versions,
-                     describeStages(Loop), Loop.Stages.size(), Carried, Loop.How.Carried.size(),
-                     Loop.How.InspectedAccesses);
+                     Loop.How.TailCallsLibrary, Loop.How.HandsOver, Loop.How.SplitsSingly,
+                     Loop.How.HoldsHooks, Versions, describeStages(Loop), Loop.Stages.size(),
+                     Carried, Loop.How.Carried.size(), Loop.How.InspectedAccesses,
+                     describeWavefront(Loop, Declarations));
 }
 
 } // namespace

@@ -1,6 +1,5 @@
 #include "Versions/Split.h"
 
-#include "Plan/OrderedPart.h"
 #include "Plan/Tracking.h"
 
 #include <llvm/IR/Dominators.h>
@@ -14,15 +13,18 @@ namespace {
 
 /// Writes each value to the log where it is defined or, in a tail, replaces it
 /// with what the log holds. Returns the instructions that it adds.
-Slice passThroughLog(Function &Code, ArrayRef<Instruction *> Values, bool IsTail) {
+Slice passThroughLog(Function &Code, ArrayRef<Instruction *> Values, bool IsTail,
+                     std::optional<unsigned> CursorOffset) {
   DenseSet<const Instruction *> Old;
   for (const Instruction &Step : instructions(Code))
     Old.insert(&Step);
   IRBuilder<> Builder(&Code.front().front());
   Type *Pointer = Builder.getPtrTy();
-  auto *Shared =
-      cast<GlobalVariable>(Code.getParent()->getOrInsertGlobal("specc_log_cursor", Pointer));
-  Shared->setDSOLocal(true);
+  Value *Shared =
+      CursorOffset ? Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Code.getArg(0), *CursorOffset)
+                   : Code.getParent()->getOrInsertGlobal("specc_log_cursor", Pointer);
+  if (auto *Global = dyn_cast<GlobalVariable>(Shared))
+    Global->setDSOLocal(true);
   AllocaInst *Cursor = Builder.CreateAlloca(Pointer, nullptr, "specc_cursor");
   Builder.CreateStore(Builder.CreateLoad(Pointer, Shared), Cursor);
 
@@ -39,7 +41,7 @@ Slice passThroughLog(Function &Code, ArrayRef<Instruction *> Values, bool IsTail
         Cursor);
   }
   for (BasicBlock &Part : Code)
-    if (isa<ReturnInst>(Part.getTerminator())) {
+    if (isa<ReturnInst>(Part.getTerminator()) && !CursorOffset) {
       Builder.SetInsertPoint(Part.getTerminator());
       Builder.CreateStore(Builder.CreateLoad(Pointer, Cursor), Shared);
     }
@@ -72,12 +74,8 @@ void requireFirstIteration(LoopSlice &Head, const Slice &Writers) {
   PromoteMemToReg(IsFirst, Head.tools().get<DominatorTreeAnalysis>(Head.code()));
 }
 
-} // namespace
-
-Function &splitOffTail(const TailPlan &Planned) {
-  LoopSlice &Head = *Planned.Loop;
-  const Slice &Ordered = Planned.Ordered;
-  Replay Parts(Head, Ordered);
+Halves split(LoopSlice &Head, const Slice &Ordered, const Replay &Parts, const Slice &HandedOver,
+             std::optional<unsigned> CursorOffset) {
   ValueToValueMapTy Map;
   Function &Tail = Head.tools().copy(Head.code(), "specc.tail", &Map);
   auto InTail = [&](const Slice &Steps) {
@@ -95,17 +93,36 @@ Function &splitOffTail(const TailPlan &Planned) {
       if (isa<Instruction>(Operand))
         Operand.set(PoisonValue::get(Operand->getType()));
   keepOnly(Tail, [&](Instruction *Step) { return Kept.contains(Step) || Logged.contains(Step); });
-  for (Instruction *Added : passThroughLog(Tail, Logged.getArrayRef(), true))
+  for (Instruction *Added : passThroughLog(Tail, Logged.getArrayRef(), true, CursorOffset))
     markUntracked(*Added);
   for (Instruction *Step : Logged)
     Step->eraseFromParent();
 
-  if (!Planned.HandedOver.empty())
-    requireFirstIteration(Head, Planned.HandedOver);
+  if (!HandedOver.empty())
+    requireFirstIteration(Head, HandedOver);
   keepOnly(Head.code(), [&](Instruction *Step) { return !Ordered.contains(Step); });
-  for (Instruction *Added : passThroughLog(Head.code(), Parts.Logged.getArrayRef(), false))
+  Halves Made{&Tail};
+  for (Instruction *Added :
+       passThroughLog(Head.code(), Parts.Logged.getArrayRef(), false, CursorOffset)) {
     markUntracked(*Added);
-  return Tail;
+    if (isa<StoreInst>(Added))
+      Made.Logs.insert(Added);
+  }
+  return Made;
+}
+
+} // namespace
+
+Function &splitOffTail(const TailPlan &Planned) {
+  Replay Parts(*Planned.Loop, Planned.Ordered);
+  return *split(*Planned.Loop, Planned.Ordered, Parts,
+                Planned.Needs == Handover::Anything ? Planned.HandedOver : Slice(), std::nullopt)
+              .Tail;
+}
+
+Halves splitIteration(LoopSlice &Head, const Slice &Ordered, const Replay &Parts,
+                      unsigned CursorOffset) {
+  return split(Head, Ordered, Parts, {}, CursorOffset);
 }
 
 } // namespace specc

@@ -74,16 +74,19 @@ void fold(const specc_carried &Variable, const char *Initial, const char *Partia
     std::memcpy(Total, Partial, Variable.size);
 }
 
-/// From these, `fmax` goes elsewhere than a comparison does.
-bool startsOddly(const specc_carried &Variable, const char *Frame) {
-  if (Variable.fold < SPECC_FLOAT_MIN)
-    return false;
-  const char *Where = Frame + Variable.offset;
-  double Value = Variable.size == sizeof(float) ? valueAt<float>(Where) : valueAt<double>(Where);
-  return std::isnan(Value) || (Value == 0 && std::signbit(Value));
-}
-
 } // namespace
+
+bool startsOddly(const specc_block &Loop, const char *Frame) {
+  return std::ranges::any_of(
+      std::span(Loop.carried, Loop.carried_count), [&](const specc_carried &Variable) {
+        if (Variable.fold < SPECC_FLOAT_MIN)
+          return false;
+        const char *Where = Frame + Variable.offset;
+        double Value =
+            Variable.size == sizeof(float) ? valueAt<float>(Where) : valueAt<double>(Where);
+        return std::isnan(Value) || (Value == 0 && std::signbit(Value));
+      });
+}
 
 SweepOutcome sweep(const ChunkRunner &Run, const specc_block &Loop, char *Frame,
                    uint64_t Iterations, unsigned Chunks, ProgramState &State) {
@@ -125,8 +128,7 @@ SweepOutcome sweep(const ChunkRunner &Run, const specc_block &Loop, char *Frame,
   if (Inspected < 2)
     return {.NearsExit = true};
   auto Independent = unsigned(independentChunks(Reaches, Accesses, Inspected));
-  if (Independent < 2 ||
-      std::ranges::any_of(Carried, [&](const auto &Each) { return startsOddly(Each, Frame); }))
+  if (Independent < 2 || startsOddly(Loop, Frame))
     return {.Refuted = Parts.front().Count};
   unsigned Ran = Run(std::span(Parts).first(Independent),
                      std::span(Reaches).first(Independent * Accesses.size()));

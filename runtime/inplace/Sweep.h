@@ -13,6 +13,9 @@
 
 namespace specc {
 
+/// Whether a fold begins from a value for which `fmax` goes elsewhere than a comparison does.
+bool startsOddly(const specc_block &Loop, const char *Frame);
+
 SweepOutcome sweep(Pool &Workers, const specc_block &Loop, specc_task *Code, char *Frame,
                    uint64_t Iterations, unsigned Chunks, ProgramState &State);
 

@@ -256,7 +256,7 @@ bool DependenceSampler::runTask(uint64_t Count) {
   Forecast.clear();
   std::optional<TaskResult> Head;
   std::optional<TaskResult> Tail;
-  if (Loop.head && (Loop.hands_over == 0 || Count == 1))
+  if (Loop.head && (Loop.splits_singly == 0 || Count == 1))
     Head = takeResult(runVersion(Loop.head, Count));
   if (Head && Head->How == Outcome::Done)
     Tail = takeResult(runVersion(Loop.tail, Count, &*Head));

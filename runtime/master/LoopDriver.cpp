@@ -3,7 +3,8 @@
 // The driver does what the policy decides, and tells it the outcome. Sequential iterations run
 // through the loop's native task in timed chunks, so a loop goes parallel in mid-course, with no
 // profiling run.
-#include "inplace/Sweep.h"
+#include "inplace/Tiles.h"
+#include "inplace/Wavefront.h"
 #include "master/Drivers.h"
 #include "master/Outputs.h"
 #include "master/ProgramLoop.h"
@@ -34,7 +35,7 @@ private:
   Seconds costOfStarting() const override { return Shared.Slaves.costOfStarting(); }
 
   void runSequentially(uint64_t Count);
-  void runInPlace(const Decision &Sweep);
+  uint64_t runInPlace(const Decision &Sweep);
   RegionOutcome runOnSlaves(RegionTerms Terms);
   void keepOnlyStandardInput();
 
@@ -58,7 +59,9 @@ private:
 // The program's code may jump out past a driver.
 static_assert(std::is_trivially_destructible_v<LoopDriver>);
 
-bool LoopDriver::canSweep() const { return Known.Loop.Sweeps && Shared.canUseWorkers(State); }
+bool LoopDriver::canSweep() const {
+  return Known.Loop.runsInPlace() && Shared.canUseWorkers(State);
+}
 
 bool LoopDriver::canSpeculate() const {
   return Known.Loop.Speculates && Shared.canUseSlaves(State) && !Shared.Sequences.holdSlaves();
@@ -90,7 +93,7 @@ void LoopDriver::runSequentially(uint64_t Count) {
     Shared.Sequential->note(Level, {Count, End - Start});
 }
 
-void LoopDriver::runInPlace(const Decision &Sweep) {
+uint64_t LoopDriver::runInPlace(const Decision &Sweep) {
   // Asking which signals have handlers costs more than a short sweep.
   constexpr Seconds HandlersAge = 2e-3;
   Shared.Workers.grow(Shared.Config.Slaves);
@@ -98,14 +101,22 @@ void LoopDriver::runInPlace(const Decision &Sweep) {
   SweepOutcome Swept;
   {
     BlockedSignals Deferred = BlockedSignals::handled(HandlersAge);
-    Swept =
-        sweep(Shared.Workers, Loop, Sweep.Tiled ? Loop.tiled : Loop.in_place, Frame, Sweep.Count,
-              std::min<uint64_t>({Sweep.Chunks, Sweep.Count, Pool::MostChunks}), State);
+    auto Chunks = unsigned(std::min<uint64_t>({Sweep.Chunks, Sweep.Count, Pool::MostChunks}));
+    if (Sweep.Next == Decision::Wavefront)
+      Swept = runWavefront(Shared.Workers, Loop, Frame,
+                           {Sweep.Count, Shared.Config.Slaves, Known.PerIteration}, State);
+    else if (Sweep.Next == Decision::Tiled)
+      Swept = runTiled(Shared.Workers, Loop, Frame, Sweep.Count, Chunks, State);
+    else
+      Swept = sweep(Shared.Workers, Loop, Loop.in_place, Frame, Sweep.Count, Chunks, State);
   }
   Seconds End = now();
+  Seconds Work = Sweep.Next == Decision::InPlace
+                     ? Choice.noteSweep(End, End - Start, Swept)
+                     : Choice.noteReordered(End, End - Start, Sweep, Swept);
   Shared.Books.Blocks[Block].IterationsInPlace += Swept.Iterations;
-  Shared.Books.noteInPlace(Block, Shared.Config.Slaves, Start, End - Start,
-                           Choice.noteSweep(End, End - Start, Swept), Swept.Work);
+  Shared.Books.noteInPlace(Block, Shared.Config.Slaves, Start, End - Start, Work, Swept.Work);
+  return Swept.Iterations;
 }
 
 /// The master may have closed any other stream.
@@ -162,6 +173,8 @@ int LoopDriver::runWherePays() {
       runSequentially(Made.Count);
       break;
     case Decision::InPlace:
+    case Decision::Tiled:
+    case Decision::Wavefront:
       runInPlace(Made);
       break;
     case Decision::OnSlaves: {
@@ -197,8 +210,16 @@ int LoopDriver::runForced() {
   if (Known.Entries > AlwaysEntered && !std::has_single_bit(Known.Entries))
     return SPECC_UNFINISHED;
   Known.PerIteration = Known.PerIteration == 0 ? 1e-6 : Known.PerIteration;
-  if (canSweep() && Trips >= 2)
-    runInPlace({Decision::InPlace, Trips, 4 * uint64_t(Shared.Config.Slaves), Known.Loop.HasTiles});
+  if (canSweep() && Trips >= 2) {
+    const LoopHistory::Traits &Has = Known.Loop;
+    uint64_t Ran = Has.Sweeps ? runInPlace({Has.HasTiles ? Decision::Tiled : Decision::InPlace,
+                                            Trips, 4 * uint64_t(Shared.Config.Slaves)})
+                              : 0;
+    if (Ran == 0 && Has.HasTiles)
+      Ran = runInPlace({Decision::Tiled, Has.HasWavefront ? Trips / 2 : Trips});
+    if (Has.HasWavefront && Choice.done() < Trips && (Ran == 0 || Has.HasTiles))
+      runInPlace({Decision::Wavefront, Trips - Choice.done()});
+  }
   if (Known.Entries == 1)
     Shared.Sequences.awaitSlaves();
   while (Exit == SPECC_UNFINISHED && canSpeculate() && Shared.Slaves.ready(StartPatience)) {
@@ -224,7 +245,8 @@ std::unique_ptr<LoopRecord> makeRecord(const Runtime &Shared, const specc_block 
                   .Doubtful = Loop.doubtful != 0,
                   .Innermost = Loop.innermost != 0,
                   .Sweeps = Loop.in_place && Advice.Run != Hint::Placement::Sequential,
-                  .HasTiles = Loop.tiled != nullptr,
+                  .HasTiles = Loop.tiled && Advice.Run != Hint::Placement::Sequential,
+                  .HasWavefront = Loop.wavefront && Advice.Run != Hint::Placement::Sequential,
                   .ComparesTrips = Loop.compares_trips != 0,
                   .Unhooks = Loop.unhooked && Loop.holds_hooks != 0 && !Shared.Config.forced()};
     Known.Advice = Advice;

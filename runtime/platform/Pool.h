@@ -20,6 +20,7 @@ public:
 
   /// Starts threads until, with the caller, there are that many or no more can be.
   void grow(unsigned Wanted);
+  unsigned size() const { return Workers; }
   /// After `fork`, whose child has none of them.
   void forgetThreads() { Workers = 1; }
 

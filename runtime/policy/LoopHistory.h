@@ -44,6 +44,17 @@ struct RegionOutcome {
   uint64_t Leftover = 0;
 };
 
+/// A way to run in place that reorders a nest's work. That changes the work's cost, so it is held
+/// against sequential iterations just before and after it.
+struct Reordering {
+  Backoff Account;
+  /// Over those iterations, when last measured. 0 until then.
+  double Speedup = 0;
+  bool Paid = false;
+  /// The most iterations that have paid in one run.
+  uint64_t Longest = 0;
+};
+
 struct LoopHistory {
   /// From the compiler.
   struct Traits {
@@ -53,10 +64,13 @@ struct LoopHistory {
     bool Innermost = false;
     bool Sweeps = false;
     bool HasTiles = false;
+    bool HasWavefront = false;
     /// Its hook only compares its trips with the countdown.
     bool ComparesTrips = false;
     /// There are hooks inside it, and it has a version without them.
     bool Unhooks = false;
+
+    bool runsInPlace() const { return Sweeps || HasTiles || HasWavefront; }
   };
 
   Traits Loop;
@@ -93,8 +107,10 @@ struct LoopHistory {
   bool SweepPaid = false;
   /// Of sweeps, in a row.
   unsigned Refutations = 0;
-  /// Whether the tiled version beat the sequential loop.
-  std::optional<bool> TilesPay;
+  Reordering Tiles;
+  /// Chunks of the tiled version depend on each other, so it runs as a whole.
+  bool TilesAreWhole = false;
+  Reordering Wavefront;
 
   Backoff OnSlaves;
   Strategy Learnt;

@@ -13,6 +13,11 @@ constexpr unsigned EntriesPerSample = 16;
 
 /// The least remaining time for which a sweep can pay.
 constexpr Seconds ShortestSweep = 60e-6;
+constexpr Seconds StartOfWorkers = 0.3e-3;
+/// Less time says little of a loop's speed.
+constexpr Seconds ShortestSample = 10e-6;
+/// The first iterations are slowed by page faults.
+constexpr Seconds ShortestTiming = 0.3e-3;
 
 /// Tracking costs an innermost loop more than this.
 constexpr Seconds ShortestIteration = 15e-9;
@@ -44,10 +49,14 @@ bool LoopPolicy::hasLongIterations() const {
 Decision LoopPolicy::decide(Seconds Now, const Circumstances &Process) {
   if (Owed != 0 || NeedsTiming)
     return {Decision::Sequential, Owed != 0 ? Owed : Chunk};
+  if (std::optional<Decision> Tiles = planReordered(Decision::Tiled, Now, Process))
+    return *Tiles;
   if (std::optional<Decision> Sweep = planSweep(Now, Process)) {
     Known.InPlace.resume();
     return *Sweep;
   }
+  if (std::optional<Decision> Wave = planReordered(Decision::Wavefront, Now, Process))
+    return *Wave;
   // An entry's iterations may be nothing like the last one's, which only a loop that pays can risk.
   bool Measured = Done != 0 || Known.Loop.ComparesTrips ||
                   (Known.Paid.value_or(false) && (Trips != 0 || Known.Guessed));
@@ -68,7 +77,8 @@ Decision LoopPolicy::decide(Seconds Now, const Circumstances &Process) {
 void LoopPolicy::beginSequential(Seconds Now, uint64_t Count) {
   ChunkStartedAt = Now;
   AtChunkStart = All.SoFar;
-  bool IsLikely = chanceOnSlaves() == 1 || (Known.Loop.Sweeps && !Known.InPlace.isSuspended());
+  bool IsLikely = chanceOnSlaves() == 1 || (Known.Loop.Sweeps && !Known.InPlace.isSuspended()) ||
+                  Known.Tiles.Paid || Known.Wavefront.Paid;
   // Without a count, the past of the loops inside is as good a guess.
   All.Around = {IsLikely ? 1 : Around.Repeats * double(remaining().value_or(1)),
                 Around.ClaimedUntil};
@@ -122,6 +132,8 @@ uint64_t LoopPolicy::endSequential(Seconds Now, uint64_t Count, bool Left, Secon
   Known.InnerWork = (1 - Weight) * Known.InnerWork + Work;
   Known.InnerWall = (1 - Weight) * Known.InnerWall +
                     std::max(Wall - Inside(&Nest::Totals::Promised), Wall / All.Cores);
+  Latest = {double(Count), Wall};
+  judgeTrial(Now, Wall / double(Count));
   Known.InPlace.noteSequential(Count, Wall);
   Known.OnSlaves.noteSequential(Count, Wall);
   return Count;
@@ -142,19 +154,22 @@ bool LoopPolicy::isBestLeftAlone(Seconds Now, const Circumstances &Process) cons
     return Known.Timed > LongNest &&
            (Known.PerIteration < ShortestIteration || Known.OnSlaves.keepsFailing());
   if (Known.OnSlaves.resumesAt() > Now + expectedTime() && Known.Paid == false)
-    return !Known.Loop.Sweeps || Known.Loop.Innermost || Short;
+    return !Known.Loop.runsInPlace() || Known.Loop.Innermost || Short;
   return (Known.Loop.Innermost || Short) && !planRegion(Now, Process);
 }
 
 long LoopPolicy::leave(Seconds Now, bool Finished, long Countdown) {
   /// The time between looks at a short loop.
   constexpr Seconds QuietTime = 2e-3;
+  if (OnTrial)
+    judgeTrial(Now, OnTrial->Before);
   Known.LastLength = Finished ? Done : Trips;
   if (Finished)
     Known.LastWhole = Now - EnteredAt;
   Seconds Whole = Now - EnteredAt + (Finished ? 0 : expectedTime());
   Known.Covered += Whole;
-  if (!UsedSlaves && !Known.SweepPaid && !Known.Paid.has_value()) {
+  if (!UsedSlaves && !Known.SweepPaid && !Known.Tiles.Paid && !Known.Wavefront.Paid &&
+      !Known.Paid.has_value()) {
     // Half, since a measurement counts for more than a promise.
     Seconds Saving = chanceOnSlaves() / 2 * (Now - EnteredAt) *
                      (1 - rival() / speedupOnSlaves(std::max(Whole, 1e-9)));
@@ -162,7 +177,7 @@ long LoopPolicy::leave(Seconds Now, bool Finished, long Countdown) {
   }
 
   Whole = std::max(Whole, double(Trips) * Known.PerIteration);
-  Seconds Shortest = Known.Loop.Sweeps ? ShortestSweep : ShortestLocalRegion / 2;
+  Seconds Shortest = Known.Loop.runsInPlace() ? ShortestSweep : ShortestLocalRegion / 2;
   All.SoFar.Long += Whole < Shortest ? 0 : Whole;
   double Next = 0;
   if (Known.Loop.ComparesTrips)
@@ -177,9 +192,6 @@ long LoopPolicy::leave(Seconds Now, bool Finished, long Countdown) {
 std::optional<Decision> LoopPolicy::planSweep(Seconds Now, const Circumstances &Process) const {
   constexpr Seconds ChunkTime = 40e-6;
   constexpr double MostChunksEach = 16;
-  /// Signal handlers wait for a sweep.
-  constexpr Seconds LongestSweep = 0.5;
-  constexpr Seconds StartOfWorkers = 0.3e-3;
   if (!Known.Loop.Sweeps || SweepFailed || NearsExit || Known.Guessed ||
       expectedTime() < ShortestSweep || expectedIterations() < 2 ||
       Now < Known.InPlace.resumesAt() || !canRisk(Now, StartOfWorkers) || !Process.canSweep())
@@ -187,14 +199,6 @@ std::optional<Decision> LoopPolicy::planSweep(Seconds Now, const Circumstances &
   uint64_t Workers = All.Cores;
   auto Count = uint64_t(std::min(double(expectedIterations()),
                                  All.Cores * std::max(LongestSweep / Known.PerIteration, 4.0)));
-  // Tiles need long chunks, and their first sweep is a trial.
-  if (Known.Loop.HasTiles && !Known.TilesPay)
-    return Decision{
-        Decision::InPlace,
-        std::min(expectedIterations(), std::max(expectedIterations() / 8, 16 * Workers)), Workers,
-        true};
-  if (Known.TilesPay.value_or(false))
-    return Decision{Decision::InPlace, Count, 3 * Workers, true};
   // The inspector's time is lost if it refutes the sweep, and may be far longer than short
   // iterations.
   if (Seconds Trial = Known.PerIteration < ChunkTime ? LongestChunk / 2 : 30 * LongestChunk;
@@ -209,16 +213,12 @@ Seconds LoopPolicy::noteSweep(Seconds Now, Seconds Wall, const SweepOutcome &Swe
   // A single iteration may be in the way, such as that of the pivot's row.
   constexpr unsigned MostRefutations = 4;
   Done += Swept.Iterations;
+  Latest = Swept.Iterations == 0 ? Latest : Backoff::Stretch();
   NearsExit = Swept.NearsExit;
   // Workers that wait for memory are busy, too, so their time is only a bound.
   Seconds Sequential = double(Swept.Iterations) * Known.PerIteration;
   Seconds Work = std::min(Swept.Work, Sequential);
   All.noteParallel(Wall, Work);
-  if (Known.Loop.HasTiles && !Known.TilesPay && Swept.Iterations != 0) {
-    Known.TilesPay = Swept.Work < Sequential;
-    if (!*Known.TilesPay)
-      return Work;
-  }
   All.SoFar.Lost += std::max(Wall - Work, 0.0);
   // One slow sweep after a good one is likely to be another process's doing.
   Known.InPlace.noteParallel(Swept.Iterations, Work, Known.SweepPaid ? std::min(Wall, Work) : Wall);
@@ -241,6 +241,113 @@ Seconds LoopPolicy::noteSweep(Seconds Now, Seconds Wall, const SweepOutcome &Swe
   }
   SweepFailed = Swept.Iterations == 0;
   return Work;
+}
+
+// ---- Reordered --------------------------------------------------------------
+
+double LoopPolicy::alternativeTo(Decision::Way Which) const {
+  constexpr double UsualEfficiency = 0.9;
+  if (Which == Decision::Wavefront)
+    return 1;
+  double Other = 1;
+  if (Known.Loop.HasWavefront && Known.Wavefront.Paid)
+    Other = Known.Wavefront.Speedup;
+  else if (sweepsWork() || (Known.Loop.HasWavefront && !Known.Wavefront.Account.isSuspended()))
+    Other = UsualEfficiency * All.Cores / rival();
+  else if (chanceOnSlaves() == 1)
+    Other = speedupOnSlaves(std::max(expectedTime(), ShortestSweep)) / rival();
+  return std::max(Other, 1.0);
+}
+
+std::optional<Decision> LoopPolicy::planReordered(Decision::Way Which, Seconds Now,
+                                                  const Circumstances &Process) const {
+  /// Polly's tiles are this long, and a wavefront needs as many to fill.
+  constexpr uint64_t TrialIterations = 32;
+  const Reordering &Past = historyOf(Which);
+  bool Tiled = Which == Decision::Tiled;
+  uint64_t Left = expectedIterations();
+  uint64_t Workers = All.Cores;
+  if (!(Tiled ? Known.Loop.HasTiles : Known.Loop.HasWavefront && !sweepsWork()) || NearsExit ||
+      Known.Guessed || expectedTime() < ShortestSweep || Left < 2 * Workers ||
+      Now < Past.Account.resumesAt() || !canRisk(Now, StartOfWorkers) || !Process.canSweep())
+    return std::nullopt;
+  bool IsTrial = !Past.Paid || Known.Entries % EntriesPerSample == 0;
+  if (IsTrial && (Known.Timed < ShortestTiming || Latest.Wall < ShortestSample))
+    return Decision{Decision::Sequential, Chunk};
+
+  bool InChunks = Tiled && Known.Loop.Sweeps && !Known.TilesAreWhole;
+  double Count = std::max(double(TrialIterations * (InChunks ? Workers : 1)),
+                          2 * LongestChunk / Known.PerIteration);
+  if (Past.Paid)
+    Count = std::max(Count, std::min(4 * double(Past.Longest),
+                                     Past.Speedup * LongestSweep / Known.PerIteration));
+  else // A trial leaves iterations to run better if it fails.
+    Count = std::min(Count, double(std::max(Left / 4, std::min(2 * Workers, Left - 1))));
+  Decision Made{Which, Count * 1.25 > double(Left) && Past.Paid ? Left : uint64_t(Count)};
+  if (IsTrial)
+    Made.Count = std::min(Made.Count, Left - 1 - Left / 64);
+  if (InChunks)
+    Made.Chunks =
+        Workers * std::clamp<uint64_t>(Made.Count / (2 * TrialIterations * Workers), 1, 4);
+  return Made;
+}
+
+Seconds LoopPolicy::noteReordered(Seconds Now, Seconds Wall, const Decision &Made,
+                                  const SweepOutcome &Ran) {
+  Reordering &Past = historyOf(Made.Next);
+  Past.Account.resume();
+  Done += Ran.Iterations;
+  NearsExit = Ran.NearsExit;
+  if (Ran.Iterations == 0) {
+    All.SoFar.Lost += Wall;
+    Owed = Ran.WasUndone ? Ran.Refuted : 0;
+    if (Ran.Refuted != 0 && Made.Chunks != 0) {
+      Known.TilesAreWhole = true;
+    } else if (Ran.Refuted != 0) {
+      Past.Account.noteParallel(0, 0, Wall);
+      Past.Account.suspend(Now, true);
+      Past.Paid = false;
+    }
+    return 0;
+  }
+
+  Backoff::Stretch Before = std::exchange(Latest, {});
+  Backoff::Stretch Whole{double(Ran.Iterations), Wall};
+  bool IsTimed = Before.Wall >= ShortestSample && Done != Trips;
+  // Otherwise the last measurement holds, unless a wavefront's workers mostly waited.
+  Seconds Work = IsTimed ? Whole.Iterations * Before.Wall / Before.Iterations
+                 : Made.Next == Decision::Wavefront && Ran.Work < Wall ? Ran.Work
+                                                                       : Past.Speedup * Wall;
+  All.noteParallel(Wall, Work * rival());
+  if (!IsTimed) {
+    settle(Made.Next, Now, Whole, Work);
+    return Work;
+  }
+  OnTrial = {Made.Next, Whole, Before.Wall / Before.Iterations};
+  Seconds Sample = std::clamp(Wall / 32, 2 * ShortestSample, LongestChunk / 2);
+  Owed = 1 + uint64_t(Sample * Whole.Iterations / (Wall * All.Cores));
+  return Work;
+}
+
+/// Iterations often grow or shrink steadily, so the mean of both ends stands for those between.
+void LoopPolicy::judgeTrial(Seconds Now, Seconds After) {
+  if (!OnTrial)
+    return;
+  auto [Which, Ran, Before] = *std::exchange(OnTrial, std::nullopt);
+  Seconds Work = Ran.Iterations * (Before + After) / 2;
+  historyOf(Which).Speedup = Work / Ran.Wall;
+  settle(Which, Now, Ran, Work);
+}
+
+void LoopPolicy::settle(Decision::Way Which, Seconds Now, Backoff::Stretch Ran, Seconds Work) {
+  Reordering &Past = historyOf(Which);
+  Seconds Otherwise = Work / alternativeTo(Which);
+  All.SoFar.Lost += std::max(Ran.Wall - Otherwise, 0.0);
+  Past.Account.noteParallel(uint64_t(Ran.Iterations), Otherwise, Ran.Wall);
+  Past.Paid = !Past.Account.isLosing(0);
+  Past.Longest = Past.Paid ? std::max(Past.Longest, uint64_t(Ran.Iterations)) : 0;
+  if (!Past.Paid)
+    Past.Account.suspend(Now, true);
 }
 
 // ---- On slaves --------------------------------------------------------------
@@ -272,8 +379,6 @@ double LoopPolicy::speedupOnSlaves(Seconds Length) const {
 }
 
 std::optional<RegionTerms> LoopPolicy::planRegion(Seconds Now, const Circumstances &Process) const {
-  // The first iterations are slowed by page faults.
-  constexpr Seconds ShortestTiming = 0.3e-3;
   // What it takes to see a region fail.
   constexpr double TrialIterations = 4;
   constexpr Seconds TrialTime = 5e-3;
@@ -310,6 +415,7 @@ std::optional<RegionTerms> LoopPolicy::planRegion(Seconds Now, const Circumstanc
 
 void LoopPolicy::noteRegion(Seconds Now, const RegionOutcome &Region) {
   RegionRan = true;
+  Latest = {};
   Done += Region.Iterations;
   Owed = std::max(Region.GivenBack, Region.Leftover);
   if (Region.Wall == 0)

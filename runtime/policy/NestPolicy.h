@@ -21,6 +21,9 @@ namespace specc {
 /// As a hook's countdown.
 constexpr long Never = LONG_MAX / 2;
 
+/// Signal handlers wait for a run in place.
+constexpr Seconds LongestSweep = 0.5;
+
 /// What all loops share.
 struct Nest {
   /// Over the whole run. A loop takes differences to learn what went on inside it.
@@ -77,6 +80,8 @@ struct Decision {
   enum Way : uint8_t {
     Sequential, ///< `Count` iterations, timed.
     InPlace,    ///< `Count` iterations in `Chunks`.
+    Tiled,      ///< The same, rearranged. With no chunks, as a whole.
+    Wavefront,  ///< `Count` iterations.
     OnSlaves,   ///< A region on these `Terms`.
     Original,   ///< The program's own loop runs the rest.
   };
@@ -84,7 +89,6 @@ struct Decision {
   Way Next = Original;
   uint64_t Count = 0;
   uint64_t Chunks = 0;
-  bool Tiled = false;
   RegionTerms Terms;
 };
 
@@ -96,6 +100,8 @@ struct SweepOutcome {
   uint64_t Refuted = 0;
   /// The loop ends within the iterations that were left out.
   bool NearsExit = false;
+  /// Iterations ran into an exit, and were undone.
+  bool WasUndone = false;
 };
 
 /// For one entry of a loop. `Trips` is a guess, or 0.
@@ -113,6 +119,8 @@ public:
   uint64_t endSequential(Seconds Now, uint64_t Count, bool Left, Seconds InFaults = 0);
   /// Returns the work that it is credited with.
   Seconds noteSweep(Seconds Now, Seconds Wall, const SweepOutcome &Swept);
+  /// The same for tiles or a wavefront.
+  Seconds noteReordered(Seconds Now, Seconds Wall, const Decision &Made, const SweepOutcome &Ran);
   /// An empty outcome says that no slave was ready.
   void noteRegion(Seconds Now, const RegionOutcome &Region);
   /// Returns the hook's new countdown, so that short loops are seldom looked at.
@@ -137,6 +145,17 @@ private:
   double speedupOnSlaves(Seconds Length) const;
   std::optional<RegionTerms> planRegion(Seconds Now, const Circumstances &Process) const;
   std::optional<Decision> planSweep(Seconds Now, const Circumstances &Process) const;
+  std::optional<Decision> planReordered(Decision::Way Which, Seconds Now,
+                                        const Circumstances &Process) const;
+  /// What the ways that come after that one are expected to gain.
+  double alternativeTo(Decision::Way Which) const;
+  Reordering &historyOf(Decision::Way Which) const {
+    return Which == Decision::Tiled ? Known.Tiles : Known.Wavefront;
+  }
+  bool sweepsWork() const { return Known.Loop.Sweeps && Known.Refutations == 0; }
+  /// `After`: the time of a sequential iteration that followed it.
+  void judgeTrial(Seconds Now, Seconds After);
+  void settle(Decision::Way Which, Seconds Now, Backoff::Stretch Ran, Seconds Work);
   bool isBestLeftAlone(Seconds Now, const Circumstances &Process) const;
 
   Nest &All;
@@ -158,6 +177,16 @@ private:
   bool UsedSlaves = false;
   RegionTerms Terms;
   Seconds Term = 1;
+
+  /// The latest sequential iterations, unless others have run since.
+  Backoff::Stretch Latest;
+  /// A reordered run that awaits the timing of the iterations after it.
+  struct Trial {
+    Decision::Way Which = Decision::Tiled;
+    Backoff::Stretch Ran;
+    Seconds Before = 0;
+  };
+  std::optional<Trial> OnTrial;
 
   Seconds ChunkStartedAt = 0;
   Nest::Totals AtChunkStart;

@@ -4,6 +4,7 @@
 #include "platform/System.h"
 #include "specc/abi.h"
 #include "verify/Report.h"
+#include "verify/Ticks.h"
 
 #include <algorithm>
 #include <bit>
@@ -95,12 +96,15 @@ void runCheckingRaces(unsigned Block, unsigned Parts, const std::function<void(u
 using namespace specc;
 
 void specc_audit_in_place(void *First, unsigned long Size, specc_use Use, unsigned Site) {
-  if (!Running)
+  if (!Running && !TickChecker::Active)
     return;
   // The table's arithmetic must not raise the program's floating-point flags.
   unsigned Control = _mm_getcsr();
-  forEachLine(addressOf(First), Size, [&](Address Line, ByteMask Mask) {
-    Running->note(Line, {Mask, Running->Part, Site, Use});
-  });
+  if (TickChecker::Active)
+    TickChecker::Active->note(addressOf(First), Size, Use != SPECC_READS, Site);
+  else
+    forEachLine(addressOf(First), Size, [&](Address Line, ByteMask Mask) {
+      Running->note(Line, {Mask, Running->Part, Site, Use});
+    });
   _mm_setcsr(Control);
 }

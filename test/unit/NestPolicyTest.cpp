@@ -212,6 +212,35 @@ TEST(NestPolicy, GoesOnInPlaceIfASlowSweepOnlyHadLongerIterations) {
   EXPECT_EQ(Policy.decide(Now, Willing()).Next, Decision::InPlace);
 }
 
+/// The share of a triangular loop's time that runs as a wavefront, if that has this speedup.
+double shareInWavefront(double Speedup) {
+  constexpr uint64_t Trips = 4000;
+  Nest All;
+  LoopHistory Known{.Loop = {.HasWavefront = true}};
+  Seconds Now = 1;
+  Seconds Reordered = 0;
+  LoopPolicy Policy(All, Known, Trips, Now);
+  while (Policy.done() < Trips) {
+    Decision Made = Policy.decide(Now, Willing());
+    uint64_t Left = Trips - Policy.done();
+    uint64_t Count = Made.Next == Decision::Original ? Left : std::min(Made.Count, Left);
+    Seconds Work = 1e-6 * double(Count) * (double(Policy.done()) + double(Count + 1) / 2);
+    if (Made.Next == Decision::Wavefront) {
+      Policy.noteReordered(Now += Work / Speedup, Work / Speedup, Made, {Count, Work});
+      Reordered += Work;
+    } else {
+      Policy.beginSequential(Now, Count);
+      Policy.endSequential(Now += Work, Count, false);
+    }
+  }
+  return Reordered / (1e-6 * Trips * Trips / 2);
+}
+
+TEST(NestPolicy, JudgesAWavefrontFairlyWhileIterationsGrow) {
+  EXPECT_GT(shareInWavefront(1.3), 0.95);
+  EXPECT_LT(shareInWavefront(0.7), 0.05);
+}
+
 TEST(NestPolicy, ExcusesThePageFaultsThatSequentialIterationsHaveToo) {
   Nest All;
   LoopHistory Known{.Loop = {.Speculates = true}};

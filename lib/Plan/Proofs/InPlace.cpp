@@ -42,12 +42,6 @@ public:
 
   /// False if some access cannot be reported.
   bool reportAccesses();
-  /// Other iterations may write it.
-  bool isContended(const Places &Reached) const {
-    return any_of(Reached, [&](const Place &Bytes) {
-      return Subject.needsTracking(Bytes) && !Subject.isFrame(Bytes.Object);
-    });
-  }
 
   std::string Letters;
   Slice Reports;
@@ -84,10 +78,7 @@ void InspectorBuilder::collect(Instruction &Step, const MemoryOperand &Operand) 
   const Sweep Single{Evolution.getSCEV(Operand.Pointer),
                      Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word),
                      Evolution.getZero(Word), Evolution.getOne(Word), &Step};
-  // Only memory that is no object of C's can be a file, and so lie at two addresses.
-  bool IsUnknown =
-      std::ranges::count(Steady.footprintOf(&Step).Writes, Unknown, &Place::Object) != 0;
-  char Letter = !Operand.Writes ? 'r' : IsUnknown ? 'W' : 'w';
+  char Letter = letterOf(Operand, Steady.footprintOf(&Step));
   if (collectRow(Single, Letter))
     return;
   Sweep Range = Single;
@@ -181,12 +172,13 @@ bool InspectorBuilder::reportAccesses() {
   for (Instruction *Step : Steady.accesses()) {
     const Footprint &Touched = Steady.footprintOf(Step);
     if (StoreInst *Store = overwriterOf(*Step, Evolution);
-        Store && isContended(Steady.footprintOf(Store).Writes))
+        Store && isContended(Steady.footprintOf(Store).Writes, Subject))
       continue;
-    if (definedCalleeOf(*Step) && (isContended(Touched.Reads) || isContended(Touched.Writes)))
+    if (definedCalleeOf(*Step) &&
+        (isContended(Touched.Reads, Subject) || isContended(Touched.Writes, Subject)))
       return false;
     for (const MemoryOperand &Operand : memoryOperandsOf(*Step))
-      if (isContended(Operand.Writes ? Touched.Writes : Touched.Reads))
+      if (isContended(Operand.Writes ? Touched.Writes : Touched.Reads, Subject))
         collect(*Step, Operand);
   }
   for (const Access &Each : Accesses)
@@ -196,7 +188,40 @@ bool InspectorBuilder::reportAccesses() {
   return !Collides && Letters.size() <= MostAccesses;
 }
 
+bool closeAndCut(LoopSlice &Steady, Slice &Needed, Costs &Prices) {
+  Steady.closeBackward(Needed);
+  return none_of(Needed,
+                 [&](const Instruction *Step) {
+                   const Footprint &Touched = Steady.footprintOf(Step);
+                   return isContended(Touched.Reads, Steady.region()) ||
+                          isContended(Touched.Writes, Steady.region());
+                 }) &&
+         finishInspector(Steady, Needed, Steady.cost(), Prices);
+}
+
 } // namespace
+
+bool isContended(const Places &Reached, const Region &Subject) {
+  return any_of(Reached, [&](const Place &Bytes) {
+    return Subject.needsTracking(Bytes) && !Subject.isFrame(Bytes.Object);
+  });
+}
+
+char letterOf(const MemoryOperand &Operand, const Footprint &Touched) {
+  // Only memory that is no object of C's can be a file, and so lie at two addresses.
+  bool IsUnknown = std::ranges::count(Touched.Writes, Unknown, &Place::Object) != 0;
+  return !Operand.Writes ? 'r' : IsUnknown ? 'W' : 'w';
+}
+
+bool finishInspector(LoopSlice &Steady, const Slice &Needed, double Whole, Costs &Prices) {
+  Function &Code = Steady.code();
+  keepOnly(Code, [&](Instruction *Step) { return Needed.contains(Step); });
+  returnAtRequirements(Code, SPECC_FINISHED);
+  Code.setMemoryEffects(MemoryEffects::unknown());
+  Steady.tools().simplify(Code);
+  return Prices.ofCall(Code) <= LargestShare * Whole ||
+         Steady.tools().get<LoopAnalysis>(Code).empty();
+}
 
 bool hasOnlyMemoryEffects(ArrayRef<Function *> Functions) {
   for (Function *Code : Functions)
@@ -238,24 +263,17 @@ std::optional<std::string> cutToInspector(LoopSlice &Steady, ArrayRef<specc_carr
           return Steady.region().isFrame(Bytes.Object) && !IsFolded(Bytes);
         }))
       Needed.insert(&Step);
-  Steady.closeBackward(Needed);
-  if (any_of(Needed, [&](const Instruction *Step) {
-        const Footprint &Touched = Steady.footprintOf(Step);
-        return Builder.isContended(Touched.Reads) || Builder.isContended(Touched.Writes);
-      }))
-    return std::nullopt;
+  return closeAndCut(Steady, Needed, Prices)
+             ? std::optional(Builder.Letters + (Summed.empty() ? "" : "+"))
+             : std::nullopt;
+}
 
-  double Whole = Steady.cost();
-  keepOnly(Code, [&](Instruction *Step) { return Needed.contains(Step); });
-  lowerRequirements(Code, [&](Instruction &Unreachable, StringRef) {
-    IRBuilder<>(&Unreachable).CreateRet(ConstantInt::get(Code.getReturnType(), SPECC_FINISHED));
-    Unreachable.eraseFromParent();
-  });
-  Code.setMemoryEffects(MemoryEffects::unknown());
-  Steady.tools().simplify(Code);
-  if (Prices.ofCall(Code) > LargestShare * Whole)
-    return std::nullopt;
-  return Builder.Letters + (Summed.empty() ? "" : "+");
+bool cutToScout(LoopSlice &Steady, Costs &Prices) {
+  Slice Needed;
+  for (Instruction &Step : instructions(Steady.code()))
+    if (isRequirement(Step))
+      Needed.insert(&Step);
+  return closeAndCut(Steady, Needed, Prices);
 }
 
 void cutToInPlace(LoopSlice &Steady) {

@@ -15,6 +15,18 @@ namespace specc {
 std::optional<std::string> cutToInspector(LoopSlice &Steady, llvm::ArrayRef<specc_carried> Carried,
                                           Costs &Prices, bool SeparatesBuffers);
 
+/// The same for a *scout*, which reports nothing. It only finds out whether the loop would be left.
+bool cutToScout(LoopSlice &Steady, Costs &Prices);
+
+/// Cuts the slice down to what is `Needed`. False unless that takes a small part of the `Whole`
+/// time.
+bool finishInspector(LoopSlice &Steady, const Slice &Needed, double Whole, Costs &Prices);
+
+/// Other iterations may write it.
+bool isContended(const Places &Reached, const Region &Subject);
+/// As in `specc_block`.
+char letterOf(const MemoryOperand &Operand, const Footprint &Touched);
+
 /// Then bare threads can run it.
 bool hasOnlyMemoryEffects(llvm::ArrayRef<llvm::Function *> Functions);
 

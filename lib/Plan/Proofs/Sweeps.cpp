@@ -88,8 +88,26 @@ bool absorb(Sweep &Range, const Sweep &Other, ScalarEvolution &Evolution) {
   return true;
 }
 
-bool widen(Sweep &Range, const Loop &Around, ScalarEvolution &Evolution,
-           const SCEVExpander &Expander) {
+const SCEV *repeatsOf(const Loop &Subject, ScalarEvolution &Evolution, SCEVExpander &Expander) {
+  const SCEV *Repeats = Subject.getExitingBlock()
+                            ? Evolution.getBackedgeTakenCount(&Subject)
+                            : Evolution.getSymbolicMaxBackedgeTakenCount(&Subject);
+  if (!isa<SCEVCouldNotCompute>(Repeats) || !Subject.getLoopPreheader())
+    return Repeats;
+  SmallVector<const SCEVPredicate *, 4> Provided;
+  Repeats = Evolution.getPredicatedBackedgeTakenCount(&Subject, Provided);
+  Instruction *Before = Subject.getLoopPreheader()->getTerminator();
+  if (isa<SCEVCouldNotCompute>(Repeats) || !Expander.isSafeToExpandAt(Repeats, Before))
+    return Evolution.getCouldNotCompute();
+  for (const SCEVPredicate *Each : Provided) {
+    Value *Broken = Expander.expandCodeForPredicate(Each, Before);
+    IRBuilder<> Builder(Before);
+    require(Builder, Builder.CreateNot(Broken), "wraps a counter");
+  }
+  return Repeats;
+}
+
+bool widen(Sweep &Range, const Loop &Around, ScalarEvolution &Evolution, SCEVExpander &Expander) {
   auto IsFixed = [&](const SCEV *Term) { return Evolution.isLoopInvariant(Term, &Around); };
   if (!Around.getLoopPreheader() || !IsFixed(Range.Size) || !IsFixed(Range.Stride) ||
       !IsFixed(Range.Count) || (Range.Origin && !IsFixed(Range.Origin)))
@@ -98,9 +116,10 @@ bool widen(Sweep &Range, const Loop &Around, ScalarEvolution &Evolution,
   Wider.At = Around.getLoopPreheader()->getTerminator();
   if (!IsFixed(Range.First)) {
     const auto *Moving = dyn_cast<SCEVAddRecExpr>(Range.First);
-    const SCEV *Repeats = Evolution.getSymbolicMaxBackedgeTakenCount(&Around);
-    if (!Moving || Moving->getLoop() != &Around || !Moving->isAffine() || !Range.Count->isOne() ||
-        isa<SCEVCouldNotCompute>(Repeats))
+    if (!Moving || Moving->getLoop() != &Around || !Moving->isAffine() || !Range.Count->isOne())
+      return false;
+    const SCEV *Repeats = repeatsOf(Around, Evolution, Expander);
+    if (isa<SCEVCouldNotCompute>(Repeats))
       return false;
     Type *Word = Range.Size->getType();
     Wider.First = Moving->getStart();

@@ -25,9 +25,14 @@ void assumeNoWrap(Sweep &Range, llvm::ScalarEvolution &Evolution);
 void requireNoWrap(const Sweep &Range, llvm::ScalarEvolution &Evolution,
                    llvm::SCEVExpander &Expander);
 
+/// How often the loop goes round again: at most, or exactly if it has one exit. It may add the
+/// requirement, before the loop, that a narrow counter does not wrap.
+const llvm::SCEV *repeatsOf(const llvm::Loop &Subject, llvm::ScalarEvolution &Evolution,
+                            llvm::SCEVExpander &Expander);
+
 /// Covers all iterations of the loop around the sweep, if it can.
 bool widen(Sweep &Range, const llvm::Loop &Around, llvm::ScalarEvolution &Evolution,
-           const llvm::SCEVExpander &Expander);
+           llvm::SCEVExpander &Expander);
 
 /// Unrolled code touches neighbouring items one by one. False unless `Other` touches or overlaps
 /// `Range`, which then covers both.

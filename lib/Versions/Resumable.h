@@ -1,0 +1,16 @@
+// Makes a strand run a given number of positions at a call, as `specc_strand_state` describes.
+#ifndef SPECC_VERSIONS_RESUMABLE_H
+#define SPECC_VERSIONS_RESUMABLE_H
+
+#include "IR/FunctionEditor.h"
+
+namespace specc {
+
+/// `Header` is that of its loop, which leaves only from its latch. What it keeps between calls goes
+/// after its state. Returns where that ends.
+unsigned makeResumable(llvm::Function &Code, llvm::BasicBlock &Header, unsigned StateOffset,
+                       FunctionEditor &Tools);
+
+} // namespace specc
+
+#endif
