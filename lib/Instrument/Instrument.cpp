@@ -175,6 +175,11 @@ AttributeList withoutPromises(LLVMContext &Context, AttributeList Attributes, un
 }
 
 void callStandIn(CallInst &Call, const LibraryFunction &Callee) {
+  if (Callee.isForeign()) {
+    IRBuilder<> Builder(&Call);
+    return Call.setCalledOperand(
+        callRuntime(Builder, "specc_translate", Builder.getPtrTy(), Call.getCalledOperand()));
+  }
   std::string Name =
       (trackingOf(Call).Private ? "specc_private_" : "specc_task_") + std::string(Callee.StandIn);
   FunctionCallee StandIn = Call.getModule()->getOrInsertFunction(Name, Call.getFunctionType());
