@@ -14,7 +14,7 @@ find_library(ISL_ARCHIVE libisl.a REQUIRED)
 target_link_options(specc-compiler PUBLIC LINKER:--exclude-libs,libisl.a)
 target_link_libraries(specc-compiler PUBLIC ${CLANG_LIBRARY} ${ISL_ARCHIVE} gmp LLVM fmt::fmt)
 
-file(GLOB trace_sources CONFIGURE_DEPENDS Trace/*.cpp Simulate/*.cpp Report/*.cpp)
+file(GLOB trace_sources CONFIGURE_DEPENDS Explain/*.cpp Trace/*.cpp Simulate/*.cpp Report/*.cpp)
 add_library(specc-trace STATIC ${trace_sources})
 unite_by_folder(specc-trace)
 target_include_directories(specc-trace PUBLIC .)

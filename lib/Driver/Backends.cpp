@@ -6,7 +6,6 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/Threading.h>
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -62,9 +61,6 @@ unsigned Backends::assign(Module &Code) {
 }
 
 void Backends::fork(Module &Code) {
-  // Lines that only served the statistics would slow the code generator.
-  if (Code.debug_compile_units().empty())
-    StripDebugInfo(Code);
   for (unsigned Process = 1, Count = assign(Code); Process < Count && Self == 0; ++Process) {
     Children.push_back(::fork());
     Self = Children.back() == 0 ? Process : 0;

@@ -167,8 +167,12 @@ std::unique_ptr<llvm::Module> compileToIR(ArrayRef<SourceFile> Files, const Word
     return nullptr;
   CodeGenOptions &Generation = Compiler->getCodeGenOpts();
   Generation.DisableLLVMPasses = true;
-  if (Generation.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
-    Generation.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  // Statistics and reports name lines. The folder is left out, so that builds stay reproducible.
+  if (Generation.getDebugInfo() <= llvm::codegenoptions::LocTrackingOnly) {
+    Generation.setDebugInfo(llvm::codegenoptions::DebugLineTablesOnly);
+    Generation.DwarfVersion = 4;
+    Generation.DebugCompilationDir = ".";
+  }
   InspectAndEmitAction Action(&Context);
   Action.Inspect = std::move(Visit);
   return Compiler->ExecuteAction(Action) ? Action.takeModule() : nullptr;
