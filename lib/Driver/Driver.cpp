@@ -5,6 +5,7 @@
 #include "Driver/Pair.h"
 #include "Driver/Preprocess.h"
 #include "Driver/Reports.h"
+#include "Driver/Source/Folder.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/CrashRecoveryContext.h>
@@ -29,16 +30,33 @@ Error settleFor(StringRef Outcome, Error Obstacle, const Options &Command) {
   return Error::success();
 }
 
-Expected<Translation> translateContained(const Linkage &Given, const Options &Command,
-                                         const ScratchFolder &Scratch) {
-  std::optional<Expected<Translation>> Result;
+template <typename Work> auto contain(Work Risky) -> decltype(Risky()) {
+  std::optional<decltype(Risky())> Result;
   CrashRecoveryContext::Enable();
-  CrashRecoveryContext().RunSafelyOnThread(
-      [&] { Result.emplace(translate(Given, Command, Scratch)); }, CompilerStackSize);
+  CrashRecoveryContext().RunSafelyOnThread([&] { Result.emplace(Risky()); }, CompilerStackSize);
   CrashRecoveryContext::Disable();
   if (!Result)
     return createStringError("specc crashed on it");
   return std::move(*Result);
+}
+
+Expected<Translation> translateContained(const Linkage &Given, const Options &Command,
+                                         const ScratchFolder &Scratch) {
+  return contain([&] { return translate(Given, Command, Scratch); });
+}
+
+/// `Given` has no units if the program is sequential.
+Error emitSource(Expected<Ingredients> Parts, const Linkage &Given, const Program &Ordinary,
+                 const Options &Command) {
+  if (!Parts)
+    return Parts.takeError();
+  SourceFolder Folder(std::move(*Parts), Command);
+  if (!Given.Units.empty())
+    if (Error Obstacle = contain([&] { return Folder.parallelize(Given, Ordinary); }))
+      if (Error Problem =
+              settleFor("the emitted source is sequential", std::move(Obstacle), Command))
+        return Problem;
+  return Folder.write();
 }
 
 Error addUnits(const Jobs &Done, const Options &Command, const ScratchFolder &Scratch) {
@@ -54,29 +72,34 @@ Error addUnits(const Jobs &Done, const Options &Command, const ScratchFolder &Sc
 }
 
 Expected<Pair> linkParallel(const Jobs &Done, const Options &Command, const ScratchFolder &Scratch,
-                            Translation &Result) {
+                            Linkage &Given, Translation &Result) {
   if (std::optional<std::string> Option = Done.incompatibleOption())
     return make_error<Limitation>("the runtime does not work with " + *Option);
-  Expected<Linkage> Given = gatherLinkage(*Done.link(), Scratch);
-  if (!Given)
-    return Given.takeError();
-  if (Error Problem = translateContained(*Given, Command, Scratch).moveInto(Result))
+  if (Error Problem = gatherLinkage(*Done.link(), Scratch).moveInto(Given))
     return Problem;
-  Expected<std::string> Executable = linkWithRuntime(*Given, Result.Objects, Scratch);
+  if (Error Problem = translateContained(Given, Command, Scratch).moveInto(Result))
+    return Problem;
+  Expected<std::string> Executable = linkWithRuntime(Given, Result.Objects, Scratch);
   return Executable ? Pair::parallel(std::move(*Executable)) : Executable.takeError();
 }
 
 Error parallelize(const Jobs &Done, std::string Sequential, const Options &Command,
                   const ScratchFolder &Scratch) {
+  Linkage Given;
   Translation Result;
   Pair Made;
-  if (Error Obstacle = linkParallel(Done, Command, Scratch, Result).moveInto(Made)) {
+  if (Error Obstacle = linkParallel(Done, Command, Scratch, Given, Result).moveInto(Made)) {
     if (Error Problem =
             settleFor("the program is built sequentially", std::move(Obstacle), Command))
       return Problem;
     Made = Pair::sequential(std::move(Sequential));
+    Given = {};
     Result = {};
   }
+  if (!Command.SourceFolder.empty())
+    if (Error Problem = emitSource(gatherIngredients(*Done.link(), Command, Scratch), Given,
+                                   Result.Whole, Command))
+      return Problem;
   if (Error Problem = writeReports(Result, Command, Scratch))
     return Problem;
   return isDevice(Command.Master) ? Error::success() : Made.write(Command);
@@ -154,7 +177,12 @@ Error study(const Options &Command) {
   Expected<Linkage> Given = gatherDatabase(Command, Scratch);
   Expected<Translation> Result =
       Given ? translateContained(*Given, Command, Scratch) : Given.takeError();
-  return Result ? writeReports(*Result, Command, Scratch) : Result.takeError();
+  if (!Result)
+    return Result.takeError();
+  if (!Command.SourceFolder.empty())
+    if (Error Problem = emitSource(Ingredients{Given->Units}, *Given, Result->Whole, Command))
+      return Problem;
+  return writeReports(*Result, Command, Scratch);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "Driver/Expansion.h"
 
 #include "Driver/Clang.h"
+#include "Frontend/Gotos.h"
 #include "Frontend/Pragmas.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -42,13 +43,11 @@ Expanded apply(std::string Original, std::vector<Pragma> &Pragmas) {
   return Result;
 }
 
-} // namespace
-
-Expected<Unit> expandPragmas(const Unit &Source) {
+Expected<Unit> applyAccepted(const Unit &Source, std::vector<Pragma> &Pragmas,
+                             std::vector<Span> &Added) {
   if (!StringRef(Source.Text).contains("specc") ||
       none_of(split(Source.Text, '\n'), [](StringRef Line) { return pragmaIn(Line).has_value(); }))
     return Source;
-  std::vector<Pragma> Pragmas;
   if (!inspect(Source, [&](clang::ASTContext &Context) { Pragmas = findPragmas(Context); }).empty())
     return createStringError("its preprocessed text does not compile");
 
@@ -57,6 +56,8 @@ Expected<Unit> expandPragmas(const Unit &Source) {
   for (bool Rejected = true; std::exchange(Rejected, false);) {
     Expanded Made = apply(Source.Text, Pragmas);
     Result.Text = Made.Text;
+    Added.clear();
+    append_range(Added, make_first_range(Made.Origins));
     for (const CompileError &Problem : inspect(Result, [](clang::ASTContext &) {}))
       for (auto [Part, Owner] : Made.Origins)
         if (Part.contains(Problem.Offset) && Owner->Problem.empty()) {
@@ -64,10 +65,33 @@ Expected<Unit> expandPragmas(const Unit &Source) {
           Rejected = true;
         }
   }
+  return Result;
+}
+
+} // namespace
+
+Expected<Unit> expandPragmas(const Unit &Source, std::vector<Span> &Added) {
+  std::vector<Pragma> Pragmas;
+  return applyAccepted(Source, Pragmas, Added);
+}
+
+void expandJumps(Unit &Source) {
+  std::string Structured;
+  if (mayLoopWithGoto(Source.Text) &&
+      inspect(Source, [&](clang::ASTContext &Tree) { Structured = structureGotos(Tree); }).empty())
+    Source.Text = std::move(Structured);
+}
+
+Expected<Unit> expand(const Unit &Source) {
+  std::vector<Pragma> Pragmas;
+  std::vector<Span> Added;
+  Expected<Unit> Result = applyAccepted(Source, Pragmas, Added);
   for (const Pragma &Each : Pragmas)
     if (!Each.Problem.empty())
       WithColor::warning(errs(), Each.Where.text() + ":" + std::to_string(Each.Where.Column))
           << "#pragma specc is ignored: " << Each.Problem << "\n";
+  if (Result)
+    expandJumps(*Result);
   return Result;
 }
 

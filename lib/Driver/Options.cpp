@@ -21,7 +21,7 @@ const char *const Usage = R"(usage: specc [options] FILE... -o MASTER [SLAVE]
 Builds a C program that runs in parallel and prints what it would print
 sequentially. Run MASTER as you would run the program.
 
-  --emit-source=DIR      keep the generated C
+  --emit-source=DIR      also write the pair as C, with a Makefile that needs no specc
   --emit-graph=FILE      write the block graph as .dot, .svg or .json
   --verify               build a slow pair that checks specc's proofs as it runs
   -Rpass=specc           say which blocks can run in parallel, and how

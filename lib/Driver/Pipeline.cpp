@@ -8,15 +8,19 @@
 #include "Driver/Merging.h"
 #include "Driver/Symbols.h"
 #include "Driver/Tasks.h"
+#include "IR/Step.h"
 #include "Lower/Lower.h"
 #include "Rewrite/Tables.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
+#include <llvm/Transforms/Scalar/LowerConstantIntrinsics.h>
 
 #include <filesystem>
 
@@ -75,51 +79,117 @@ Error emitTables(ArrayRef<Unit> Units, const Options &Command, const std::string
   for (const std::string &Object : concatenate(Result.Objects, Words{shippedPath("runtime.o")}))
     Identity += expectedToOptional(readFile(Object)).value_or("");
 
-  auto &[Name, Text] = Result.Sources.emplace_back(
-      "specc.tables.c", generateTables(Result.Whole, SlavePath.string(), xxh3_64bits(Identity)));
-  ModuleOrError Tables = compileAsItIs({Name, Text}, {}, Context);
+  std::string Text = generateTables(Result.Whole, SlavePath.string(), xxh3_64bits(Identity));
+  ModuleOrError Tables = compileAsItIs({"specc.tables.c", Text}, {}, Context);
   Expected<std::string> Object = Tables ? emitObject(**Tables, {}, nullptr) : Tables.takeError();
   Result.Objects.push_back(Path);
   return Object ? writeFile(Path, *Object) : Object.takeError();
 }
 
+/// The steps from units to an optimized module.
+struct Build {
+  ArrayRef<Unit> Units;
+  const Linkage &Given;
+  const Options &Command;
+  Program &Whole;
+  /// Never freed, which would take long.
+  LLVMContext &Context = *new LLVMContext;
+  std::unique_ptr<Module> Code;
+  Words Flags;
+  bool OpenWorld = false;
+
+  Build(ArrayRef<Unit> Units, const Linkage &Given, const Options &Command, Program &Whole)
+      : Units(Units), Given(Given), Command(Command), Whole(Whole) {
+    BuryPointer(&Context);
+    Context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
+    Whole.Verifies = Command.Verifies;
+    Whole.ChecksEachStep = Command.ChecksItself;
+  }
+
+  Error merge(Onlooker *Watching) {
+    auto Compile = [&](const Unit &Source) {
+      FileOutline Outline;
+      ModuleOrError Made = compileWithTasks(Source, Context, Whole, Outline);
+      if (Made && Watching)
+        Watching->compiled(&Source - Units.data(), std::move(Outline), **Made);
+      return Made;
+    };
+    if (Error Problem = compileAndMerge(Units, Command, Compile).moveInto(Code))
+      return Problem;
+    OpenWorld = isOpenWorld(*Code, Given);
+    if (Error Problem = separateSymbols(*Code, Given, OpenWorld))
+      return Problem;
+    return sharedFlagsOf(Units).moveInto(Flags);
+  }
+
+  /// Returns the object. `Extend` adds its passes after specc's own.
+  Expected<std::string> optimize(function_ref<void(PassBuilder &)> Extend) {
+    return emitObject(*Code, Flags, [&](PassBuilder &Builder) {
+      addMarkingPasses(Builder, Given);
+      addPassesBeforeLowering(Builder);
+      addLoweringPasses(Builder, Whole, OpenWorld, Command.Effort);
+      addPassesAfterLowering(Builder);
+      Extend(Builder);
+    });
+  }
+};
+
+/// Leaves the rest of the pipeline nothing to do.
+void clear(Module &Code, FunctionAnalysisManager &Analyses) {
+  Analyses.clear();
+  Code.setModuleInlineAsm("");
+  Code.dropAllReferences();
+  for (GlobalValue &Each : make_early_inc_range(Code.global_values())) {
+    Each.removeDeadConstantUsers();
+    Each.replaceAllUsesWith(PoisonValue::get(Each.getType()));
+    Each.eraseFromParent();
+  }
+  StripDebugInfo(Code);
+}
+
 } // namespace
+
+Error deriveOnly(ArrayRef<Unit> Units, const Linkage &Given, const Options &Command,
+                 Onlooker &Watching) {
+  Program Whole;
+  Build Steps(Units, Given, Command, Whole);
+  if (Error Problem = Steps.merge(&Watching))
+    return Problem;
+  Watching.merged(*Steps.Code);
+  auto Extend = [&](PassBuilder &Builder) {
+    Builder.registerPipelineEarlySimplificationEPCallback(
+        [&](ModulePassManager &Passes, OptimizationLevel) {
+          Passes.addPass(Step([&](Module &Code, FunctionAnalysisManager &) {
+            if (&Code == Steps.Code.get()) // And not the rehearsal's copy.
+              Watching.staged(Code);
+          }));
+        });
+    Builder.registerOptimizerEarlyEPCallback([&](ModulePassManager &Passes, OptimizationLevel) {
+      Passes.addPass(createModuleToFunctionPassAdaptor(LowerConstantIntrinsicsPass()));
+      Passes.addPass(Step([&](Module &Code, FunctionAnalysisManager &Analyses) {
+        Watching.lowered(Code, Whole);
+        clear(Code, Analyses);
+      }));
+    });
+  };
+  return Steps.optimize(Extend).takeError();
+}
 
 Expected<Translation> translate(const Linkage &Given, const Options &Command,
                                 const ScratchFolder &Scratch) {
   std::vector<Unit> Units;
   for (const Unit &Source : Given.Units)
-    if (Error Problem = expandPragmas(Source).moveInto(Units.emplace_back()))
+    if (Error Problem = expand(Source).moveInto(Units.emplace_back()))
       return Problem;
 
-  // Never freed, which would take long.
-  LLVMContext &Context = *new LLVMContext;
-  BuryPointer(&Context);
-  Context.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
   Translation Result;
-  Result.Whole.Verifies = Command.Verifies;
-  Result.Whole.ChecksEachStep = Command.ChecksItself;
-
-  ModuleOrError Code = compileAndMerge(Units, Command, [&](const Unit &Source) {
-    return compileWithTasks(Source, Context, Result);
-  });
-  if (!Code)
-    return Code.takeError();
-  bool OpenWorld = isOpenWorld(**Code, Given);
-  if (Error Problem = separateSymbols(**Code, Given, OpenWorld))
+  Build Steps(Units, Given, Command, Result.Whole);
+  if (Error Problem = Steps.merge(nullptr))
     return Problem;
-
-  Expected<Words> Flags = sharedFlagsOf(Units);
-  if (!Flags)
-    return Flags.takeError();
   Backends Processes;
-  Expected<std::string> Object = emitObject(**Code, *Flags, [&](PassBuilder &Builder) {
-    addMarkingPasses(Builder, Given);
-    addPassesBeforeLowering(Builder);
-    addLoweringPasses(Builder, Result.Whole, OpenWorld, Command.Effort);
-    addPassesAfterLowering(Builder);
-    Processes.addPasses(Builder);
-  });
+  Expected<std::string> Object =
+      Steps.optimize([&](PassBuilder &Builder) { Processes.addPasses(Builder); });
+  LLVMContext &Context = Steps.Context;
   if (Error Problem = Processes.join(std::move(Object), Scratch).moveInto(Result.Objects))
     return Problem;
   if (Error Problem = emitTables(Units, Command, Scratch.path("tables.o"), Context, Result))
@@ -134,7 +204,8 @@ Expected<Translation> translate(const Linkage &Given, const Options &Command,
   if (!Original)
     return Original.takeError();
   joinConstants(**Original, false);
-  Result.Graph = connectBlocks(Result.Whole, findAccessSets(**Original, Result.Whole, OpenWorld));
+  Result.Graph =
+      connectBlocks(Result.Whole, findAccessSets(**Original, Result.Whole, Steps.OpenWorld));
   return Result;
 }
 

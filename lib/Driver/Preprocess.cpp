@@ -1,5 +1,6 @@
 #include "Driver/Preprocess.h"
 
+#include "Driver/Recorder.h"
 #include "Frontend/Pragmas.h"
 
 #include <clang/Driver/Job.h>
@@ -47,17 +48,21 @@ std::string withColumns(const std::string &Text, ArrayRef<unsigned> Columns,
 struct PrintAction : PreprocessorFrontendAction {
   PreprocessorOutputOptions Format;
   std::string Text;
+  Originals Written;
 
   void ExecuteAction() override {
     Preprocessor &Reader = getCompilerInstance().getPreprocessor();
     std::vector<unsigned> Columns;
+    OriginalsRecorder Recorder(Reader);
     Reader.setTokenWatcher([&](const Token &Next) {
+      Recorder.note(Next);
       if (Next.is(tok::kw___builtin_COLUMN))
         Columns.push_back(Reader.getSourceManager().getPresumedColumnNumber(Next.getLocation()));
     });
     llvm::raw_string_ostream Stream(Text);
     DoPrintPreprocessedInput(Reader, &Stream, Format);
     Reader.setTokenWatcher(nullptr);
+    Written = Recorder.finish();
     if (!Columns.empty() && !Format.ShowMacros)
       Text = withColumns(Text, Columns, Reader.getLangOpts());
   }
@@ -95,7 +100,8 @@ void unfoldPrecompiledHeader(CompilerInstance &Compiler) {
   Settings.Includes = concatenate(First, Settings.Includes);
 }
 
-Expected<std::string> runPreprocessor(ArrayRef<const char *> FrontendWords, Shown What) {
+Expected<std::string> runPreprocessor(ArrayRef<const char *> FrontendWords, Shown What,
+                                      Originals *Written = nullptr) {
   CompilerInstance Compiler;
   TextDiagnosticBuffer Said;
   Compiler.createDiagnostics(&Said, false);
@@ -123,6 +129,8 @@ Expected<std::string> runPreprocessor(ArrayRef<const char *> FrontendWords, Show
   Compiler.ExecuteAction(Action);
   if (Said.err_begin() != Said.err_end())
     return llvm::createStringError(Said.err_begin()->second);
+  if (Written)
+    *Written = std::move(Action.Written);
   return std::move(Action.Text);
 }
 
@@ -175,13 +183,15 @@ Expected<std::string> expandMacrosInPragmas(StringRef Text, ArrayRef<const char 
 
 Expected<Unit> preprocess(const SourceJob &Source, const Jobs &All, const ScratchFolder &Scratch) {
   ArrayRef<const char *> FrontendWords = Source.Steps.front()->getArguments();
-  Expected<std::string> Text = runPreprocessor(FrontendWords, Shown::Lines);
+  Originals Written;
+  Expected<std::string> Text = runPreprocessor(FrontendWords, Shown::Lines, &Written);
   if (Text &&
       any_of(llvm::split(*Text, '\n'), [](StringRef Line) { return !operandsOf(Line).empty(); }))
     Text = expandMacrosInPragmas(*Text, FrontendWords, Scratch);
   if (!Text)
     return createFileError(Source.Source, Text.takeError());
-  return Unit{Source.Source == "-" ? "stdin" : Source.Source, All.codeFlags(), std::move(*Text)};
+  return Unit{Source.Source == "-" ? "stdin" : Source.Source, All.codeFlags(), std::move(*Text),
+              std::move(Written)};
 }
 
 } // namespace specc

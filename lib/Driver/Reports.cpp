@@ -4,7 +4,6 @@
 #include "Graph/Json.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/WithColor.h>
 
 using namespace llvm;
@@ -19,16 +18,6 @@ void printRemarks(const Program &Whole, const Options &Command) {
       WithColor::remark(errs(), fmt::format("{}:{}", Subject.Begin.text(), Subject.Begin.Column))
           << summarize(Subject)
           << (!Subject.isParallel() ? " [-Rpass-missed=specc]\n" : " [-Rpass=specc]\n");
-}
-
-Error writeSources(const Translation &Result, const std::string &Folder) {
-  if (std::error_code Problem = sys::fs::create_directories(Folder + "/specc"))
-    return createFileError(Folder, Problem);
-  for (const auto &[Name, Text] : Result.Sources)
-    if (Error Problem = writeFile(fmt::format("{}/{}", Folder, Name), Text))
-      return Problem;
-  Expected<std::string> Header = readFile(shippedPath("include/specc/abi.h"));
-  return Header ? writeFile(Folder + "/specc/abi.h", *Header) : Header.takeError();
 }
 
 Error writeGraph(const Translation &Result, StringRef Path, const ScratchFolder &Scratch) {
@@ -63,9 +52,6 @@ Error writeReports(Translation &Result, const Options &Command, const ScratchFol
                                "' has a loop, a branch or a call");
   }
   printRemarks(Result.Whole, Command);
-  if (!Command.SourceFolder.empty())
-    if (Error Problem = writeSources(Result, Command.SourceFolder))
-      return Problem;
   return Command.GraphFile.empty() ? Error::success()
                                    : writeGraph(Result, Command.GraphFile, Scratch);
 }

@@ -1,4 +1,4 @@
-// Shows the user what specc did: remarks, generated sources and the graph.
+// Shows the user what specc did: remarks and the graph.
 #ifndef SPECC_DRIVER_REPORTS_H
 #define SPECC_DRIVER_REPORTS_H
 

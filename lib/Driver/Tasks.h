@@ -2,7 +2,7 @@
 #ifndef SPECC_DRIVER_TASKS_H
 #define SPECC_DRIVER_TASKS_H
 
-#include "Driver/Pipeline.h"
+#include "Driver/Unit.h"
 
 namespace llvm {
 class LLVMContext;
@@ -11,10 +11,12 @@ class Module;
 
 namespace specc {
 
-/// Adds the file's blocks and generated sources to `Result`. A loop whose task does not compile
+/// Adds the file's blocks to `Whole`. A loop whose task does not compile
 /// stays sequential, and the rest is tried again.
-llvm::Expected<std::unique_ptr<llvm::Module>>
-compileWithTasks(const Unit &Source, llvm::LLVMContext &Context, Translation &Result);
+llvm::Expected<std::unique_ptr<llvm::Module>> compileWithTasks(const Unit &Source,
+                                                               llvm::LLVMContext &Context,
+                                                               Program &Whole,
+                                                               FileOutline &Outline);
 
 } // namespace specc
 

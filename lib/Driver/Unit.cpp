@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 using namespace llvm;
@@ -14,6 +15,7 @@ namespace {
 // the name, and the flags up to an empty one. The text is the rest.
 constexpr StringRef UnitSection = ".specc.unit";
 constexpr StringRef Signature = "specc unit 1";
+constexpr StringRef OriginalsSection = ".specc.originals";
 constexpr StringRef DigestSection = ".specc.digest";
 
 std::optional<Unit> decode(StringRef Rest) {
@@ -67,6 +69,12 @@ bool isIntact(const ELFObjectFileBase &Object) {
 
 } // namespace
 
+std::string stemOf(const Unit &Source) {
+  std::string Stem = sys::path::stem(Source.Name).str();
+  std::ranges::replace_if(Stem, [](char Letter) { return !isAlnum(Letter) && Letter != '-'; }, '_');
+  return Stem.empty() || Stem.front() == '-' ? "_" + Stem : Stem;
+}
+
 Error embed(const Unit &Source, const std::string &Object, const ScratchFolder &Scratch) {
   auto File = object::ObjectFile::createObjectFile(Object);
   if (!File)
@@ -76,6 +84,7 @@ Error embed(const Unit &Source, const std::string &Object, const ScratchFolder &
   Words Arguments;
   for (const auto &[Name, Contents] :
        {std::pair(UnitSection, join(Fields, StringRef("\0", 1))),
+        std::pair(OriginalsSection, Source.Written.encode()),
         std::pair(DigestSection, digestOf(*cast<ELFObjectFileBase>(File->getBinary())))}) {
     std::string Path = Scratch.path(Name);
     if (Error Problem = writeFile(Path, Contents))
@@ -88,7 +97,10 @@ Error embed(const Unit &Source, const std::string &Object, const ScratchFolder &
 
 std::optional<Unit> findEmbeddedUnit(const ELFObjectFileBase &Object) {
   std::optional<StringRef> Contents = contentsOf(Object, UnitSection);
-  return Contents && isIntact(Object) ? decode(*Contents) : std::nullopt;
+  std::optional<Unit> Found = Contents && isIntact(Object) ? decode(*Contents) : std::nullopt;
+  if (Found)
+    Found->Written = Originals::decode(contentsOf(Object, OriginalsSection).value_or(""));
+  return Found;
 }
 
 } // namespace specc

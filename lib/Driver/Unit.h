@@ -3,6 +3,7 @@
 #ifndef SPECC_DRIVER_UNIT_H
 #define SPECC_DRIVER_UNIT_H
 
+#include "Driver/Originals.h"
 #include "Driver/Toolchain.h"
 
 #include <optional>
@@ -17,7 +18,12 @@ struct Unit {
   std::string Name;
   Words Flags;
   std::string Text;
+  /// Empty in an object of an earlier release.
+  Originals Written;
 };
+
+/// Of its name, and safe as that of a file.
+std::string stemOf(const Unit &Source);
 
 llvm::Error embed(const Unit &Source, const std::string &Object, const ScratchFolder &Scratch);
 

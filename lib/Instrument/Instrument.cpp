@@ -16,9 +16,9 @@ using namespace llvm;
 namespace specc {
 namespace {
 
-/// LLVM's number for addresses relative to the GS segment.
-constexpr unsigned ShadowSpace = 256;
-constexpr uint64_t LargestInlineTest = 32;
+/// In bytes, of those that C has.
+constexpr unsigned WidestInteger = 16;
+constexpr uint64_t LargestInlineTest = 2 * WidestInteger;
 
 /// The base is folded, and not the sum, so that a loop does it once and keeps its addressing mode.
 Value *shadowOf(IRBuilder<> &Builder, Value *Pointer) {
@@ -38,6 +38,12 @@ Value *isNew(IRBuilder<> &Builder, const Check &Wanted, unsigned Size, uint8_t B
   bool Reads = Wanted.Kind == CheckKind::Read;
   bool IsWord = (Size == 4 || Size == 8) && Wanted.Alignment >= Size &&
                 (Reads || Wanted.Kind == CheckKind::Write);
+  if (Size > WidestInteger) { // The two tests may overlap.
+    Check Rest = Wanted;
+    Rest.Pointer = Builder.CreatePtrAdd(Wanted.Pointer, Builder.getInt64(Size - WidestInteger));
+    Value *First = isNew(Builder, Wanted, WidestInteger, Bit);
+    return Builder.CreateOr(First, isNew(Builder, Rest, WidestInteger, Bit));
+  }
   unsigned Bits = IsWord ? 8 : 8 * Size;
   Value *Shadow = Builder.CreateAlignedLoad(Builder.getIntNTy(Bits),
                                             shadowOf(Builder, Wanted.Pointer), Align());

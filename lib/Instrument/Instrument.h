@@ -6,6 +6,9 @@
 
 namespace specc {
 
+/// LLVM's number for addresses relative to the GS segment.
+constexpr unsigned ShadowSpace = 256;
+
 /// Adds the shadow tests and calls the library's stand-ins. The tracker changes
 /// memory in ways that cached alias results do not expect, so no pass that was
 /// set up before this may run on the function afterwards.

@@ -14,7 +14,8 @@ public:
   Writer(std::string_view Source, const FileOutline &File, const Program &Whole)
       : Source(Source), File(File), Whole(Whole) {}
 
-  GeneratedFile writeFile(bool WithTasks);
+  GeneratedFile writeFile();
+  std::string writeLoneHook(const LoopOutline &Loop, Speller Given);
 
 private:
   template <typename... Ts> void print(fmt::format_string<Ts...> Format, Ts &&...Values) {
@@ -31,6 +32,7 @@ private:
   void writeLoop(const LoopOutline &Loop);
   void writeHook(const LoopOutline &Loop);
   void writeInputs(const LoopOutline &Loop, const std::string &Frame);
+  void writeOutputs(const LoopOutline &Loop, const std::string &Frame);
   void writeHints(const LoopOutline &Loop);
   void writeTrips(const LoopOutline &Loop);
   void writeOnOneLine(Span Part);
@@ -38,6 +40,10 @@ private:
   void writeDeclaration(const Capture &Variable);
   void writeLineMarker(const Location &Where) {
     print("\n#line {} {}\n", Where.Line, quoteForC(Where.File));
+  }
+  /// In preprocessed text a hook stays on its loop's line.
+  void breakLine(unsigned Level) {
+    Output.Text += Spell ? "\n" + std::string(2 * Level, ' ') : " ";
   }
   /// `WriteValue` is null for a jump that carries none.
   void writeJump(const Mention &Jump, const std::function<void()> &WriteValue);
@@ -55,6 +61,8 @@ private:
   const LoopOutline *Task = nullptr;
   /// How many hooked loops lie around what is being written.
   unsigned Depth = 0;
+  /// Set if the hook is for the user's own text.
+  Speller Spell;
   GeneratedFile Output;
 };
 
@@ -213,7 +221,10 @@ void Writer::writeLoop(const LoopOutline &Loop) {
 void Writer::writeOnOneLine(Span Part) {
   auto Begin = long(Output.Text.size());
   print("(");
-  copyMentions(Part);
+  if (!Spell)
+    copyMentions(Part);
+  else if (!Part.empty())
+    Output.Text += Spell(Part).value_or("");
   print("{})", Part.empty() ? "0" : "");
   // Line markers cannot be joined, and do no harm.
   if (Output.Text.find('#', Begin) == std::string::npos)
@@ -234,41 +245,36 @@ void Writer::writeTrips(const LoopOutline &Loop) {
 
 void Writer::writeInputs(const LoopOutline &Loop, const std::string &Frame) {
   for (const Capture &Variable : Loop.Captures)
-    if (Variable.Place.How != Passing::Private)
-      print("SPECC_PUT({}, {}, {}{}); ", Frame, Variable.Place.Offset,
+    if (Variable.Place.How != Passing::Private) {
+      breakLine(2);
+      print("SPECC_PUT({}, {}, {}{});", Frame, Variable.Place.Offset,
             Variable.Place.How == Passing::ByAddress ? "&" : "",
             spell(Variable.Declared, Variable.Place.Name));
+    }
   for (const ArrayLength &Length : Loop.Lengths) {
     std::string Type = fmt::format("__typeof__({})", spell(Length.Declared, Length.Name));
     for (char Step : Length.Path)
       Type = fmt::format("{}({})", Step == '*' ? "SPECC_POINTEE" : "SPECC_ELEMENT", Type);
-    print("SPECC_PUT({}, {}, SPECC_LENGTH({})); ", Frame, Length.Offset, Type);
+    breakLine(2);
+    print("SPECC_PUT({}, {}, SPECC_LENGTH({}));", Frame, Length.Offset, Type);
   }
   for (const Answer &Each : Loop.Answers) {
+    breakLine(2);
     print("{{ __auto_type specc_answer = ");
     writeOnOneLine(Each.Query);
-    print("; SPECC_PUT({}, {}, specc_answer); }} ", Frame, Each.Offset);
+    print("; SPECC_PUT({}, {}, specc_answer); }}", Frame, Each.Offset);
   }
 }
 
-void Writer::writeHook(const LoopOutline &Loop) {
-  const Block &Subject = Whole.Blocks[Loop.Block];
-  std::string Frame = fmt::format("specc_frame_{}", Subject.Id);
-  print(" {{ long specc_trips = ");
-  writeTrips(Loop);
-  print("; if ({}({}, {})) {{ SPECC_FRAME({}, {}, {}); int specc_how; ",
-        Subject.ComparesTrips ? "SPECC_LONG" : "SPECC_DUE", Subject.Id,
-        Loop.Trips ? "specc_trips" : "1", Frame, Subject.FrameSize, Loop.FrameAlignment);
-  writeInputs(Loop, Frame);
-  print("specc_how = specc_enter_v1({}, {}, specc_trips); ", Subject.Id, Frame);
-  // The runtime runs all of a light loop or none, so the optimizer still knows where that starts.
-  print("if ({}) {{ ", Subject.ComparesTrips ? "specc_how != SPECC_UNFINISHED" : "1");
+void Writer::writeOutputs(const LoopOutline &Loop, const std::string &Frame) {
   for (const Capture &Variable : Loop.Captures)
-    if (Variable.Place.How == Passing::Carried || Variable.Place.How == Passing::InFrame)
-      print("{0} = SPECC_AT({1}, {2}, {0}); ", spell(Variable.Declared, Variable.Place.Name), Frame,
+    if (Variable.Place.How == Passing::Carried || Variable.Place.How == Passing::InFrame) {
+      breakLine(3);
+      print("{0} = SPECC_AT({1}, {2}, {0});", spell(Variable.Declared, Variable.Place.Name), Frame,
             Variable.Place.Offset);
-
+    }
   for (size_t Index = 0; Index < Loop.Jumps.size(); ++Index) {
+    breakLine(3);
     print("if (specc_how == {}) ", SPECC_FIRST_JUMP + Index);
     std::function<void()> WriteValue;
     if (Loop.Jumps[Index].What == Mention::Kind::Return && !Loop.ReturnType.empty())
@@ -277,7 +283,40 @@ void Writer::writeHook(const LoopOutline &Loop) {
       };
     writeJump(Loop.Jumps[Index], WriteValue);
   }
-  print(" if (specc_how != SPECC_UNFINISHED) goto specc_done_{}; }} }} }} ", Subject.Id);
+}
+
+void Writer::writeHook(const LoopOutline &Loop) {
+  const Block &Subject = Whole.Blocks[Loop.Block];
+  std::string Frame = fmt::format("specc_frame_{}", Subject.Id);
+  std::string Due = fmt::format("{}({}, {})", Subject.ComparesTrips ? "SPECC_LONG" : "SPECC_DUE",
+                                Subject.Id, Loop.Trips ? "specc_trips" : "1");
+  print("{{");
+  breakLine(1);
+  print("long specc_trips = ");
+  writeTrips(Loop);
+  print(";");
+  breakLine(1);
+  if (Spell) {
+    print("int specc_due = {};", std::exchange(Due, "specc_due || SPECC_TASKS_ONLY"));
+    breakLine(1);
+  }
+  print("if ({}) {{", Due);
+  breakLine(2);
+  print("SPECC_FRAME({}, {}, {}); int specc_how;", Frame, Subject.FrameSize, Loop.FrameAlignment);
+  writeInputs(Loop, Frame);
+  breakLine(2);
+  print("specc_how = {}{}, {}, specc_trips);",
+        Spell ? "SPECC_ENTER(specc_due, " : "specc_enter_v1(", Subject.Id, Frame);
+  // The runtime runs all of a light loop or none, so the optimizer still knows where that starts.
+  breakLine(2);
+  print("{}{{", Subject.ComparesTrips ? "if (specc_how != SPECC_UNFINISHED) " : "");
+  writeOutputs(Loop, Frame);
+  breakLine(3);
+  print("if (specc_how != SPECC_UNFINISHED) goto specc_done_{};", Subject.Id);
+  for (unsigned Level : {2, 1, 0}) {
+    breakLine(Level);
+    print("}}");
+  }
 }
 
 void Writer::writeDeclaration(const Capture &Variable) {
@@ -355,11 +394,17 @@ void Writer::writeTask(const LoopOutline &Loop) {
   claim(Begin, Loop);
 }
 
-GeneratedFile Writer::writeFile(bool WithTasks) {
+std::string Writer::writeLoneHook(const LoopOutline &Loop, Speller Given) {
+  Spell = std::move(Given);
+  writeHook(Loop);
+  return std::move(Output.Text);
+}
+
+GeneratedFile Writer::writeFile() {
   print("#include <specc/abi.h>\n");
   unsigned Copied = 0;
   for (const LoopOutline &Loop : File.Loops)
-    if (WithTasks && !Whole.Blocks[Loop.Block].Refused) {
+    if (!Whole.Blocks[Loop.Block].Refused) {
       copy({std::exchange(Copied, Loop.Around.FunctionEnd), Loop.Around.FunctionEnd});
       writeTask(Loop);
     }
@@ -385,20 +430,28 @@ std::optional<unsigned> GeneratedFile::originOf(unsigned Offset) const {
   return Copy->second + (Offset - Copy->first.Begin);
 }
 
-GeneratedFile generateMaster(std::string_view Preprocessed, const FileOutline &File,
-                             const Program &Whole) {
-  return Writer(Preprocessed, File, Whole).writeFile(false);
+GeneratedFile generateTasks(std::string_view Preprocessed, const FileOutline &File,
+                            const Program &Whole) {
+  return Writer(Preprocessed, File, Whole).writeFile();
 }
 
-GeneratedFile generateSlave(std::string_view Preprocessed, const FileOutline &File,
-                            const Program &Whole) {
-  return Writer(Preprocessed, File, Whole).writeFile(true);
+std::optional<std::string> generateHook(const FileOutline &File, const LoopOutline &Loop,
+                                        const Program &Whole, const Speller &Spell) {
+  bool IsSpelt = true;
+  std::string Text = Writer("", File, Whole).writeLoneHook(Loop, [&](Span Part) {
+    std::optional<std::string> Spelling = Spell(Part);
+    IsSpelt &= Spelling.has_value();
+    return Spelling;
+  });
+  return IsSpelt ? std::optional(Text) : std::nullopt;
 }
 
 std::string quoteForC(std::string_view Bytes) {
   std::string Literal = "\"";
   for (unsigned char Byte : Bytes) {
-    if (Byte < ' ' || Byte > '~')
+    if (Byte == '\n')
+      Literal += "\\n";
+    else if (Byte < ' ' || Byte > '~')
       Literal += fmt::format("\\{:03o}", Byte);
     else if (Byte == '"' || Byte == '\\' || Byte == '?')
       Literal += {'\\', char(Byte)};

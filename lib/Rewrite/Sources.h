@@ -1,8 +1,8 @@
-// Writes the master and slave sources of one preprocessed file.
+// Adds hooks and task functions to one preprocessed file.
 //
 //   for (int i = 0; i < n; i++) sum += f(i);
 //
-// keeps its place in the master, behind a hook:
+// keeps its place, behind a hook:
 //
 //   { int i = 0;
 //     if (SPECC_DUE(7, n - i)) {
@@ -12,14 +12,14 @@
 //     for (; i < n; i++) sum += f(i);
 //     specc_done_7:; }
 //
-// The slave's source is the master's with more in it: after the loop's function comes
-// `specc_native_7`, which runs a given number of its iterations on such a frame. Both
-// keep the original's line numbers.
+// After the loop's function comes `specc_native_7`, which runs a given number of its iterations on
+// such a frame. Both keep the original's line numbers.
 #ifndef SPECC_REWRITE_SOURCES_H
 #define SPECC_REWRITE_SOURCES_H
 
 #include "Graph/Outline.h"
 
+#include <functional>
 #include <string_view>
 
 namespace specc {
@@ -36,11 +36,16 @@ struct GeneratedFile {
   std::optional<unsigned> originOf(unsigned Offset) const;
 };
 
-/// Both leave out the loops that the program has refused.
-GeneratedFile generateMaster(std::string_view Preprocessed, const FileOutline &File,
-                             const Program &Whole);
-GeneratedFile generateSlave(std::string_view Preprocessed, const FileOutline &File,
+/// Leaves out the loops that the program has refused.
+GeneratedFile generateTasks(std::string_view Preprocessed, const FileOutline &File,
                             const Program &Whole);
+
+/// How the user wrote a stretch of the preprocessed text, if that can stand elsewhere.
+using Speller = std::function<std::optional<std::string>(Span)>;
+
+/// The hook alone, in lines, for the user's own text. Nothing if `Spell` fails on a part of it.
+std::optional<std::string> generateHook(const FileOutline &File, const LoopOutline &Loop,
+                                        const Program &Whole, const Speller &Spell);
 
 /// Any bytes, as a C string literal.
 std::string quoteForC(std::string_view Bytes);
