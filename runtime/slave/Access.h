@@ -95,7 +95,9 @@ inline void requireRoom(size_t Needed, size_t Room) {
 /// For a list that the program passes. Its arguments are not tracked.
 inline void willReadArguments(va_list Arguments) {
   willRead(Arguments, sizeof(va_list));
-  if (!CurrentTask->Memory.ownStack().contains(addressOf(Arguments->reg_save_area)))
+  // The ABI's `reg_save_area`, which GCC does not name.
+  Address SavedRegisters = pointerTo<Address>(addressOf(Arguments))[2];
+  if (!CurrentTask->Memory.ownStack().contains(SavedRegisters))
     leaveToMaster("uses a list of arguments from before the loop");
 }
 
