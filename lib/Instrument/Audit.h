@@ -5,7 +5,8 @@
 //   Buffers             reads that an inspector need not report
 //   Counters            sums that it need not report
 //   Strands             the parts of an iteration that a wavefront may interleave
-//   Reaches, Lines      what its inspector reports of them
+//   Reaches, Lines      what its inspector reports of them,
+//   Taps                also in deeper loops that take their distances from a table
 //   Fork                the ranges of a recursion's calls
 //
 // With --verify, each access that one of them vouches for is reported to the runtime, which holds

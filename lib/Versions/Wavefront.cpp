@@ -27,7 +27,8 @@ bool hasFixedLocals(Function &Code) {
 /// the strands' writes can be undone.
 bool canRunPastExit(LoopSlice &Head, bool TailWritesMemory) {
   auto &Evolution = Head.tools().get<ScalarEvolutionAnalysis>(Head.code());
-  return !TailWritesMemory && Head.region().functions().size() == 1 &&
+  return !TailWritesMemory && none_of(instructions(Head.code()), IsaPred<AllocaInst>) &&
+         Head.region().functions().size() == 1 &&
          all_of(Head.tools().get<LoopAnalysis>(Head.code()).getLoopsInPreorder(),
                 [&](const Loop *Each) {
                   return !isa<SCEVCouldNotCompute>(

@@ -93,6 +93,14 @@ Envelope hullOf(const Envelope &Each) {
 
 } // namespace
 
+Envelope withPeriod(Envelope Each, int64_t Period) {
+  double Whole = Period == 0 ? 0 : double(Period * floorOf(Each.LowStep / double(Period) + 0.5));
+  Each.LowStep -= Whole;
+  Each.HighStep -= Whole;
+  Each.Period = Period;
+  return Each;
+}
+
 std::optional<int64_t> lagBehind(const Envelope &Earlier, const Envelope &Later) {
   constexpr int64_t MostPeriods = 6;
   auto Begin = double(std::max(Earlier.Begin, Later.Begin));
@@ -114,8 +122,14 @@ std::optional<int64_t> lagBehind(const Envelope &Earlier, const Envelope &Later)
     return IsEarlier ? lagBehind(Part, Later) : lagBehind(Earlier, Part);
   };
   Span Periods = periodsWithin(Periodic, Begin, End);
-  if (Periods.Last - Periods.First >= MostPeriods)
-    return Against(hullOf(Periodic));
+  if (Periods.Last - Periods.First >= MostPeriods) {
+    // A diagonal is a column that drifts.
+    const Envelope &Other = IsEarlier ? Later : Earlier;
+    if (Other.Period != 0 || 2 * std::max(Other.LowStep, -Other.LowStep) < double(Periodic.Period))
+      return Against(hullOf(Periodic));
+    Envelope Column = withPeriod(Other, Periodic.Period);
+    return IsEarlier ? lagBehind(Earlier, Column) : lagBehind(Column, Later);
+  }
   std::optional<int64_t> Lag;
   for (int64_t Number = Periods.First; Number <= Periods.Last; ++Number) {
     Envelope Part = inPeriod(Periodic, Number);

@@ -25,6 +25,9 @@ struct Envelope {
   bool operator==(const Envelope &) const = default;
 };
 
+/// The same bytes and those whole periods from them, with steps of at most half a period.
+Envelope withPeriod(Envelope Each, int64_t Period);
+
 /// Where both touch one byte, the earlier one's position exceeds the later one's by at most this.
 /// Nothing if they never do.
 std::optional<int64_t> lagBehind(const Envelope &Earlier, const Envelope &Later);

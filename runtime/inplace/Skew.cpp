@@ -82,26 +82,21 @@ void Skew::close(Access &Subject) {
   const Reach &Start = Open.Start;
   if (Start.Positions == 0)
     return;
-  int64_t Period = Start.Rows != 0 ? 0 : std::abs(Start.Stride);
-  // A step of whole periods changes nothing.
-  int64_t Whole =
-      Period == 0 ? 0
-                  : (Open.LowStep + (Open.LowStep < 0 ? -Period : Period) / 2) / Period * Period;
   double Steady =
       Open.IsStepwise ? 0 : double(Start.Last - Start.First) / double(Start.Positions - 1);
   Envelope Made{Start.Position,
                 Start.Positions,
                 double(Start.First - Start.Slack),
-                Steady + double(Open.LowStep - Whole),
+                Steady + double(Open.LowStep),
                 double(Start.First + Start.Size + Start.Slack),
-                Steady + double(Open.HighStep - Whole),
-                Period,
+                Steady + double(Open.HighStep),
+                0,
                 Open.Begin,
                 Open.End};
   if (Start.Rows != 0)
     closeRows(Subject, Made);
   else
-    Subject.Next.push_back(Made);
+    Subject.Next.push_back(withPeriod(Made, std::abs(Start.Stride)));
   Absurd |= Subject.Next.size() > MostEnvelopes;
   Open = {};
 }

@@ -51,7 +51,7 @@ struct Reordering {
   /// Over those iterations, when last measured. 0 until then.
   double Speedup = 0;
   bool Paid = false;
-  /// The most iterations that have paid in one run.
+  /// The most iterations in one run since it was last suspended.
   uint64_t Longest = 0;
 };
 

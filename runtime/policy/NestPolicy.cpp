@@ -19,6 +19,11 @@ constexpr Seconds ShortestSample = 10e-6;
 /// The first iterations are slowed by page faults.
 constexpr Seconds ShortestTiming = 0.3e-3;
 
+/// Polly's tiles are this long, and a wavefront needs as many iterations to fill.
+constexpr uint64_t FairTrial = 32;
+/// Tiles can be thirty times slower than their loop, so trials grow to that length by this factor.
+constexpr uint64_t TrialGrowth = 8;
+
 /// Tracking costs an innermost loop more than this.
 constexpr Seconds ShortestIteration = 15e-9;
 
@@ -261,8 +266,6 @@ double LoopPolicy::alternativeTo(Decision::Way Which) const {
 
 std::optional<Decision> LoopPolicy::planReordered(Decision::Way Which, Seconds Now,
                                                   const Circumstances &Process) const {
-  /// Polly's tiles are this long, and a wavefront needs as many to fill.
-  constexpr uint64_t TrialIterations = 32;
   const Reordering &Past = historyOf(Which);
   bool Tiled = Which == Decision::Tiled;
   uint64_t Left = expectedIterations();
@@ -276,8 +279,10 @@ std::optional<Decision> LoopPolicy::planReordered(Decision::Way Which, Seconds N
     return Decision{Decision::Sequential, Chunk};
 
   bool InChunks = Tiled && Known.Loop.Sweeps && !Known.TilesAreWhole;
-  double Count = std::max(double(TrialIterations * (InChunks ? Workers : 1)),
-                          2 * LongestChunk / Known.PerIteration);
+  uint64_t Each =
+      Tiled ? std::clamp<uint64_t>(TrialGrowth * Past.Longest, 1, FairTrial) : FairTrial;
+  double Count = double(Each) * std::max(InChunks ? double(Workers) : 1.0,
+                                         2 * LongestChunk / FairTrial / Known.PerIteration);
   if (Past.Paid)
     Count = std::max(Count, std::min(4 * double(Past.Longest),
                                      Past.Speedup * LongestSweep / Known.PerIteration));
@@ -287,8 +292,7 @@ std::optional<Decision> LoopPolicy::planReordered(Decision::Way Which, Seconds N
   if (IsTrial)
     Made.Count = std::min(Made.Count, Left - 1 - Left / 64);
   if (InChunks)
-    Made.Chunks =
-        Workers * std::clamp<uint64_t>(Made.Count / (2 * TrialIterations * Workers), 1, 4);
+    Made.Chunks = Workers * std::clamp<uint64_t>(Made.Count / (2 * FairTrial * Workers), 1, 4);
   return Made;
 }
 
@@ -345,8 +349,10 @@ void LoopPolicy::settle(Decision::Way Which, Seconds Now, Backoff::Stretch Ran, 
   All.SoFar.Lost += std::max(Ran.Wall - Otherwise, 0.0);
   Past.Account.noteParallel(uint64_t(Ran.Iterations), Otherwise, Ran.Wall);
   Past.Paid = !Past.Account.isLosing(0);
-  Past.Longest = Past.Paid ? std::max(Past.Longest, uint64_t(Ran.Iterations)) : 0;
-  if (!Past.Paid)
+  bool GoesOn = Which == Decision::Tiled && Past.Longest < uint64_t(Ran.Iterations) &&
+                Ran.Iterations < FairTrial && canRisk(Now, TrialGrowth * (Ran.Wall - Otherwise));
+  Past.Longest = Past.Paid || GoesOn ? std::max(Past.Longest, uint64_t(Ran.Iterations)) : 0;
+  if (!Past.Paid && !GoesOn)
     Past.Account.suspend(Now, true);
 }
 

@@ -14,6 +14,7 @@ int printf(const char *, ...);
 void *calloc(L, L), *memset(void *, int, L), *memcpy(void *, const void *, L);
 double sqrt(double);
 static U state = 1, weights[160];
+static const int distances[] = {1, -2, 0, 3, -1, 2};
 static U draw(void) { return (state = state * 69069 + 1) >> 8; }
 __attribute__((noinline)) static void *table(L count, L size, int real) {
   char *made = calloc(count, size);
@@ -119,6 +120,12 @@ class Nest:
                              self.cell("a", "j % h", "k"))
             limit = self.pick("i", "(j < i ? j : i)", "i / 2 + 3")
             body.append(f"for (I k = 0; k < {limit}; k++) v = {self.blend('v', term)};")
+        if self.chance(0.15):
+            column = "j + (int)(weights[t + i % 2] % 7) - 3" if self.chance(0.3) else "j + distances[t]"
+            tap = self.cell(self.pick("a", "b"), self.pick("i", "i + (i + 1 < h)"), f"(I)({column})")
+            guard = f"if ((I)({column}) >= 0 && (I)({column}) < w) " * self.guarded
+            use = self.pick(f"v = {self.blend('v', tap)};", f"{tap} = {self.blend(tap, 'v')};")
+            body.append(f"for (int t = 0; t < height % 5 + 2; t++) {guard}{use}")
         if self.real and self.chance(0.15):
             body.append("v += sqrt(v) / 8;")
         store = f"{self.cell(self.pick('a', 'a', 'b'))} = v;"

@@ -9,6 +9,7 @@
 // RUN: %counts %t.json @cleared 'iterations_in_place == 64'
 // RUN: %counts %t.json @columns 'iterations_in_place == 240'
 // RUN: %counts %t.json @shifted 'iterations_in_place == 64'
+// RUN: %counts %t.json @taps 'iterations_in_place == 64'
 // RUN: %counts %t.json @unforeseen 'iterations_in_place == 64'
 // RUN: %counts %t.json @chained 'iterations_in_place == 0'
 // RUN: %{eager} %t.verified 1 2> %t.err; test $? = 70 && FileCheck %s < %t.err
@@ -113,6 +114,20 @@ APART void pack(int items, int room) {
   show(best, room * sizeof *best);
 }
 
+/* A table says where each pixel's error goes. */
+APART void spread(int h, int w, int taps) {
+  static const int right[] = {1, 2, -2, 0, 1, -1}, down[] = {0, 0, 1, 1, 1, 2};
+  unsigned *image = noise(h * w);
+  for (int y = 0; y < h; y++) // @taps
+    for (int x = 0; x < w; x++) {
+      unsigned error = image[y * w + x] % 128;
+      for (int t = 0; t < taps; t++)
+        if (x + right[t] >= 0 && x + right[t] < w && y + down[t] < h)
+          image[(y + down[t]) * w + x + right[t]] += error * (t + 1) / 16;
+    }
+  show(image, h * w * sizeof *image);
+}
+
 /* If the exit is taken, later rows have already divided by zero and must be undone. */
 APART int factor(int h, int w, int stop) {
   unsigned *table = noise((h + 1) * w), *divisors = noise(h);
@@ -162,6 +177,7 @@ int main(int argc, char **argv) {
     carry(h, w);
     eliminate(w);
     pack(h, w);
+    spread(h, w, 4 + argc);
     printf("%d\n", factor(h, w, h));
     printf("%d\n", factor(h, w, 40));
     chain(h, w);

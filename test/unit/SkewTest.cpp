@@ -52,7 +52,7 @@ TEST(Skew, NeverLagsLessThanSomePairOfAccessesNeeds) {
                 Between(1, 12),
                 Table + Between(-60, 60),
                 Between(-9, 9) + 40 * Between(-1, 1) * Between(0, 1),
-                Between(1, 8),
+                Between(0, 9) == 0 ? Between(100, 400) : Between(1, 8),
                 Between(0, 1) * Between(0, 4),
                 IsColumn ? 8 * Between(-6, 6) : 0,
                 IsColumn ? Between(1, 9) : 1};
@@ -81,6 +81,13 @@ TEST(Skew, LagsByTheDistanceOfTheDependence) {
   EXPECT_EQ(offsetAfter(Row, Row), 0);
   EXPECT_EQ(offsetAfter(Row, Ahead), 3);
   EXPECT_EQ(offsetAfter(Ahead, Row), 0);
+}
+
+TEST(Skew, LetsAColumnFollowTheDiagonalThatItCrosses) {
+  constexpr int64_t Width = 8000;
+  EXPECT_EQ(offsetAfter({0, 900, Table + 8 * 50, Width + 8, 8, 0, 0, 1},
+                        {0, 899, Table + Width + 8 * 51, Width + 8, 8, 0, Width, 50}),
+            1);
 }
 
 TEST(Skew, LetsAColumnFollowTheRowThatItCrosses) {

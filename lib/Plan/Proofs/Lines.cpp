@@ -23,9 +23,9 @@ bool isZero(const Value *Number) {
 
 } // namespace
 
-LineBuilder::LineBuilder(const Loop &Along, Value *Positions, const Strands &Parts,
+LineBuilder::LineBuilder(const Loop &Along, Taps *Deeper, Value *Positions, const Strands &Parts,
                          ScalarEvolution &Evolution, SCEVExpander &Expander)
-    : Along(Along), Parts(Parts), Evolution(Evolution), Expander(Expander),
+    : Along(Along), Deeper(Deeper), Parts(Parts), Evolution(Evolution), Expander(Expander),
       Builder(Along.getLoopPreheader()->getTerminator()), From(Builder.getInt64(0)),
       To(Builder.CreateSub(Positions, Builder.getInt64(1))), Final(To),
       NoneWraps(Builder.getTrue()) {}
@@ -74,13 +74,20 @@ void LineBuilder::keepPositionsOf(BasicBlock *Part, const DominatorTree &Dominat
   }
 }
 
+const SCEV *LineBuilder::termOf(Value *Node) {
+  return Deeper ? Deeper->atOneTap(Evolution.getSCEV(Node)) : Evolution.getSCEV(Node);
+}
+
+void LineBuilder::keepIf(Value *Holds) {
+  To = Builder.CreateSelect(Holds, To, Builder.getInt64(-1));
+}
+
 void LineBuilder::keepWhere(Value *Condition, bool Truth) {
   using namespace PatternMatch;
   Value *Left = nullptr;
   Value *Right = nullptr;
   if (Value *Known = fixed(Evolution.getSCEV(Condition))) {
-    To = Builder.CreateSelect(Truth ? Builder.CreateIsNotNull(Known) : Builder.CreateIsNull(Known),
-                              To, Builder.getInt64(-1));
+    keepIf(Truth ? Builder.CreateIsNotNull(Known) : Builder.CreateIsNull(Known));
   } else if (Truth ? match(Condition, m_LogicalAnd(m_Value(Left), m_Value(Right)))
                    : match(Condition, m_LogicalOr(m_Value(Left), m_Value(Right)))) {
     keepWhere(Left, Truth);
@@ -90,10 +97,16 @@ void LineBuilder::keepWhere(Value *Condition, bool Truth) {
   } else if (auto *Test = dyn_cast<ICmpInst>(Condition);
              Test && Test->getOperand(0)->getType()->isIntegerTy()) {
     CmpInst::Predicate Relation = Truth ? Test->getPredicate() : Test->getInversePredicate();
-    for (unsigned Side : {0, 1})
-      if (const auto *Moving = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Test->getOperand(Side))))
-        keepWhere(Side == 0 ? Relation : CmpInst::getSwappedPredicate(Relation), *Moving,
-                  Evolution.getSCEV(Test->getOperand(1 - Side)));
+    const SCEV *One = termOf(Test->getOperand(0));
+    const SCEV *Other = termOf(Test->getOperand(1));
+    Left = fixed(One);
+    Right = fixed(Other);
+    if (Left && Right)
+      keepIf(Builder.CreateICmp(Relation, Left, Right));
+    else if (const auto *Moving = dyn_cast<SCEVAddRecExpr>(One))
+      keepWhere(Relation, *Moving, Other);
+    else if (const auto *Moving = dyn_cast<SCEVAddRecExpr>(Other))
+      keepWhere(CmpInst::getSwappedPredicate(Relation), *Moving, One);
   }
 }
 
@@ -244,7 +257,7 @@ std::optional<Line> LineBuilder::followProduct(const SCEV &Product) {
   for (const SCEV *Term : Product.operands())
     if (Value *Known = fixed(Term))
       Factor = Builder.CreateMul(Factor, Known);
-    else if (Found || !(Found = follow(Term)))
+    else if (std::exchange(Found, follow(Term)) || !Found)
       return std::nullopt;
   if (!Found)
     return std::nullopt;
@@ -271,7 +284,7 @@ std::optional<Line> LineBuilder::followClamp(const SCEVMinMaxExpr &Clamp) {
   for (const SCEV *Term : Clamp.operands())
     if (Value *Known = Term->getType()->isIntegerTy() ? fixed(Term) : nullptr)
       Limits.push_back(narrowed(Known, Term->getType(), Signed));
-    else if (Found || !(Found = followExactly(Term, Signed)) || Found->Spread != 0)
+    else if (std::exchange(Found, followExactly(Term, Signed)) || !Found || Found->Spread != 0)
       return std::nullopt;
   if (!Found)
     return std::nullopt;

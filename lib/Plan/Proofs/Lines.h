@@ -3,6 +3,7 @@
 #define SPECC_PLAN_PROOFS_LINES_H
 
 #include "Plan/Proofs/Strands.h"
+#include "Plan/Proofs/Taps.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
@@ -20,8 +21,8 @@ struct Line {
 
 class LineBuilder {
 public:
-  /// `Positions`: how many the loop has.
-  LineBuilder(const llvm::Loop &Along, llvm::Value *Positions, const Strands &Parts,
+  /// `Positions`: how many the loop has. With `Deeper`, the conditions are those of one tap.
+  LineBuilder(const llvm::Loop &Along, Taps *Deeper, llvm::Value *Positions, const Strands &Parts,
               llvm::ScalarEvolution &Evolution, llvm::SCEVExpander &Expander);
 
   /// Leaves out positions at either end, where the conditions around the block are surely false.
@@ -38,6 +39,8 @@ public:
   void commit();
 
 private:
+  const llvm::SCEV *termOf(llvm::Value *Node);
+  void keepIf(llvm::Value *Holds);
   void keepWhere(llvm::Value *Condition, bool Truth);
   void keepWhere(llvm::CmpInst::Predicate Relation, const llvm::SCEVAddRecExpr &Moving,
                  const llvm::SCEV *Bound);
@@ -52,6 +55,7 @@ private:
   llvm::Value *magnitude(llvm::Value *Number);
 
   const llvm::Loop &Along;
+  Taps *Deeper;
   const Strands &Parts;
   llvm::ScalarEvolution &Evolution;
   llvm::SCEVExpander &Expander;

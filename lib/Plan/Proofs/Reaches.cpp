@@ -18,11 +18,9 @@ namespace specc {
 namespace {
 
 /// A condition keeps the load of a row's address, or of a structure's field, inside a loop. The
-/// inspector loads it before, from wherever it can be read. That gives the program's value whenever
-/// the program loads it too.
+/// inspector loads it before.
 void hoistFixedValues(LoopSlice &Head) {
   LoopInfo &Loops = Head.tools().get<LoopAnalysis>(Head.code());
-  auto IsReadOnly = [&](const Place &Bytes) { return Head.region().ownership().isReadOnly(Bytes); };
   SmallVector<Loop *> OuterFirst = Loops.getLoopsInPreorder();
   for (Loop *Each : reverse(OuterFirst)) {
     LoopBlocksRPO Order(Each);
@@ -30,26 +28,15 @@ void hoistFixedValues(LoopSlice &Head) {
     for (BasicBlock *Part : Order)
       for (Instruction &Step : make_early_inc_range(*Part)) {
         auto *Load = dyn_cast<LoadInst>(&Step);
-        const Places &Reads = Head.footprintOf(&Step).Reads;
-        bool Moves =
-            Load ? !Reads.empty() && all_of(Reads, IsReadOnly) && Load->getType()->isIntOrPtrTy() &&
-                       Load->getAlign() >= Step.getDataLayout().getTypeStoreSize(Load->getType())
-                 : isCallTo(Step, "specc_readable") ||
-                       (!Step.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&Step));
+        bool Moves = canLoadEarly(Step, Head) || isCallTo(Step, "specc_readable") ||
+                     (!Step.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&Step));
         if (!Moves || !Each->getLoopPreheader() || !Each->hasLoopInvariantOperands(&Step))
           continue;
         Step.moveBefore(Each->getLoopPreheader()->getTerminator());
         Step.dropPoisonGeneratingAnnotations();
         Step.dropUBImplyingAttrsAndMetadata();
-        if (auto *Guard = Load ? dyn_cast<Instruction>(Load->getPointerOperand()) : nullptr;
-            !Load || (Guard && isCallTo(*Guard, "specc_readable")))
-          continue;
-        IRBuilder<> Builder(Load);
-        CallInst *Guard = callRuntime(Builder, "specc_readable", Builder.getPtrTy(),
-                                      Builder.CreateFreeze(Load->getPointerOperand()));
-        Guard->setDoesNotAccessMemory();
-        Guard->addFnAttr(Attribute::WillReturn);
-        Load->setOperand(0, Guard);
+        if (Load)
+          guardLoad(*Load);
       }
   }
   Head.reanalyze();
@@ -65,6 +52,7 @@ public:
 
   bool reportStrand(const Strand &Subject, unsigned Number);
   bool reportLog(Instruction &Store);
+  void finish();
 
   std::vector<specc_strand_access> Accesses;
   Slice Reports;
@@ -82,6 +70,7 @@ private:
   void add(Access New);
   bool reportLine(const Access &Each, const SCEV *First, BasicBlock *Part, unsigned Depth = 0);
   bool reportEach(const Access &Each);
+  Taps *tapsAround(const Instruction &Step);
   Instruction *placeFor(Instruction *At, ArrayRef<const SCEV *> Terms) const;
   Value *expand(const SCEV *Term, Instruction *At);
   void call(StringRef Name, Instruction *At, ArrayRef<Value *> Arguments);
@@ -93,6 +82,7 @@ private:
   DominatorTree &Dominators;
   ScalarEvolution &Evolution;
   SCEVExpander Expander;
+  MapVector<const Loop *, std::unique_ptr<Taps>> Interchanged;
   IntegerType *Word = Type::getInt64Ty(Head.code().getContext());
   Value *Zero = ConstantInt::get(Word, 0);
 
@@ -210,11 +200,30 @@ void ReachReporter::collect(Instruction &Step, const MemoryOperand &Operand) {
   add({Range.At == &Step ? Single : Range, Letter});
 }
 
+/// Null unless it is in a counted loop just inside the strand's.
+Taps *ReachReporter::tapsAround(const Instruction &Step) {
+  const Loop *Around = Loops.getLoopFor(Step.getParent());
+  if (Around->getParentLoop() != Along)
+    return nullptr;
+  std::unique_ptr<Taps> &Found = Interchanged[Around];
+  if (!Found)
+    Found = std::make_unique<Taps>(Head, *Around, Expander);
+  return Found->areCounted() ? Found.get() : nullptr;
+}
+
+void ReachReporter::finish() {
+  Expander.clear();
+  for (auto &[Deeper, Each] : Interchanged)
+    Each->repeatForEach();
+  Head.reanalyze();
+}
+
 bool ReachReporter::reportLine(const Access &Each, const SCEV *First, BasicBlock *Part,
                                unsigned Depth) {
   constexpr unsigned MostChoices = 3;
   const Sweep &Range = Each.Range;
-  LineBuilder Lines(*Along, Positions, Parts, Evolution, Expander);
+  Taps *Deeper = tapsAround(*Range.At);
+  LineBuilder Lines(*Along, Deeper, Positions, Parts, Evolution, Expander);
   Value *Size = Lines.fixed(Range.Size);
   Value *Stride = Lines.fixed(Range.Stride);
   Value *Count = Lines.fixed(Range.Count);
@@ -224,7 +233,7 @@ bool ReachReporter::reportLine(const Access &Each, const SCEV *First, BasicBlock
   if (Part != Range.At->getParent())
     Lines.keepPositionsOf(Part, Dominators);
   Instruction *At = Along->getLoopPreheader()->getTerminator();
-  if (std::optional<Line> Found = Lines.follow(First)) {
+  if (std::optional<Line> Found = Lines.follow(Deeper ? Deeper->atOneTap(First) : First)) {
     Lines.commit();
     reach(Each.Letter, At,
           {Lines.firstPosition(), Lines.positions(), Found->First, Found->Last, Found->Slack,
@@ -307,7 +316,7 @@ bool ReachReporter::reportStrand(const Strand &Subject, unsigned Number) {
   call("specc_pass", Before, {IRBuilder<>(Before).getInt32(Number), Positions});
   return all_of(make_filter_range(Collected, IsInLoop), [&](const Access &Each) {
     return (!Each.InRow && !Each.Range.Origin &&
-            Loops.getLoopFor(Each.Range.At->getParent()) == Along &&
+            (Loops.getLoopFor(Each.Range.At->getParent()) == Along || tapsAround(*Each.Range.At)) &&
             reportLine(Each, Each.Range.First, Each.Range.At->getParent())) ||
            reportEach(Each);
   });
@@ -337,27 +346,24 @@ cutToStrandInspector(LoopSlice &Head, const Strands &Parts, const Slice &Logs, C
   constexpr size_t MostReports = 64;
   double Whole = Head.cost();
   hoistFixedValues(Head);
-  Slice Needed;
-  std::vector<specc_strand_access> Accesses;
-  {
-    ReachReporter Reporter(Head, Parts);
-    for (auto [Number, Each] : enumerate(Parts.all()))
-      if (!Reporter.reportStrand(Each, Number))
-        return std::nullopt;
-    if (!all_of(Logs, [&](Instruction *Store) { return Reporter.reportLog(*Store); }))
+  ReachReporter Reporter(Head, Parts);
+  for (auto [Number, Each] : enumerate(Parts.all()))
+    if (!Reporter.reportStrand(Each, Number))
       return std::nullopt;
-    Needed = Reporter.Reports;
-    Accesses = Reporter.Accesses;
-  }
+  if (!all_of(Logs, [&](Instruction *Store) { return Reporter.reportLog(*Store); }))
+    return std::nullopt;
+  Reporter.finish();
+  Slice Needed = Reporter.Reports;
   for (Instruction &Step : instructions(Head.code()))
     if ((isRequirement(Step) && !Parts.unforeseenExits().contains(&Step)) ||
         any_of(Head.footprintOf(&Step).Writes,
                [&](const Place &Bytes) { return Head.region().isFrame(Bytes.Object); }))
       Needed.insert(&Step);
-  if (Accesses.size() > MostReports || !Parts.isKnownAhead(Needed))
+  if (Reporter.Accesses.size() > MostReports || !Parts.isKnownAhead(Needed))
     return std::nullopt;
   Head.closeBackward(Needed);
-  return finishInspector(Head, Needed, Whole, Prices) ? std::optional(Accesses) : std::nullopt;
+  return finishInspector(Head, Needed, Whole, Prices) ? std::optional(Reporter.Accesses)
+                                                      : std::nullopt;
 }
 
 } // namespace specc
