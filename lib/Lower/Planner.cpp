@@ -101,10 +101,9 @@ private:
 void Lowering::planTiles(Block &Loop, Region &Subject) {
   if (Whole.Verifies || TiledNests >= MostTiledNests || !mayGainFromTiles(Subject, Tools))
     return;
-  if (Function *Tiled = makeTiled(Subject, Tools, Prices)) {
+  ++TiledNests;
+  if (Function *Tiled = makeTiled(Subject, Tools, Prices))
     publish(*Tiled, Version::Tiled, Loop.Id, Loop.How);
-    ++TiledNests;
-  }
 }
 
 void Lowering::planWavefront(Block &Loop, Function &Native, Region &Subject) {

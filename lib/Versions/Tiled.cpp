@@ -96,10 +96,10 @@ bool mayGainFromTiles(Region &Subject, FunctionEditor &Tools) {
       continue;
     // A loop that only repeats its body, as over time steps, leaves the tiles to the loops inside.
     Advances |= movesWith(Address, Inner->getOutermostLoop());
-    if (!Moving || Moving->getLoop() != Inner || Inner->getLoopDepth() < 3)
+    if (!Moving || Moving->getLoop() != Inner)
       continue;
     Returns |=
-        !movesWith(Address, Inner->getParentLoop()) ||
+        (Inner->getLoopDepth() > 2 && !movesWith(Address, Inner->getParentLoop())) ||
         Evolution
             .getUnsignedRangeMax(Evolution.getAbsExpr(Moving->getStepRecurrence(Evolution), false))
             .uge(CacheLine);

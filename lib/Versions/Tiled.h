@@ -8,7 +8,7 @@
 
 namespace specc {
 
-/// Polly takes long, so it gets only the small, deep nests that come back to memory that they have
+/// Polly takes long, so it gets only the small nests that come back to memory that they have
 /// left, or stride through it.
 bool mayGainFromTiles(Region &Subject, FunctionEditor &Tools);
 
