@@ -14,7 +14,7 @@ struct Machine {
   unsigned Slaves = 2;
   unsigned Submasters = MostSlaves;
   bool Speculates = true;
-  /// The slaves are across a network, so all data travels and nothing runs in place.
+  /// The slaves are across a network, so all data travels, and proven loops run on copies.
   bool Remote = false;
   Costs Cost;
   /// One way.

@@ -1,8 +1,10 @@
 #include "Simulate/Region.h"
 
+#include "cluster/ScratchFilter.h"
 #include "engine/LoopRegion.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -51,6 +53,7 @@ private:
   void addInputs(TaskRequest &Request, IterationRange &Subject, const IterationRange *Previous,
                  uint64_t Distance) override;
   OwnRun compute(uint64_t Count) override;
+  bool takesTails() override { return true; }
   bool runTail(const Task &Head) override;
 
   void start(unsigned Number, TaskRequest &Request) override;
@@ -68,6 +71,7 @@ private:
 
   const Pattern &patternAt(uint64_t Iteration) const;
   double linesOf(const Job &Subject, bool Written) const;
+  double publishedLinesOf(const Job &Subject) const;
   void work(Seconds Time) {
     Clock += Time;
     Result.MasterBusy += Time;
@@ -79,6 +83,7 @@ private:
   bool isPredicted(const Job &Subject, const Need &Read) const;
   void report(TaskId Id, Job &Subject);
   void runSequentially(uint64_t Until);
+  std::vector<uint64_t> inspect(uint64_t Iterations);
 
   const RegionInput &Given;
   const Machine &On;
@@ -97,6 +102,8 @@ private:
   /// The iterations before this one are committed.
   uint64_t Done = Given.First;
   double LinesCommitted = 0;
+  /// How many slaves have asked for the program's memory.
+  unsigned Copies = 0;
   Seconds Clock = 0, Downlink = 0, Uplink = 0;
   SimulatedRegion Result;
 };
@@ -115,7 +122,7 @@ SimulatedLoop::SimulatedLoop(const RegionInput &Given, const Machine &On)
   Known.PerIteration = std::max(Given.Native.of(0, Timed) / double(Timed), 1e-10);
 
   uint64_t Left = Given.Native.iterations() - Done;
-  if (Given.Loop.Delegating && Left < On.Slaves &&
+  if (!Given.IsProven && Given.Loop.Delegating && Left < On.Slaves &&
       Given.Native.of(Done, Left) > ShortestDelegatingIteration * double(Left))
     Helpers.resize(std::min<uint64_t>({On.Submasters, Left, On.Slaves - Left}));
 }
@@ -128,8 +135,17 @@ const Pattern &SimulatedLoop::patternAt(uint64_t Iteration) const {
 
 double SimulatedLoop::linesOf(const Job &Subject, bool Written) const {
   const Pattern &Seen = patternAt(Subject.First);
-  return Written ? Seen.FixedWrites + Seen.Writes * double(Subject.Count)
-                 : Seen.FixedReads + Seen.Reads * double(Subject.Count);
+  return Written          ? Seen.FixedWrites + Seen.Writes * double(Subject.Count)
+         : Given.IsProven ? 0
+                          : Seen.FixedReads + Seen.Reads * double(Subject.Count);
+}
+
+/// Those that other slaves are told of.
+double SimulatedLoop::publishedLinesOf(const Job &Subject) const {
+  double Scratch = patternAt(Subject.First).FixedWrites;
+  return Given.IsProven
+             ? 0
+             : linesOf(Subject, true) - (Scratch < ScratchFilter::LeastLines ? 0 : Scratch);
 }
 
 // ---- The master -------------------------------------------------------------
@@ -162,7 +178,7 @@ void SimulatedLoop::commit(const TaskResult &Made, Extent) {
   if (Made.Begun == 0) // A tail.
     return;
   work((linesOf(Committed, false) + linesOf(Committed, true)) * On.Cost.Update);
-  LinesCommitted += linesOf(Committed, true);
+  LinesCommitted += publishedLinesOf(Committed);
   Done += Made.Begun;
 }
 
@@ -173,33 +189,33 @@ Seconds SimulatedLoop::transmit(Seconds &Link, Seconds From, double Bytes) const
   return Link + On.Latency;
 }
 
-/// A remote slave fetches all of the program's memory once, and then follows the journal.
+/// A remote slave fetches all of the program's memory once, and then follows the journal, which
+/// leaves scratch out.
 Seconds SimulatedLoop::bringUpToDate(Slave &Target, const Job &Subject, Seconds From) {
   constexpr double BytesPerFetch = 2 * MiB;
   constexpr double RefetchedBlocks = 3;
   constexpr double BlockBytes = 64 * KiB;
   double Behind = LinesCommitted - std::exchange(Target.LinesSeen, LinesCommitted);
-  double Own = linesOf(Subject, true);
-  // Scratch lines count once, however often they have been written.
-  double Scratch = patternAt(Subject.First).FixedWrites;
-  Behind = std::min(Behind, Scratch + Behind * (1 - Scratch / std::max(Own, 1.0)));
-  double Bytes = Behind * sizeof(Patch);
-  double Fetches = 0;
-  if (!std::exchange(Target.HasMemory, true)) {
-    Bytes = double(patternAt(Subject.First).Source->Memory);
-    Fetches = RefetchedBlocks + Bytes / BytesPerFetch;
-  } else if (Behind > (On.Advice.CombinedLines != 0 ? On.Advice.CombinedLines
-                                                    : double(combinedLines(size_t(Own))))) {
-    Bytes = RefetchedBlocks * BlockBytes + Own * LineSize;
-    Fetches = RefetchedBlocks;
-  } else {
-    work(Bytes * On.Cost.Transmission / 2);
-  }
+  Seconds RoundTrip = 2 * On.Latency + On.Cost.StartUp;
   // The companion process serves fetches, so they take none of the master's time.
-  Seconds Arrival = transmit(Downlink, Clock, Bytes) - Clock;
-  return Fetches == 0 ? std::max(From, Clock + Arrival)
-                      : From + std::max(Arrival, Bytes * On.Cost.Transmission) +
-                            Fetches * (2 * On.Latency + On.Cost.StartUp);
+  if (!std::exchange(Target.HasMemory, true)) {
+    auto Bytes = double(patternAt(Subject.First).Source->Memory);
+    // The master sends one copy. Each step along the directory's tree then doubles the copies.
+    int Steps = 1 + std::bit_width(Copies);
+    double Sent = Copies++ == 0 ? Bytes : RefetchedBlocks * BlockBytes;
+    Seconds Arrival = transmit(Downlink, Clock, Sent) - Clock;
+    return From + std::max({Arrival, Steps * Bytes / On.Bandwidth, Bytes * On.Cost.Transmission}) +
+           (RefetchedBlocks + Bytes / BytesPerFetch) * 2 * RoundTrip;
+  }
+  double Own = linesOf(Subject, true);
+  if (Behind <= (On.Advice.CombinedLines != 0 ? On.Advice.CombinedLines
+                                              : double(combinedLines(size_t(Own))))) {
+    work(Behind * sizeof(Patch) * On.Cost.Transmission / 2);
+    return std::max(From, transmit(Downlink, Clock, Behind * sizeof(Patch)));
+  }
+  double Bytes = RefetchedBlocks * BlockBytes + publishedLinesOf(Subject) * LineSize;
+  return From + std::max(transmit(Downlink, Clock, Bytes) - Clock, Bytes * On.Cost.Transmission) +
+         RefetchedBlocks * RoundTrip;
 }
 
 /// The idle slaves are shared evenly among the sub-masters. Other tasks run alone until one ends.
@@ -264,8 +280,9 @@ void SimulatedLoop::start(unsigned Number, TaskRequest &Request) {
                                           MessageBytes};
   } else {
     Seconds Duration =
-        On.Ideal ? Native
-                 : Seen.Fixed / On.Speed + Native * (Subject.Split ? Seen.Head : Seen.Tracked);
+        On.Ideal || Given.IsProven
+            ? Native
+            : Seen.Fixed / On.Speed + Native * (Subject.Split ? Seen.Head : Seen.Tracked);
     Subject.End = Subject.Split ? Begin + Duration : withHelpers(Begin, Duration);
     report(Request.Id, Subject);
   }
@@ -276,8 +293,8 @@ void SimulatedLoop::report(TaskId Id, Job &Subject) {
   const Pattern &Seen = patternAt(Subject.First);
   std::vector<Need> Stale = Seen.needsOf(Subject.Base, Subject.First, Subject.Count);
   std::erase_if(Stale, [&](const Need &Each) {
-    return (Subject.Forecasts && Each.Foreseen) || (Subject.Split && !Each.InHead) ||
-           isPredicted(Subject, Each);
+    return Given.IsProven || (Subject.Forecasts && Each.Foreseen) ||
+           (Subject.Split && !Each.InHead) || isPredicted(Subject, Each);
   });
   double Lines = linesOf(Subject, false) + linesOf(Subject, true);
   double Log = Subject.Split ? Seen.Log * double(Subject.Count) : 0;
@@ -334,6 +351,15 @@ void SimulatedLoop::wait(Seconds Limit) {
   Clock = std::max(Clock, MasterComputes ? std::min(Next, Clock + std::max(Limit, 1e-7)) : Next);
 }
 
+/// Returns where the tasks of a proven loop end.
+std::vector<uint64_t> SimulatedLoop::inspect(uint64_t Iterations) {
+  work(Given.Loop.Inspection * double(Iterations) / On.Speed);
+  std::vector<uint64_t> Ends(provenTasks(Iterations, Known.PerIteration, Slaves.size()));
+  for (uint64_t Cut = 0, Left = Ends.size(); uint64_t &End : Ends)
+    End = Cut += (Iterations - Cut) / Left--;
+  return Ends;
+}
+
 SimulatedRegion SimulatedLoop::run() {
   constexpr Seconds Unlimited = std::numeric_limits<Seconds>::max() / 100;
   Chaos Calm(std::nullopt);
@@ -341,6 +367,8 @@ SimulatedRegion SimulatedLoop::run() {
   for (uint64_t End = Given.Native.iterations(); Done < End;) {
     // The caller compares the outcome with the loops inside, so only conflicts end a region.
     RegionRequest Asked{0, Done, End - Done, {MasterComputes, Unlimited, Unlimited}, On.Remote};
+    std::vector<uint64_t> Ends = Given.IsProven ? inspect(End - Done) : std::vector<uint64_t>();
+    Asked.ProvenEnds = Ends;
     RegionOutcome Ran =
         LoopRegion({*this, *this, *this, Schedule, Calm, Books}, Versions, Known, Asked)
             .run()

@@ -21,6 +21,8 @@ struct RegionInput {
   uint64_t First = 0;
   /// How much faster an iteration is on a sub-master, with that many slaves in all.
   std::function<double(unsigned)> NestedSpeedup;
+  /// Its tasks run untracked, on remote slaves.
+  bool IsProven = false;
 };
 
 struct SimulatedRegion {

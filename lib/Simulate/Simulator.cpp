@@ -113,14 +113,20 @@ std::optional<Estimate> Simulator::inPlace(const Node &Subject, const Durations 
 
 Estimate Simulator::onSlaves(const Node &Subject, const Durations &Native, unsigned Slaves,
                              bool OnSlave, const Estimate &Inner) {
-  static const Sample Independent{.Tasks = {{.Count = 1}}};
+  Sample Independent{.Tasks = {{.Count = 1}}};
+  for (const Sample &Each : Run.Samples)
+    Independent.Memory = std::max(Independent.Memory, Each.Memory);
   const Block &Loop = *Run.Blocks[Subject.Block];
   std::vector<Pattern> Patterns = patternsOf(Run, Subject.Block);
   bool Sampled = !Patterns.empty() && !Patterns.front().Cycle.empty();
   bool Refused = std::ranges::any_of(Run.Samples, [&](const Sample &Each) {
     return Each.Block == Subject.Block && Each.Tasks.empty() && !Each.GivenBack.empty();
   });
-  if ((!Sampled && (Loop.Doubtful || Refused) && Patterns.empty()))
+  bool IsProven = On.Remote && !OnSlave && Loop.Inspection >= 0 &&
+                  isWorthInspecting(Loop.Inspection / On.Speed * double(Native.iterations()) /
+                                        Native.upTo(UINT64_MAX),
+                                    Slaves);
+  if (!IsProven && (Loop.Doubtful || Refused) && Patterns.empty())
     return Inner;
   if (Patterns.empty())
     Patterns.emplace_back(Independent);
@@ -133,7 +139,8 @@ Estimate Simulator::onSlaves(const Node &Subject, const Durations &Native, unsig
       simulateRegion({Loop, Native, Patterns, Subject.Start, First,
                       [&](unsigned Helpers) {
                         return Helpers < Slaves ? innerSpeedup(Subject, Helpers, true) : 1;
-                      }},
+                      },
+                      IsProven},
                      Part);
   auto Entries = double(Subject.Entries);
   double Before = Native.upTo(First) * Entries / totalOf(Subject);

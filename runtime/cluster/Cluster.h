@@ -24,6 +24,8 @@ public:
   /// Under a launcher, whose ranks already exist.
   void adoptLaunched(int CompanionSocket);
   bool isRemote() const { return Launched || !Config.SharedMemory || !Config.HostFile.empty(); }
+  /// Local slaves leave proven loops to the pool.
+  bool takesUntrackedTasks() const { return isRemote() && Config.Mode != Policy::Always; }
 
   /// Starts the slaves if need be, and waits at most that long for those that have
   /// not answered. Whether enough of them can take tasks.

@@ -58,6 +58,8 @@ std::optional<uint64_t> LoopRegion::uncut() const {
 }
 
 uint64_t LoopRegion::nextCount() const {
+  if (!Asked.ProvenEnds.empty())
+    return uncut() == 0U ? 0 : *std::ranges::upper_bound(Asked.ProvenEnds, cutSoFar()) - cutSoFar();
   if (Loop.hands_over != 0 && Learnt.splits())
     return std::min<uint64_t>(1, uncut().value_or(1));
   uint64_t Before = Asked.First + cutSoFar();
@@ -137,6 +139,11 @@ void LoopRegion::issue(const Scheduler::Action &Start) {
   TaskRequest Request{.Id = Start.Attempt, .Forced = Asked.Forced, .Count = Subject.Count};
   if (Subject.Head != 0) {
     Request = tailOf(Tasks[Subject.Head], Start.Attempt);
+  } else if (!Asked.ProvenEnds.empty()) {
+    Subject.Speculative = Subject.First != done();
+    Request.Code = Loop.in_place;
+    Request.IsProven = true;
+    Body.addInputs(Request, Subject, nullptr, Subject.First - done());
   } else {
     Subject.Speculative = Subject.First != done();
     Subject.Forecasts = Learnt.forecasts();
@@ -221,7 +228,7 @@ void LoopRegion::settleOldest() {
   case Verdict::Valid:
     if (!Oldest.Split || Oldest.Head != 0)
       return commitOldest();
-    if (masterComputes())
+    if (masterComputes() || (Asked.Remote && Body.takesTails()))
       return runTail();
     Oldest.Head = std::exchange(Oldest.Attempt, 0);
     Endings.erase(Oldest.Head);
@@ -322,16 +329,17 @@ void LoopRegion::commitOldest() {
   Over |= Main.Exit != SPECC_UNFINISHED;
   // A task that left the loop does not tell after how many iterations.
   uint64_t Ran = Main.Begun;
+  Seconds Took = Main.Duration - Main.Stalled;
   if (Main.Exit == SPECC_UNFINISHED)
-    Learnt.Sizer.noteCommit(Ran, Main.Duration, Main.LogSize, Main.Lines);
+    Learnt.Sizer.noteCommit(Ran, Took, Main.LogSize, Main.Lines);
   else
-    Ran = uint64_t(std::min(double(Ran), 1 + Main.Duration / Learnt.Sizer.expectedTime(1)));
+    Ran = uint64_t(std::min(double(Ran), 1 + Took / Learnt.Sizer.expectedTime(1)));
   Result.Outcome.Iterations += Ran;
   Counts.IterationsOnSlaves += Ran;
   Ranges.pop_front();
   Schedule.retire();
   if (!masterComputes())
-    accountAlone(Ran, Main.Duration);
+    accountAlone(Ran, Took);
 }
 
 void LoopRegion::giveBack(const std::string &Why) {
@@ -367,11 +375,13 @@ void LoopRegion::account(uint64_t Iterations, Seconds Work, Seconds Pending) {
   Counts.ParallelWall += Wall;
   Counts.ParallelWork += Work;
   Known.noteStep(Result.Outcome, Iterations, Work, Wall);
-  if (!Asked.Forced && Result.Outcome.Ending == Standing::Paying)
-    Result.Outcome.Ending = Known.judge(Asked.Terms, Result.Outcome,
-                                        Failing        ? 0
-                                        : Asked.Remote ? std::max(Pending, invested())
-                                                       : Pending);
+  if (Asked.Forced || Result.Outcome.Ending != Standing::Paying)
+    return;
+  if (Asked.Remote)
+    Pending = Learnt.keepsConflicting() ? 0 : std::max(Pending, invested());
+  else if (Failing)
+    Pending = 0;
+  Result.Outcome.Ending = Known.judge(Asked.Terms, Result.Outcome, Pending);
 }
 
 /// What remote slaves are likely to repay: the iterations that they hold, and the time that they

@@ -40,6 +40,8 @@ public:
   virtual bool noteForecast(std::span<const Patch> /*Written*/) { return true; }
 
   virtual OwnRun compute(uint64_t Count) = 0;
+  /// Whether a master that only commits can run tails.
+  virtual bool takesTails() { return false; }
   /// Untracked. False, with nothing done, if that could be wrong.
   virtual bool runTail(const Task &Head) = 0;
   /// Between steps. False if the region must end.
@@ -59,6 +61,8 @@ struct RegionRequest {
   std::optional<unsigned> Submasters;
   /// Tasks note where they touch memory.
   bool WantsCauses = false;
+  /// If there are any: the tasks end after that many iterations each, and need no tracking.
+  std::span<const uint64_t> ProvenEnds;
 };
 
 struct RegionResult {

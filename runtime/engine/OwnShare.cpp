@@ -123,7 +123,7 @@ void LoopRegion::runTail() {
     Tasks.receive(*Link.receive());
     settleOldest();
   }
-  if (!Asked.Forced)
+  if (!Asked.Forced && masterComputes())
     Learnt.noteTail(Link.clock() - Start, OfHead);
 }
 

@@ -67,6 +67,8 @@ struct TaskRequest {
   /// `Code` has hooks, so the slave may act as a sub-master.
   bool Delegates = false;
   bool IsTail = false;
+  /// `Code` is untracked. Its frame is the `Stack`, and comes back as the result's `Log`.
+  bool IsProven = false;
   /// It hands out work whether or not that pays.
   bool Forced = false;
   /// If set, the task is all of that sequence from stage `Count` on.
@@ -124,8 +126,8 @@ struct TaskRequest {
   }
 
   static void fields(auto &Self, auto &Visit) {
-    Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.IsTail, Self.Forced, Self.RestOf,
-          Self.Stack, Self.Forecast, Self.Count, Self.Singles, Self.Step, Self.Mailbox,
+    Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.IsTail, Self.IsProven, Self.Forced,
+          Self.RestOf, Self.Stack, Self.Forecast, Self.Count, Self.Singles, Self.Step, Self.Mailbox,
           Self.StopAfter, Self.Gap, Self.GapCounters, Self.Counters, Self.Arena, Self.Suspect,
           Self.DelayMicroseconds, Self.Updates, Self.Areas, Self.Current, Self.Inputs, Self.Watched,
           Self.LogSlot, Self.Log, Self.HeadArena, Self.HeadWrites, Self.HeadSums);
@@ -213,6 +215,8 @@ struct TaskResult {
   Seconds ForecastDuration = 0;
   /// The part of `Duration` that went to fetching pages, and to collecting and undoing writes.
   Seconds MoveDuration = 0;
+  /// Of a remote slave: the part in which it fetched, or had no processor.
+  Seconds Stalled = 0;
   /// How many it read, and how many it wrote.
   uint64_t Lines = 0;
   /// The slave has come to hold so much memory of its own that a new clone should replace it.
@@ -234,8 +238,8 @@ struct TaskResult {
 
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.Children, Self.How, Self.Exit, Self.Begun, Self.Detail, Self.FloatFlags,
-          Self.Duration, Self.ForecastDuration, Self.MoveDuration, Self.Lines, Self.IsWorn,
-          Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations, Self.Effects,
+          Self.Duration, Self.ForecastDuration, Self.MoveDuration, Self.Stalled, Self.Lines,
+          Self.IsWorn, Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations, Self.Effects,
           Self.History, Self.LogSize, Self.Log, Self.Untracked);
   }
 };

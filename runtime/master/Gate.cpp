@@ -89,9 +89,13 @@ void Gate::commit(const TaskResult &Result, Extent Arena) {
   std::vector<Patch> Changed;
   if (MayRestore)
     std::ranges::copy_if(Result.Writes, std::back_inserter(Changed), &Patch::differences);
-  for (const Patch &Write : MayRestore ? Changed : Result.Writes)
+  std::span<const Patch> Writes = MayRestore ? Changed : Result.Writes;
+  for (const Patch &Write : Writes)
     Write.apply();
-  Slaves.publish(MayRestore ? Changed : Result.Writes);
+  if (Scratch)
+    Slaves.publish(Scratch->pass(Writes, Result.Reads));
+  else if (Publishes)
+    Slaves.publish(Writes);
   for (const Sum &Addition : Result.Sums) {
     Addition.apply();
     Patch Total = Patch::of(Addition.Where, pointerTo(Addition.Where), Addition.Size);

@@ -5,6 +5,7 @@
 #define SPECC_RUNTIME_MASTER_GATE_H
 
 #include "cluster/Cluster.h"
+#include "cluster/ScratchFilter.h"
 #include "library/Streams.h"
 #include "platform/ProgramState.h"
 #include "verify/Claims.h"
@@ -24,6 +25,14 @@ public:
 
   /// Whether it sets `errno` or uses a stream.
   static bool usesLibrary(const TaskResult &Result);
+  /// Slaves are not told of scratch, until a conflict shows that they may need it.
+  void withholdScratch() { Scratch.emplace(); }
+  void revealScratch() {
+    if (Scratch)
+      Slaves.publish(Scratch->reveal());
+  }
+  /// For tasks that never read what another writes.
+  void withholdAll() { Publishes = false; }
   /// The next task's claims need not hold beside those before.
   void restartAudit() { Audit.restart(); }
 
@@ -33,6 +42,8 @@ private:
   Streams &Files;
   ProgramState &State;
   ClaimAudit Audit;
+  std::optional<ScratchFilter> Scratch;
+  bool Publishes = true;
 };
 
 } // namespace specc

@@ -1,6 +1,7 @@
 #include "master/ProgramLoop.h"
 
 #include "master/Outputs.h"
+#include "master/ProvenLoop.h"
 #include "platform/Image.h"
 #include "policy/Steps.h"
 
@@ -27,8 +28,8 @@ bool peeks(const Patch &Write) {
 
 ProgramLoop::ProgramLoop(Cluster &Slaves, Chaos &Mischief, Accounts &Books, LoopHistory &Known,
                          const Entry &Given, const RegionRequest &Asked)
-    : Slaves(Slaves), Loop(specc_program_v1.blocks[Asked.Block]), Known(Known),
-      Counts(Books.Blocks[Asked.Block]), Given(Given), Asked(Asked),
+    : Slaves(Slaves), Loop(specc_program_v1.blocks[Asked.Block]), Known(Known), Mischief(Mischief),
+      Books(Books), Counts(Books.Blocks[Asked.Block]), Given(Given), Asked(Asked),
       Region({*this, Slaves, Memory, Slaves.Schedule, Mischief, Books}, Loop, Known, Asked) {}
 
 ProgramLoop *ProgramLoop::computing() { return Computing; }
@@ -44,10 +45,16 @@ RegionResult ProgramLoop::run() {
                      Computes ? Cluster::Demand::AllBesideMaster : Cluster::Demand::All);
   if (Slaves.hasFailed())
     return {};
+  // In this process, a task can use no window, and would hold the program's signals up.
+  TakesTails = Asked.Remote && Given.Inputs.empty() && !programHandlesSignals();
+  if (Asked.Remote)
+    Memory.withholdScratch();
   Slaves.CombinedLines = size_t(Known.Advice.CombinedLines);
   Computing = Computes ? this : nullptr;
   specc_speculating = Computes ? 1 : 0;
-  RegionResult Result = Region.run();
+  std::optional<RegionResult> Proven =
+      ProvenLoop(Slaves, Files, Given.State, *this, Known, Asked).run(Given.Frame, Mischief, Books);
+  RegionResult Result = Proven ? *Proven : Region.run();
   if (!Interrupted)
     end();
   return Result;
@@ -156,6 +163,7 @@ void ProgramLoop::noteReads(std::span<const Patch> Reads) {
 }
 
 void ProgramLoop::noteStale(std::span<const Patch> Stale) {
+  Memory.revealScratch();
   // No commit may have written them: `malloc` changes the headers of its blocks, for one.
   if (!Asked.Terms.MasterComputes || Stale.size() >= HotLines::MostAdded)
     Slaves.publish(Stale);
@@ -220,6 +228,9 @@ LoopBody::OwnRun ProgramLoop::compute(uint64_t Count) {
 /// In the steps that its head took, since each call logs for itself.
 bool ProgramLoop::runTail(const Task &Head) {
   const TaskResult &Result = *Head.Result;
+  // Slaves learn only of writes that pass the gate.
+  if (!Asked.Terms.MasterComputes)
+    return false;
   // The allocator does not know the head's blocks yet.
   if (Loop.tail_calls_library != 0 && (Gate::usesLibrary(Result) || !Result.Allocations.empty()))
     return false;

@@ -49,6 +49,7 @@ private:
   void noteStale(std::span<const Patch> Stale) override;
   bool noteForecast(std::span<const Patch> Written) override;
   OwnRun compute(uint64_t Count) override;
+  bool takesTails() override { return TakesTails; }
   bool runTail(const Task &Head) override;
   bool attend(uint64_t Done) override;
 
@@ -60,6 +61,8 @@ private:
   Cluster &Slaves;
   const specc_block &Loop;
   LoopHistory &Known;
+  Chaos &Mischief;
+  Accounts &Books;
   BlockStatistics &Counts;
   Entry Given;
   RegionRequest Asked;
@@ -72,6 +75,7 @@ private:
 
   /// The hooks inside that have been turned off, and their countdowns.
   std::vector<std::pair<unsigned, long>> Silenced;
+  bool TakesTails = false;
   bool Interrupted = false;
   bool LostInput = false;
   bool Peeks = false;

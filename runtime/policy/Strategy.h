@@ -22,13 +22,16 @@ public:
   bool splits() const { return Splits; }
   /// A dependence keeps failing, so each task waits for the one before it.
   bool waits() const { return ConflictsInARow >= HopelessAfter; }
+  /// One conflict among many tasks says little.
+  bool keepsConflicting() const { return ConflictsInARow >= HopelessAfter / 3; }
   bool conflictsAreCommon() const { return Recent != 0; }
   /// How many tasks a slave holds at once. While the master computes, a slave that ends a task must
-  /// have the next at hand. Otherwise a tail needs a slave at once.
+  /// have the next at hand. Otherwise a tail may need a slave at once, and all wait for a
+  /// forecast that sits in a queue.
   size_t queueDepth(bool MasterComputes, bool Remote, double Hinted) const {
     if (MasterComputes)
       return conflictsAreCommon() ? 2 : 4;
-    if (Splits)
+    if (Splits || Forecasts)
       return 1;
     return Hinted >= 1 ? size_t(Hinted) : Remote ? 2 : 1;
   }
@@ -54,6 +57,8 @@ public:
   Pace Speeds;
   /// Zero until a task allocates.
   size_t ArenaSize = 0;
+  /// In a row: regions on remote slaves that the inspector could do little for.
+  unsigned FailedProofs = 0;
   /// The address whose accesses the statistics want to know.
   Address Suspect = 0;
 

@@ -20,6 +20,19 @@ constexpr double Shrinkage = 0.5;
 
 } // namespace
 
+bool isWorthInspecting(double Share, size_t Slaves) {
+  constexpr double AlwaysAffordable = 0.05;
+  return Share < std::max(1 / double(Slaves), AlwaysAffordable);
+}
+
+uint64_t provenTasks(uint64_t Iterations, Seconds PerIteration, size_t Slaves) {
+  constexpr uint64_t LeastEach = 8;
+  /// The proof may compare each with all others.
+  constexpr uint64_t Most = 1024;
+  auto ByTime = uint64_t(double(Iterations) * PerIteration / (2 * UsualLongest));
+  return std::min({std::max(ByTime, LeastEach * Slaves), Most, Iterations});
+}
+
 void TaskSizer::begin(Seconds Measured, bool Remote, size_t Slaves) {
   PerIteration = std::max(Measured, 1e-10);
   Shortest = Remote ? ShortestRemote : ShortestLocal;

@@ -13,6 +13,12 @@ namespace specc {
 /// How many changed lines may travel with a remote task, where one task writes that many.
 constexpr size_t combinedLines(size_t Written) { return 1024 + 4 * Written; }
 
+/// Remote slaves wait while an inspector takes that share of the loop's time. Tracking may cost
+/// less.
+bool isWorthInspecting(double Share, size_t Slaves);
+/// How many tasks to make of a proven loop. They cannot adapt, since the proof is about them.
+uint64_t provenTasks(uint64_t Iterations, Seconds PerIteration, size_t Slaves);
+
 class TaskSizer {
 public:
   /// What a head logs should stay in the caches until its tail has run.

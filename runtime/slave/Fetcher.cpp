@@ -1,11 +1,40 @@
 #include "slave/Fetcher.h"
 
 #include <algorithm>
+#include <ctime>
 #include <limits>
 #include <map>
 #include <utility>
 
 namespace specc {
+namespace {
+
+Seconds processorTime() {
+  timespec Time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Time);
+  return double(Time.tv_sec) + double(Time.tv_nsec) * 1e-9;
+}
+
+} // namespace
+
+Seconds Fetcher::timeOutsideFetches() const { return processorTime() - Processing; }
+
+/// Reading a fresh page would cost a fault.
+BlockVersion Fetcher::versionOf(Extent Block) const {
+  static const Digest Zeros = digestOf(Bytes(FetchBlock));
+  return Block.size() == FetchBlock && !Filled.overlaps(Block) ? BlockVersion{Block, Zeros}
+                                                               : BlockVersion::ofOwn(Block);
+}
+
+/// The master must know that a slow task is only filling its cache.
+void Fetcher::countTime() {
+  constexpr Seconds ReportInterval = 20e-3;
+  Seconds Before = std::exchange(CountedTo, now());
+  Waited += CountedTo - Before;
+  Unreported.Waited += CountedTo - Before;
+  if (Unreported.Waited > ReportInterval)
+    report();
+}
 
 void Fetcher::ask(uint32_t Whom, PageRequest Request) {
   Request.Number = Number;
@@ -16,18 +45,11 @@ void Fetcher::ask(uint32_t Whom, PageRequest Request) {
 
 /// To a request of the present fetch. Nothing once that time has come.
 std::optional<Message> Fetcher::awaitReply(Seconds Limit) {
-  // The master must know that a slow task is only filling its cache.
-  constexpr Seconds ReportInterval = 20e-3;
-  for (Seconds Start = now(), Last = Start; Last < Limit;) {
+  for (Seconds Start = now(); CountedTo < Limit;) {
     std::optional<Message> Received = Peers.receive();
     if (!Received)
-      Peers.wait(Last - Start);
-    Seconds Spent = now() - Last;
-    Last += Spent;
-    Waited += Spent;
-    Unreported.Waited += Spent;
-    if (Unreported.Waited > ReportInterval)
-      report();
+      Peers.wait(now() - Start);
+    countTime();
     if (Received && Received->Kind == MessageKind::Pages && decode<uint64_t>(*Received) == Number)
       return Received;
     if (Received)
@@ -75,9 +97,13 @@ PageRequest Fetcher::borrow(std::span<const Referral> Referred) {
 }
 
 void Fetcher::fetch(Extent Range) {
+  Seconds Before = processorTime();
+  CountedTo = now();
   Coming = Range;
   PageRequest Request;
-  std::ranges::transform(blocksOf(Range), std::back_inserter(Request.Blocks), BlockVersion::ofOwn);
+  for (Extent Block : blocksOf(Range))
+    Request.Blocks.push_back(versionOf(Block));
+  Filled.add(Range);
   if (PageRequest Rest = borrow(askMaster(std::move(Request))); !Rest.Blocks.empty())
     askMaster(std::move(Rest));
   HasCome = true;
@@ -85,6 +111,8 @@ void Fetcher::fetch(Extent Range) {
     lend(std::move(Asked));
   Coming = {};
   HasCome = false;
+  countTime();
+  Processing += processorTime() - Before;
 }
 
 void Fetcher::lend(Message Asked) {

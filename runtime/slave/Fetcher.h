@@ -8,6 +8,7 @@
 
 #include "cluster/Mpi.h"
 #include "cluster/Pages.h"
+#include "platform/Image.h"
 #include "slave/View.h"
 
 namespace specc {
@@ -23,10 +24,14 @@ public:
   void lend(Message Asked);
   /// Tells the master what has come since the last time, if anything.
   void report();
-  /// For all fetches so far.
+  /// How long all fetches so far have taken.
   Seconds waited() const { return Waited; }
+  /// The processor time of this thread, less theirs.
+  Seconds timeOutsideFetches() const;
 
 private:
+  BlockVersion versionOf(Extent Block) const;
+  void countTime();
   void ask(uint32_t Whom, PageRequest Request);
   std::optional<Message> awaitReply(Seconds Limit);
   std::vector<Referral> askMaster(PageRequest Request);
@@ -41,7 +46,11 @@ private:
   bool HasCome = false;
   std::vector<Message> Deferred;
   Traffic Unreported;
+  Seconds CountedTo = 0;
   Seconds Waited = 0;
+  Seconds Processing = 0;
+  /// All else is still zeros.
+  ExtentSet Filled = image().Variables;
 };
 
 } // namespace specc

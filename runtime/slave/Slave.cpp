@@ -75,6 +75,7 @@ private:
   void begin(RegionStart Start);
   void end();
   void run(TaskRequest Request);
+  void finishProven(const TaskRequest &Request, TaskResult *Result);
   void stopRunning();
   [[noreturn]] void quit();
 
@@ -229,6 +230,14 @@ void Slave::begin(RegionStart Start) {
   ++CurrentTask->RegionNumber;
 }
 
+/// `Result` is null if the task was cancelled.
+void Slave::finishProven(const TaskRequest &Request, TaskResult *Result) {
+  std::vector<Patch> Unwanted;
+  Memory.collectChanges(Result ? Result->Writes : Unwanted);
+  if (Result)
+    Result->Log.assign(pointerTo(Request.Frame), pointerTo(layout::TaskStack.End));
+}
+
 void Slave::run(TaskRequest Request) {
   if (!Request.Areas.empty() && !Memory.cover(Request.Areas))
     return Master->send(
@@ -283,18 +292,26 @@ void Slave::run(TaskRequest Request) {
   if (Request.Forecast && Foresee())
     Master->send(encode(MessageKind::Forecast, TaskPatches{Request.Id, std::move(Expected)}));
   Seconds FetchedBefore = Pages ? Pages->waited() : 0;
+  Seconds UsedBefore = Pages ? Pages->timeOutsideFetches() : 0;
   if (Box) {
     Box->Done = 0;
     Box->StartedAt = now();
     Box->Task = Request.Id;
   }
+  if (Request.IsProven)
+    Memory.watchWrites();
   std::optional<TaskResult> Result = Run(Request.Code);
   stopRunning();
+  if (Request.IsProven)
+    finishProven(Request, Result ? &*Result : nullptr);
+  if (Pages && Result) {
+    Result->MoveDuration += Pages->waited() - FetchedBefore;
+    Result->Stalled = std::max(Result->Duration - (Pages->timeOutsideFetches() - UsedBefore), 0.0);
+  }
   if (Pages)
     Pages->report();
   if (Result) {
     Result->ForecastDuration = ForecastDuration;
-    Result->MoveDuration += Pages ? Pages->waited() - FetchedBefore : 0;
     Result->IsWorn = CurrentTask->Memory.touchedBytes() + Memory.fetchedBytes() >
                      CurrentTask->Region.MostOwnBytes;
     Master->send(encode(MessageKind::Result, *Result));

@@ -126,7 +126,29 @@ void View::refresh(Address Page) {
     Fetch({Page, Page + PageSize});
 }
 
+void View::watch(Extent Range) {
+  for (Extent Part : boundPages().gapsIn(Range))
+    if (!Watch->watch(Part))
+      std::_Exit(1);
+}
+
+void View::watchWrites() {
+  Watch.emplace();
+  for (Extent Each : Present)
+    watch(Each);
+  for (Extent Each : boundPages())
+    Watch->keepTwinOf(Each);
+}
+
+void View::collectChanges(std::vector<Patch> &Changes) {
+  if (!Watch->finish(Changes, image().Bound))
+    std::_Exit(1);
+  Watch.reset();
+}
+
 bool View::resolveFault(Address Where) {
+  if (Watch && Watch->resolveFault(Where))
+    return true;
   if (!Areas.contains(Where) || Present.contains(Where))
     return false;
   // Read further ahead the more of the neighbourhood is already in use.
@@ -143,6 +165,8 @@ bool View::resolveFault(Address Where) {
     if (Part.contains(Where) && protect(Part, Access::Private)) {
       Fetch(Part);
       Present.add(Part);
+      if (Watch)
+        watch(Part);
       Stale.remove(Part);
       Fetched += Part.size();
       return true;

@@ -10,6 +10,7 @@
 #include "engine/Protocol.h"
 #include "memory/ExtentSet.h"
 #include "memory/Patch.h"
+#include "platform/WriteWatch.h"
 
 #include <functional>
 
@@ -52,14 +53,19 @@ public:
     Recent = {};
   }
 
+  /// Around an untracked task. The second takes back what that has changed.
+  void watchWrites();
+  void collectChanges(std::vector<Patch> &Changes);
+
   bool isMaster() const { return IsMaster; }
   bool isLocal() const { return Local; }
-  /// Whether a fault was only for memory that had not been fetched yet.
+  /// Whether a fault was only for memory that had not been fetched yet, or is being watched.
   bool resolveFault(Address Where);
   size_t fetchedBytes() const { return Fetched; }
 
 private:
   void drop(Extent Range);
+  void watch(Extent Range);
 
   bool IsMaster = false;
   bool Local = false;
@@ -73,6 +79,7 @@ private:
   /// What the last region used.
   ExtentSet Stale;
   size_t Fetched = 0;
+  std::optional<WriteWatch> Watch;
 };
 
 /// Copies the master's bytes into this process's view, but for those that each has of its own.

@@ -1,7 +1,9 @@
 #include "cluster/Directory.h"
+#include "cluster/ScratchFilter.h"
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace specc {
@@ -72,6 +74,17 @@ TEST_F(DirectoryTest, DoesWithoutALenderThatFails) {
 TEST_F(DirectoryTest, SendsASingleBlockItself) {
   ask(0);
   EXPECT_EQ(ask(1, 0, {}, {Area.Begin, Area.Begin + FetchBlock}), Senders(1, ToMaster));
+}
+
+TEST(ScratchFilter, WithholdsOnlyWhatTasksKeepOverwriting) {
+  std::vector<Patch> Lines(ScratchFilter::LeastLines);
+  for (Address Next = 0; Patch &Each : Lines)
+    Each.Line = Next += LineSize;
+  ScratchFilter Filter;
+  EXPECT_EQ(Filter.pass(Lines, {}).size(), Lines.size());
+  EXPECT_EQ(Filter.pass(Lines, std::span(Lines).first(3)).size(), 3U);
+  EXPECT_EQ(Filter.reveal().size(), Lines.size() - 3);
+  EXPECT_TRUE(Filter.reveal().empty());
 }
 
 } // namespace
