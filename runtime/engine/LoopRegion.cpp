@@ -60,7 +60,7 @@ std::optional<uint64_t> LoopRegion::uncut() const {
 uint64_t LoopRegion::nextCount() const {
   if (!Asked.ProvenEnds.empty())
     return uncut() == 0U ? 0 : *std::ranges::upper_bound(Asked.ProvenEnds, cutSoFar()) - cutSoFar();
-  if (Loop.hands_over != 0 && Learnt.splits())
+  if (Loop.splits_singly != 0 && Learnt.splits())
     return std::min<uint64_t>(1, uncut().value_or(1));
   uint64_t Before = Asked.First + cutSoFar();
   // Forced tasks grow with the loop, so that it ends in good time even if they all conflict.
@@ -147,7 +147,7 @@ void LoopRegion::issue(const Scheduler::Action &Start) {
   } else {
     Subject.Speculative = Subject.First != done();
     Subject.Forecasts = Learnt.forecasts();
-    Subject.Split = Learnt.splits() && (Loop.hands_over == 0 || Subject.Count == 1);
+    Subject.Split = Learnt.splits() && (Loop.splits_singly == 0 || Subject.Count == 1);
     Request.LogSlot = Subject.Split ? Link.takeLogSlot(Start.Slave) : 0;
     Request.Delegates = !Subject.Split && wantsSubmaster();
     Request.Code = Subject.Split ? Loop.head : Request.Delegates ? Loop.delegating : Loop.tracked;
@@ -273,7 +273,7 @@ void LoopRegion::settleConflict(const std::vector<Patch> &Stale) {
       intersect(Stale, Oldest.Predicted, anyValues) ||
       (Request.Gap != 0 && Oldest.Forecast && intersect(Stale, *Oldest.Forecast, anyValues));
   scoreGuesses(!Guessed);
-  bool MaySplit = Loop.hands_over == 0 || Asked.Forced || Learnt.Sizer.isWorthSending(1);
+  bool MaySplit = Loop.splits_singly == 0 || Asked.Forced || Learnt.Sizer.isWorthSending(1);
   bool Changed = Learnt.noteConflict(Loop, Stale, MaySplit);
   Failing = !Changed;
   if (Changed || Guessed || Learnt.waits())
