@@ -9,10 +9,10 @@ dependencies:
   - clangdev=19
   - clangxx=19
   - cmake>=3.25
-  - d3=5
-  - fmt
+  - fmt>=9,<11
   - gmp
   - isl
+  - libgcc-devel_linux-64=14
   - libstdcxx-devel_linux-64=14
   - libxml2-devel
   - llvm-tools=19
