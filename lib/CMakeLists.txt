@@ -16,9 +16,8 @@ target_link_options(specc-compiler PUBLIC LINKER:--exclude-libs,libisl.a)
 target_link_libraries(specc-compiler PUBLIC ${CLANG_LIBRARY} ${ISL_ARCHIVE} gmp LLVM fmt::fmt)
 
 # What --emit-source puts in every folder.
-file(GLOB fixed_files CONFIGURE_DEPENDS Emit/folder/*)
+file(GLOB fixed_files CONFIGURE_DEPENDS Emit/folder/* ${PROJECT_SOURCE_DIR}/include/specc/*.h)
 file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/*)
-list(APPEND fixed_files ${PROJECT_SOURCE_DIR}/include/specc/abi.h)
 set(folder ${SPECC_SHIPPED}/folder)
 add_custom_command(OUTPUT ${folder}/rules.mk
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}

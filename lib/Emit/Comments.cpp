@@ -27,6 +27,7 @@ constexpr Purpose Purposes[] = {
     {"inspector", "It only reports the addresses that the block would touch."},
     {"in_place", "It runs untracked on the master's own memory, beside work that is independent."},
     {"tiled", "It runs in place, with the nest rearranged for the caches."},
+    {"wavefront", "It is a part of the loop as a wavefront, whose tiles overlap in place."},
     {"delegating", "A sub-master runs it. It is tracked, and hands out the blocks inside."},
     {"unhooked", "The master runs it. It is the block without the hooks inside."}};
 

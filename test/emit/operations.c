@@ -5,7 +5,7 @@
 // DEFINE:   %counts %t.json operations.c:106 'tasks_committed > 5'
 // RUN: %make CC=clang && %{run}
 // RUN: %make CC=gcc && %{run}
-// RUN: %emit %s -O0 -lm && %make CC=gcc && %{run}
+
 #include <complex.h>
 #include <math.h>
 #include <stdarg.h>

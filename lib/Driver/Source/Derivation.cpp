@@ -61,6 +61,12 @@ std::string rootOf(const Function &Code) {
 
 bool isDerived(const GlobalValue &Symbol) { return Symbol.getName().starts_with("specc_"); }
 
+std::string explain(const Refusal &Why) {
+  return Why.Why == Reason::OptimizerDecides && Why.Detail.ends_with(Unprintable)
+             ? "it " + Why.Detail
+             : Why.text();
+}
+
 /// Whether a loop's task may return SPECC_FINISHED.
 bool mayFinish(const Function &Native) {
   SetVector<const Value *> Results;
@@ -329,17 +335,24 @@ void Round::staged(Module &Code) {
 }
 
 void Round::placeHooks(const Module &Code, const Program &Whole) {
-  for (const Block &Sequence : Whole.Sequences)
-    if (!Sequence.Refused)
-      Wanted.ForBlocks.insert(Holders[Sequence.Id].begin(), Holders[Sequence.Id].end());
+  for (const Block &Sequence : Whole.Sequences) {
+    std::pair Place(Sequence.Begin.Line, Sequence.Begin.Column);
+    if (Sequence.Refused) {
+      Made.LostSequences.emplace(Place, explain(*Sequence.Refused));
+      continue;
+    }
+    for (const Origin &Holder : Holders[Sequence.Id]) {
+      Wanted.ForBlocks.insert(Holder);
+      if (!Bypassed.contains(Holder) && definitionOf(Holder))
+        Made.LostSequences.emplace(Place, "its function cannot hand its calls to a printed copy");
+    }
+  }
   for (const auto &[Index, File] : enumerate(Outlines))
     for (const LoopOutline &Loop : File.Loops) {
       const Block &Subject = Whole.Blocks[Loop.Block];
       Origin Holder{Index, Subject.Function};
       if (Subject.Refused) {
-        Made.Losses[Loop.Block] = Subject.Refused->Detail.ends_with(Unprintable)
-                                      ? "it " + Subject.Refused->Detail
-                                      : Subject.Refused->text();
+        Made.Losses[Loop.Block] = explain(*Subject.Refused);
         continue;
       }
       // The module has lost some hooks of a recursion, and of a loop that is short or dead in

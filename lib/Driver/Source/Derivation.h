@@ -28,6 +28,8 @@ struct DerivedSource {
   Words OwnNames;
   /// By a block's index: why it is sequential here, whatever the ordinary build does.
   std::map<size_t, std::string> Losses;
+  /// The same for sequences, by line and column.
+  std::map<std::pair<unsigned, unsigned>, std::string> LostSequences;
 };
 
 /// Each unit has its originals.

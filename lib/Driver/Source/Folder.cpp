@@ -92,12 +92,18 @@ std::string withShortMarkers(const Unit &Source, const std::string &Home) {
 }
 
 void remarkOnLosses(const DerivedSource &Derived, const Program &Ordinary) {
+  auto Remark = [](const Block &Subject, StringRef Kind, StringRef Why) {
+    if (!Subject.Refused)
+      WithColor::remark(errs(), fmt::format("{}:{}", Subject.Begin.text(), Subject.Begin.Column))
+          << Kind << " stays sequential in the emitted source: " << Why << "\n";
+  };
   for (const auto &[Index, Why] : Derived.Losses)
-    if (Index < Ordinary.Blocks.size() && !Ordinary.Blocks[Index].Refused) {
-      const Location &Where = Ordinary.Blocks[Index].Begin;
-      WithColor::remark(errs(), fmt::format("{}:{}", Where.text(), Where.Column))
-          << "loop stays sequential in the emitted source: " << Why << "\n";
-    }
+    if (Index < Ordinary.Blocks.size())
+      Remark(Ordinary.Blocks[Index], "loop", Why);
+  for (const Block &Each : Ordinary.Sequences)
+    if (auto Lost = Derived.LostSequences.find({Each.Begin.Line, Each.Begin.Column});
+        Lost != Derived.LostSequences.end())
+      Remark(Each, "sequence", Lost->second);
 }
 
 /// A file that has not changed keeps its time, so that make does not build the runtime again.

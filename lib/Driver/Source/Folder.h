@@ -19,7 +19,7 @@ public:
   /// It starts as the sequential program.
   SourceFolder(Ingredients Given, const Options &Command);
 
-  /// Changes nothing if it fails. Remarks on each loop that only `Ordinary` runs in parallel.
+  /// Changes nothing if it fails. Remarks on each block that only `Ordinary` runs in parallel.
   llvm::Error parallelize(const Linkage &Given, const Program &Ordinary);
   llvm::Error write();
 

@@ -34,6 +34,9 @@
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
 
+/* specc has read its own. */
+#pragma GCC diagnostic ignored "-Wunknown-pragmas"
+
 /* A frame is an array of bytes, which is read as other types. */
 #undef SPECC_AT
 #define SPECC_AT(frame, offset, like)                                                              \

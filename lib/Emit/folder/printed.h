@@ -40,6 +40,11 @@ typedef char __seg_gs specc_shadow;
 #define SPECC_SHADOW_AT(address) ((specc_shadow *)SPECC_OPAQUE(address))
 #define SPECC_KEEPS_REGISTERS cold
 #define SPECC_ROUNDS_AS_IT_RUNS
+/* Where the IR has a sine that sets no errno, GCC must not join it with a cosine either. */
+double specc_sin(double) __asm__("sin") __attribute__((const));
+float specc_sinf(float) __asm__("sinf") __attribute__((const));
+#define __builtin_sin specc_sin
+#define __builtin_sinf specc_sinf
 #endif
 
 /* ---- Memory that C cannot name as one object ---- */

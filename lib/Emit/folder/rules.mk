@@ -29,6 +29,10 @@ ifneq ($(findstring __clang__,$(shell $(CC) -dM -E -x c /dev/null)),)
 else
   # Printed code may compute a value that overflows and is never used.
   PRINTED_DIALECT := -fno-aggressive-loop-optimizations -fvect-cost-model=dynamic
+  # GCC would compute these itself, or as `sincos`, in some versions only, and not to the same bits.
+  INEXACT := sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 \
+    log log2 log10 log1p pow cbrt hypot erf erfc lgamma tgamma cabs cexp
+  PRINTED_DIALECT += $(foreach name,$(INEXACT),$(addprefix -fno-builtin-$(name),f l) -fno-builtin-$(name))
   RUNTIME_DIALECT := -fno-gnu-unique -Wno-attributes
   RUNTIME_EXTRAS := $(BUILD)/runtime/undying.o
 endif
@@ -89,7 +93,7 @@ clean:
 SOURCES := specc/runtime
 EMBEDDER := $(SOURCES)/cluster/MpiSettings.cpp
 FOLDERS := $(filter-out loopback,$(notdir $(patsubst %/,%,$(sort $(dir $(wildcard $(SOURCES)/*/*.cpp))))))
-HEADERS := $(wildcard $(SOURCES)/*/*.h) specc/abi.h
+HEADERS := $(wildcard $(SOURCES)/*/*.h specc/*.h)
 COMPILE_RUNTIME = $(CCACHE) $(CC) -c -x c++ -std=gnu++20 $(RUNTIME_FLAGS) -DNDEBUG -I. -I$(SOURCES) \
   -DSPECC_OPEN_MPI='"$(OPEN_MPI)"' -fno-exceptions -fno-rtti -Wno-deprecated-declarations \
   $(RUNTIME_DIALECT)
