@@ -28,10 +28,22 @@ void addPlaces(Places &Into, ArrayRef<Place> Added) {
 /// function left in front.
 std::string variableName(const Value &Variable) {
   auto [Stem, Rest] = Variable.getName().split('.');
+  if (Rest.starts_with("compoundliteral"))
+    return "a compound literal";
+  if (const auto *Local = dyn_cast<AllocaInst>(&Variable)) {
+    if (Local->isArrayAllocation() && (Stem.empty() || Stem.starts_with("vla")))
+      return "the array made at " + sourceLineOf(*Local);
+    if (Stem.empty() || is_contained({"agg", "tmp", "retval", "coerce", "byval-temp"}, Stem))
+      return "a temporary";
+  }
+  if (Stem == "__const") // What a local is initialized from.
+    Rest = Rest.split('.').second;
+  if (Stem.empty())
+    return "a string literal";
   StringRef Second = Rest.split('.').first;
   if (isa<GlobalVariable>(Variable) && !Second.empty() && !isDigit(Second.front()))
     return Second.str();
-  return Stem.empty() ? "a constant" : Stem.str();
+  return Stem.str();
 }
 
 /// The parameter that the pointer is derived from, if it can only be that.
@@ -127,8 +139,16 @@ Places Footprints::placesOf(const MemoryOperand &Operand) const {
   const auto *Size = dyn_cast_or_null<ConstantInt>(Operand.Size);
   bool Known = Size && Size->getValue().getActiveBits() < 48;
   SubscriptBound Bound = Bounds.lookup(Operand.Pointer);
+  Targets Reached = Pointers.targetsOf(Operand.Pointer);
+  // A store to those would crash.
+  auto IsFixed = [&](const Target &Each) {
+    return is_contained({Object::Kind::Constant, Object::Kind::Code},
+                        Pointers.object(Each.Object).What);
+  };
+  if (Operand.Writes && !all_of(Reached, IsFixed))
+    erase_if(Reached, IsFixed);
   Places Found;
-  for (const Target &Each : Pointers.targetsOf(Operand.Pointer)) {
+  for (const Target &Each : Reached) {
     Extent Bytes = Known ? Extent{Each.At, Size->getSExtValue()} : Extent::everything();
     for (const Target &Base : Known &&Bound.Base ? Pointers.targetsOf(Bound.Base) : Targets())
       if (Base.Object == Each.Object && Base.At.Stride == 0 && Each.At.Stride != 0) {
@@ -149,6 +169,8 @@ void Footprints::addLibraryCall(const CallBase &Call, const LibraryFunction &Cal
     if (Callee.Hidden != HiddenState::Output)
       addPlaces(Into.Reads, Whole(objectOf(Callee.Hidden)));
   }
+  if (Callee.isForeign())
+    Into.add({{Whole(Unknown)}, {Whole(Unknown)}, {Whole(Unknown)}});
   if (std::optional<ObjectId> Block = Pointers.allocatedBy(&Call);
       Block && Callee.Returns != Result::NewBlock && Callee.Returns != Result::Table)
     addPlaces(Into.Writes, Whole(*Block));
@@ -161,7 +183,7 @@ void Footprints::addLibraryCall(const CallBase &Call, const LibraryFunction &Cal
     if (!Given->getType()->isPointerTy() || Use == Role::Value || Use == Role::Comparator ||
         (isa<ConstantPointerNull>(Given) && Use != Role::Shares))
       continue;
-    Places Reached = placesOf({Given, nullptr, false});
+    Places Reached = placesOf({Given, nullptr, StringRef("wge").contains(char(Use))});
     if (Use == Role::Indirect || Use == Role::Shares)
       addPlaces(Into.Reads, Whole(Unknown));
     if (Use == Role::Shares || (Use == Role::Indirect && (MayCount || Scans)))
@@ -286,7 +308,7 @@ std::string nameOf(const PointsTo &Pointers, ObjectId Id) {
     return Fixed.at(Id);
   const Object &Subject = Pointers.object(Id);
   if (Subject.What == Object::Kind::Table)
-    return "a constant";
+    return "a table of ctype.h";
   if (Subject.What != Object::Kind::Heap)
     return variableName(*Subject.Site);
 

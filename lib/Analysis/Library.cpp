@@ -1,5 +1,7 @@
 #include "Analysis/Library.h"
 
+#include "../../runtime/foreign/MathNames.h"
+
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
@@ -141,15 +143,6 @@ constexpr Row CalledAsTheyAre[] = {
     {"__ctype_b_loc __ctype_toupper_loc __ctype_tolower_loc", "-", Result::Table},
 };
 
-/// Each also with the suffixes `f` and `l`. Not `lgamma`, which sets `signgam`.
-constexpr llvm::StringRef MathNames =
-    "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp "
-    "exp2 exp10 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp "
-    "llrint llround log log10 log1p log2 logb lrint lround nearbyint nextafter nexttoward pow "
-    "remainder rint round roundeven scalbln scalbn sin sinh sqrt tan tanh tgamma trunc y0 y1 yn "
-    "cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cpow cproj "
-    "creal csin csinh csqrt ctan ctanh";
-
 llvm::SmallVector<llvm::StringRef> wordsOf(llvm::StringRef Text) {
   llvm::SmallVector<llvm::StringRef> Words;
   Text.split(Words, ' ');
@@ -180,7 +173,7 @@ llvm::StringMap<LibraryFunction> buildTable() {
 bool isMathFunction(std::string_view Name) {
   static const llvm::StringSet<> Names = [] {
     llvm::StringSet<> All;
-    for (llvm::StringRef Stem : wordsOf(MathNames))
+    for (llvm::StringRef Stem : wordsOf(SPECC_MATH_NAMES))
       for (const char *Suffix : {"", "f", "l"})
         All.insert(Stem.str() + Suffix);
     return All;

@@ -5,6 +5,9 @@
 #include "Analysis/Subscripts.h"
 #include "Graph/Program.h"
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -83,7 +86,35 @@ bool showsAddress(const Use &Operand) {
          !match(Operand.getUser(), m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value())));
 }
 
+/// Names that begin with two underscores are the compiler's own, and a dot is LLVM's.
+bool isForeign(const Function &Callee) {
+  StringRef Name = Callee.getName();
+  return !Name.starts_with("specc_") && !Name.starts_with("__") && !Name.contains('.') &&
+         !Callee.doesNotReturn() && !Callee.hasFnAttribute(Attribute::ReturnsTwice) &&
+         !belongsToCLibrary(Name);
+}
+
+int64_t bytesReceived(const CallBase &Call, const LibraryFunction &Callee) {
+  auto Number = [&](unsigned Position) {
+    return Position < Call.arg_size() ? constantOrZero(Call.getArgOperand(Position)) : 0;
+  };
+  int64_t Other = Callee.StandIn == "fread"           ? Number(1)
+                  : Callee.StandIn == "checked_fread" ? Number(3)
+                                                      : 1;
+  return std::max(Other, Number(2)) > INT32_MAX ? 0 : Other * Number(2);
+}
+
 } // namespace
+
+bool belongsToCLibrary(StringRef Name) {
+  static void *const Maths = dlopen(LIBM_SO, RTLD_LAZY); // Which needs the rest.
+  static StringMap<bool> Known;
+  auto [Entry, IsNew] = Known.try_emplace(Name);
+  if (IsNew) // The others come from an archive.
+    Entry->second = dlsym(Maths, Entry->getKeyData()) != nullptr ||
+                    is_contained({"atexit", "at_quick_exit", "pthread_atfork"}, Name);
+  return Entry->second;
+}
 
 const LibraryFunction *libraryCalleeOf(const CallBase &Call) {
   const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
@@ -91,7 +122,11 @@ const LibraryFunction *libraryCalleeOf(const CallBase &Call) {
       Callee->hasFnAttribute(ReplacedMark))
     return nullptr;
   const LibraryFunction *Entry = findLibraryFunction(Callee->getName());
-  if (!Entry || (Entry->ComparesBytes && Call.arg_size() != 3))
+  static constexpr LibraryFunction Foreign{
+      .Roles = "x", .Returns = Result::Unseen, .StandIn = "translate", .Watched = Watch::Foreign};
+  if (!Entry)
+    return isForeign(*Callee) && !Call.isMustTailCall() ? &Foreign : nullptr;
+  if (Entry->ComparesBytes && Call.arg_size() != 3)
     return nullptr;
   if (size_t Position = Entry->Roles.find(char(Role::Mode)); Position != std::string_view::npos)
     if (StringRef Mode; Position >= Call.arg_size() ||
@@ -127,14 +162,59 @@ PointsTo::PointsTo(const Module &Whole, bool OpenWorld)
   };
   for (const GlobalVariable &Variable : Whole.globals())
     if (IsOurs(Variable))
-      objectFor(&Variable, Variable.isConstant() ? Object::Kind::Constant : Object::Kind::Global);
+      objectFor(&Variable, Variable.isThreadLocal() ? Object::Kind::Thread
+                           : Variable.isConstant()  ? Object::Kind::Constant
+                                                    : Object::Kind::Global);
   for (const GlobalVariable &Variable : Whole.globals())
     if (Variable.hasInitializer())
       initialize(ObjectsBySite.lookup(&Variable), Variable.getInitializer(), {});
 
   for (const Constant *Each : exposedGlobals(Whole, OpenWorld))
     escape(valueOf(Each));
+  shareFrames(Functions);
   solve(Functions);
+  findCallbackObjects();
+}
+
+/// Inlining may leave a hook in more places than a pointer can have targets.
+void PointsTo::shareFrames(ArrayRef<const Function *> Functions) {
+  DenseMap<unsigned, ObjectId> ByBlock;
+  for (const Function *Code : Functions)
+    for (const Instruction &Step : instructions(*Code))
+      if (std::optional<unsigned> Id = enteredBlock(Step);
+          Id && isa<AllocaInst>(Step.getOperand(1))) {
+        if (!ByBlock.contains(*Id))
+          ByBlock[*Id] = objectFor(Step.getOperand(1), Object::Kind::Stack);
+        ObjectsBySite.try_emplace(Step.getOperand(1), ByBlock[*Id]);
+      }
+}
+
+/// A new activation reaches older memory only through its arguments and the names that it uses.
+void PointsTo::findCallbackObjects() {
+  SetVector<ObjectId> Reached;
+  auto Add = [&](const Targets &Pointers) {
+    for (const Target &Each : Pointers)
+      Reached.insert(Each.Object);
+  };
+  for (auto [Id, Each] : enumerate(Objects))
+    if (Each.What == Object::Kind::Code && Each.Escaped && Each.Site->getName() != "main")
+      Reached.insert(Id);
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    const Object &Subject = Objects[Reached[Next]];
+    for (const Object::Cell &Part : Subject.Cells)
+      Add(Part.Holds);
+    if (Subject.What != Object::Kind::Code)
+      continue;
+    for (const Instruction &Step : instructions(cast<Function>(Subject.Site))) {
+      for (const Use &Operand : make_filter_range(Step.operands(), IsaPred<Constant>))
+        Add(valueOf(Operand));
+      if (std::optional<unsigned> Id = enteredBlock(Step))
+        if (const Function *Native = Step.getModule()->getFunction(symbolOf(Version::Native, *Id)))
+          Add(valueOf(Native));
+    }
+  }
+  for (ObjectId Id : Reached)
+    CallbackObjects.push_back({Id, {}});
 }
 
 PointsTo PointsTo::forRegion(ArrayRef<Function *> Functions, const Function &Native) const {
@@ -146,6 +226,7 @@ PointsTo PointsTo::forRegion(ArrayRef<Function *> Functions, const Function &Nat
   Region.SolvingRegion = true;
   Region.MakesPointers = MakesPointers;
   Region.GaveUp = GaveUp;
+  Region.CallbackObjects = CallbackObjects;
   Region.Values[Functions.front()->getArg(0)] = targetsOf(Native.getArg(0));
   Region.solve(std::vector<const Function *>(Functions.begin(), Functions.end()));
   return Region;
@@ -421,6 +502,9 @@ void PointsTo::visitLibraryCall(const CallBase &Call, const LibraryFunction &Cal
   else if (Callee.Returns == Result::Table)
     flow(&Call, SolvingRegion ? Targets{{objectFor(&Call, Object::Kind::Table), {}}} : anything());
 
+  if (Callee.isForeign())
+    escape(CallbackObjects);
+
   bool ScansPointers = mayScanAddress(Call, Callee) || mayScanIntoNewBlock(Call, Callee);
   bool PrintsPointers = MakesPointers && mayPrintAddress(Call, Callee);
   for (const Use &Given : Call.args()) {
@@ -445,7 +529,7 @@ void PointsTo::visitLibraryCall(const CallBase &Call, const LibraryFunction &Cal
       escape(load(Pointer, 0));
       break;
     case Role::Receives:
-      store(Pointer, 0, anything());
+      store(Pointer, bytesReceived(Call, Callee), anything());
       break;
     case Role::End:
       store(Pointer, sizeof(void *), Inside);

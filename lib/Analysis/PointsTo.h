@@ -30,7 +30,8 @@ struct Target {
 using Targets = llvm::SmallVector<Target, 2>;
 
 struct Object {
-  enum class Kind : uint8_t { Unknown, Hidden, Global, Constant, Code, Stack, Heap, Table };
+  /// A thread's variable is always tracked, since a slave may not have the master's.
+  enum class Kind : uint8_t { Unknown, Hidden, Global, Constant, Code, Stack, Heap, Table, Thread };
 
   /// Pointers that may have been stored in some of its bytes.
   struct Cell {
@@ -79,6 +80,8 @@ private:
   void visitUnknownCall(const llvm::CallBase &Call);
   void bind(const llvm::CallBase &Call, const llvm::Function &Callee);
   void spreadEscapes();
+  void shareFrames(llvm::ArrayRef<const llvm::Function *> Functions);
+  void findCallbackObjects();
   void initialize(ObjectId Global, const llvm::Constant *Value, Offsets At);
 
   ObjectId objectFor(const llvm::Value *Site, Object::Kind What);
@@ -96,6 +99,8 @@ private:
   llvm::DenseMap<const llvm::Value *, ObjectId> ObjectsBySite;
   llvm::DenseMap<const llvm::Value *, Targets> Values;
   llvm::DenseMap<const llvm::Function *, Targets> Returned;
+  /// What the functions that have escaped can reach, and so another library that calls them back.
+  Targets CallbackObjects;
   /// See `makesPointers`.
   bool MakesPointers = false;
   bool SolvingRegion = false;
@@ -106,6 +111,9 @@ private:
 
 /// The table's entry for what a call calls, or null.
 const LibraryFunction *libraryCalleeOf(const llvm::CallBase &Call);
+
+/// Whether the C library on this machine defines the name.
+bool belongsToCLibrary(llvm::StringRef Name);
 
 /// The block that a call to the runtime's hook enters, if it is one.
 std::optional<unsigned> enteredBlock(const llvm::Instruction &Step);

@@ -26,7 +26,7 @@ bool allocates(const Instruction &Step, const FunctionSet &Wrappers) {
     return false;
   const LibraryFunction *Library = libraryCalleeOf(*Call);
   return (Library && Library->allocates()) || Wrappers.contains(Call->getCalledFunction()) ||
-         isCallTo(Step, "posix_memalign") || isCallTo(Step, "aligned_alloc");
+         isCallTo(Step, "posix_memalign");
 }
 
 /// Small functions that allocate, themselves or through others of their kind.

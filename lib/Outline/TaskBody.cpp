@@ -2,11 +2,13 @@
 
 #include "Analysis/Footprint.h"
 #include "Hooks/Hooks.h"
+#include "IR/Exits.h"
 #include "Outline/LibraryVariables.h"
 #include "Outline/Settling.h"
 #include "Outline/ThreadLocals.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -56,21 +58,75 @@ bool isHarmless(const IntrinsicInst &Call) {
   }
 }
 
-/// A clock is read in a task's ordered part, after its work. That suits a progress line, but two
-/// readings would have no work between them.
-void keepOneClockReading(Function &Task) {
-  bool Seen = false;
-  for (BasicBlock *Part : ReversePostOrderTraversal(&Task))
-    for (Instruction &Step : *Part) {
-      const auto *Call = dyn_cast<CallBase>(&Step);
-      const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
-      if (Library && Library->Hidden == HiddenState::Clock && std::exchange(Seen, true)) {
-        endTaskAt(Step, "times itself with " + Call->getCalledOperand()->getName());
+std::string placeOf(const Instruction &Step) {
+  std::string Line = sourceLineOf(Step);
+  return Line == "unknown" ? "" : " at " + Line;
+}
+
+/// The C library's variables, such as `optind`, lie elsewhere in each process.
+std::optional<std::string> obstacleInAccess(const Instruction &Step) {
+  const auto *Variable =
+      dyn_cast<GlobalVariable>(getUnderlyingObject(getLoadStorePointerOperand(&Step)));
+  if (!Variable || !Variable->isDeclaration() || !belongsToCLibrary(Variable->getName()) ||
+      (isa<LoadInst>(Step) && is_contained(StandardStreams, Variable->getName())))
+    return std::nullopt;
+  return "uses the C library's variable " + Variable->getName().str();
+}
+
+/// A call ends the task if its callee always does, so that the loop's remark can say so. True if
+/// there was one.
+bool endAtHopelessCalls(Function &Caller) {
+  bool Found = false;
+  for (BasicBlock &Part : Caller)
+    for (Instruction &Step : Part) {
+      auto *Call = dyn_cast<CallInst>(&Step);
+      Function *Callee = Call && !nestedBlockOf(Step) ? Call->getCalledFunction() : nullptr;
+      if (!Callee || Callee->isDeclarationForLinker() ||
+          any_of(*Callee,
+                 [](const BasicBlock &Each) { return isa<ReturnInst>(Each.getTerminator()); }))
+        continue;
+      if (std::optional<std::string> Why = reasonForEnding(*Callee)) {
+        if (any_of(reachableFrom(*Callee), [](Function *Each) { return isOpen(*Each); }))
+          Caller.addFnAttr(OpenMark);
+        endTaskAt(Step, *Why);
+        Found = true;
         break;
       }
     }
-  if (Seen)
-    removeUnreachableBlocks(Task);
+  if (Found)
+    removeUnreachableBlocks(Caller);
+  return Found;
+}
+
+bool readsClock(const Instruction &Step) {
+  const auto *Call = dyn_cast<CallBase>(&Step);
+  const LibraryFunction *Library = Call ? libraryCalleeOf(*Call) : nullptr;
+  return Library && Library->Hidden == HiddenState::Clock;
+}
+
+/// Whether only straight, light code lies between an earlier reading and this one.
+bool followsReading(const Instruction &Reading) {
+  for (const Instruction *Step = &Reading;;) {
+    const BasicBlock *Before = Step->getParent()->getSinglePredecessor();
+    Step = Step->getPrevNode() ? Step->getPrevNode() : Before ? &Before->back() : nullptr;
+    if (!Step || definedCalleeOf(*Step) || watchOf(*Step) == Watch::Foreign)
+      return false;
+    if (readsClock(*Step))
+      return true;
+  }
+}
+
+/// Clocks are read in a task's ordered part, after all its work. That suits a progress line, but
+/// not a loop that measures the work between two readings.
+void refuseStopwatch(Function &Task) {
+  bool Seen = false;
+  for (BasicBlock *Part : ReversePostOrderTraversal(&Task))
+    for (Instruction &Step : *Part)
+      if (readsClock(Step) && !followsReading(Step) && std::exchange(Seen, true)) {
+        endTaskAt(Task.front().front(), "times itself" + placeOf(Step));
+        removeUnreachableBlocks(Task);
+        return;
+      }
 }
 
 } // namespace
@@ -78,6 +134,8 @@ void keepOneClockReading(Function &Task) {
 std::optional<std::string> obstacleIn(const Instruction &Step) {
   if (isa<IndirectBrInst>(Step))
     return "uses computed goto";
+  if (isa<LoadInst, StoreInst>(Step))
+    return obstacleInAccess(Step);
   const auto *Call = dyn_cast<CallBase>(&Step);
   if (!Call)
     return std::nullopt;
@@ -197,7 +255,7 @@ void TaskBodies::legalize(Function &Copy) {
       if (std::optional<std::string> Why = obstacleIn(Step)) {
         if (!endsProgram(Part))
           Copy.addFnAttr(OpenMark);
-        endTaskAt(Step, *Why);
+        endTaskAt(Step, *Why + placeOf(Step));
         break;
       } else if (watchOf(Step) != Watch::None && !endsProgram(Part)) {
         Copy.addFnAttr(OpenMark);
@@ -236,6 +294,12 @@ Function &TaskBodies::flatten(Function &Native) {
     Unfinished.pop_back();
     legalize(*New.back());
   }
+  for (bool Changed = true; std::exchange(Changed, false);)
+    for (Function *Each : reverse(New))
+      if (endAtHopelessCalls(*Each)) {
+        Tools.changed(*Each);
+        Changed = true;
+      }
   auto Allowed = [](CallBase &Call) {
     return !nestedBlockOf(Call) && !Call.getCalledOperand()->getName().starts_with("specc_stage");
   };
@@ -248,7 +312,7 @@ Function &TaskBodies::flatten(Function &Native) {
       Tools.simplify(*Each);
   }
   Calls.inlineInto(Flat, Inliner::LargestInlined, Allowed);
-  keepOneClockReading(Flat);
+  refuseStopwatch(Flat);
   return Flat;
 }
 

@@ -28,6 +28,9 @@ public:
   /// The functions that a task body calls directly, where the pointer leads to one of them.
   std::vector<llvm::Function *> guessesFor(const llvm::CallInst &Indirect) const;
 
+  /// What another library might call back.
+  llvm::ArrayRef<llvm::Function *> callbacks() const { return AddressTaken; }
+
 private:
   llvm::Function &bodyOf(llvm::Function &Original);
   void legalize(llvm::Function &Copy);

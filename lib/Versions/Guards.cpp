@@ -55,6 +55,10 @@ bool GuardFinder::visit(Instruction &Step) {
   }
   if (Watch Watched = watchOf(Step); Watched > Watch::Harmless)
     Guards.push_back({&Step, {}, Watched});
+  if (watchOf(Step) == Watch::Foreign)
+    for (Function *Each : Bodies.callbacks())
+      if (!Each->isDeclarationForLinker())
+        Reached.insert(Each);
   if (Function *Callee = definedCalleeOf(Step))
     Reached.insert(Callee);
   return true;
@@ -72,25 +76,37 @@ void GuardFinder::search(Function &Code) {
       Parts.insert(succ_begin(Parts[Next]), succ_end(Parts[Next]));
 }
 
+/// Leaves the builder where the condition holds.
+void onlyIf(IRBuilder<> &Builder, Value *Condition) {
+  MDNode *Seldom = MDBuilder(Builder.getContext()).createUnlikelyBranchWeights();
+  Builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(Condition, Builder.GetInsertPoint(), false, Seldom));
+}
+
+void onlyIfSpeculating(IRBuilder<> &Builder) {
+  auto *Flag = cast<GlobalVariable>(Builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
+      "specc_speculating", Builder.getInt8Ty()));
+  Flag->setDSOLocal(true);
+  onlyIf(Builder, Builder.CreateIsNotNull(Builder.CreateLoad(Builder.getInt8Ty(), Flag)));
+}
+
 void insert(const Guard &Wanted) {
   IRBuilder<> Builder(Wanted.Before);
-  MDNode *Seldom = MDBuilder(Builder.getContext()).createUnlikelyBranchWeights();
-  auto OnlyIf = [&](Value *Condition) {
-    Builder.SetInsertPoint(
-        SplitBlockAndInsertIfThen(Condition, Builder.GetInsertPoint(), false, Seldom));
-  };
-  auto *Flag = cast<GlobalVariable>(
-      Wanted.Before->getModule()->getOrInsertGlobal("specc_speculating", Builder.getInt8Ty()));
-  Flag->setDSOLocal(true);
-  OnlyIf(Builder.CreateIsNotNull(Builder.CreateLoad(Builder.getInt8Ty(), Flag)));
+  onlyIfSpeculating(Builder);
   for (Function *Each : Wanted.Known)
-    OnlyIf(Builder.CreateICmpNE(cast<CallInst>(Wanted.Before)->getCalledOperand(), Each));
-  if (Wanted.Watched == Watch::None)
+    onlyIf(Builder, Builder.CreateICmpNE(cast<CallInst>(Wanted.Before)->getCalledOperand(), Each));
+  if (Wanted.Watched == Watch::None) {
     callRuntime(Builder, "specc_interrupt", Builder.getVoidTy(), {})->addFnAttr(Attribute::Cold);
-  else
+  } else if (Wanted.Watched == Watch::Foreign) {
+    callRuntime(Builder, "specc_enter_library", Builder.getVoidTy(), {});
+    Builder.SetInsertPoint(Wanted.Before->getNextNode());
+    onlyIfSpeculating(Builder);
+    callRuntime(Builder, "specc_leave_library", Builder.getVoidTy(), {});
+  } else {
     callRuntime(Builder,
                 Wanted.Watched == Watch::Stream ? "specc_watch_stream" : "specc_watch_descriptor",
                 Builder.getVoidTy(), Wanted.Before->getOperand(0));
+  }
 }
 
 bool needsSlave(const Instruction &Step) {

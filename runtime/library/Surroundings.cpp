@@ -6,20 +6,25 @@
 #include <cstring>
 #include <ctime>
 #include <sys/time.h>
+#include <unistd.h>
 
 using namespace specc;
 
 namespace {
 
-/// Readings must come in program order, as tails do. Only the master has the program's own
-/// processor time, and another host has other clocks.
+/// Readings must come in program order. So each conflicts with any earlier one that it has not
+/// waited for, and the loop's tail takes them over.
 timespec readClock(clockid_t Clock) {
-  bool IsShared = Clock == CLOCK_REALTIME || Clock == CLOCK_MONOTONIC;
+  bool IsShared = Clock == CLOCK_REALTIME || Clock == CLOCK_MONOTONIC ||
+                  (Clock == CLOCK_PROCESS_CPUTIME_ID && CurrentTask->Memory.isInClone() &&
+                   clock_getcpuclockid(getppid(), &Clock) == 0);
+  if (!CurrentTask->Memory.isInMaster() && !(CurrentTask->Memory.isInClone() && IsShared))
+    leaveToMaster("reads a clock that only the master has");
+  willUpdate(&hiddenState().Moment, sizeof(uint64_t));
+  hiddenState().Moment = __builtin_ia32_rdtsc();
   timespec Time{};
-  if (!CurrentTask->IsTail ||
-      !(CurrentTask->Memory.isInMaster() || (CurrentTask->Memory.isInClone() && IsShared)) ||
-      clock_gettime(Clock, &Time) != 0)
-    leaveToMaster("reads a clock");
+  if (clock_gettime(Clock, &Time) != 0)
+    leaveToMaster("reads an unknown clock");
   return Time;
 }
 

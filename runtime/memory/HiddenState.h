@@ -67,6 +67,8 @@ struct HiddenState {
   /// Where `strtok` goes on.
   alignas(LineSize) char *Token;
   alignas(LineSize) char **Environment;
+  /// It changes, in no way that can be predicted, whenever a clock may have been read.
+  alignas(LineSize) uint64_t Moment;
   /// `stdin`, `stdout` and `stderr`, which a program may assign to.
   alignas(LineSize) std::array<Address, 3> StandardStreams;
 

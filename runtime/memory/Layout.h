@@ -67,6 +67,8 @@ constexpr Extent Hidden{92 * TiB, 92 * TiB + 64 * KiB};
 constexpr Extent TaskStack{93 * TiB, 93 * TiB + 64 * MiB};
 constexpr Extent PrivateHeap{TaskStack.End, TaskStack.End + GiB};
 constexpr Extent TaskMemory{TaskStack.Begin, PrivateHeap.End};
+/// On a slave: the copies that tasks run of other libraries' code.
+constexpr Extent Translations{94 * TiB, 94 * TiB + 64 * MiB};
 
 } // namespace layout
 } // namespace specc

@@ -15,6 +15,8 @@ struct FloatModes {
   uint32_t Sse = 0;
   uint16_t X87 = 0;
 
+  bool operator==(const FloatModes &) const = default;
+
   static constexpr FloatModes standard() { return {SseMaskBits, 0x37f}; }
 
   static FloatModes current() {

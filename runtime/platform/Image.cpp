@@ -1,14 +1,13 @@
 #include "platform/Image.h"
 
+#include "platform/Imports.h"
 #include "platform/Mappings.h"
 #include "platform/OwnHeap.h"
 #include "platform/System.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <span>
 #include <string_view>
-#include <sys/mman.h>
 
 // Defined by own.ld.
 extern "C" char specc_own_code_begin[], specc_own_code_end[], specc_own_data_begin[],
@@ -17,90 +16,73 @@ extern "C" char specc_own_code_begin[], specc_own_code_end[], specc_own_data_beg
 namespace specc {
 namespace {
 
-Extent pagesOf(Address Begin, size_t Size) {
-  return {alignDown(Begin, PageSize), alignUp(Begin + Size, PageSize)};
-}
-
-/// The executable comes first. `Visit` returns false to stop.
-template <typename Visitor> void forEachFile(Visitor Visit) {
-  dl_iterate_phdr([](dl_phdr_info *File, size_t,
-                     void *Given) { return (*static_cast<Visitor *>(Given))(*File) ? 0 : 1; },
-                  &Visit);
-}
-
-/// Visits the places that the loader has bound to a symbol, with the symbol's name.
-template <typename Visitor> void forEachBinding(const dl_phdr_info &File, Visitor Visit) {
-  std::array<Address, DT_NUM> Tags{};
-  for (const ElfW(Phdr) & Segment : std::span(File.dlpi_phdr, File.dlpi_phnum))
-    if (Segment.p_type == PT_DYNAMIC)
-      for (auto *Entry = pointerTo<ElfW(Dyn)>(File.dlpi_addr + Segment.p_vaddr);
-           Entry->d_tag != DT_NULL; ++Entry)
-        if (Entry->d_tag < DT_NUM)
-          Tags[Entry->d_tag] = Entry->d_un.d_val;
-  // glibc has added the file's base to these addresses.
-  for (auto [Table, Size] : {std::pair(DT_RELA, DT_RELASZ), std::pair(DT_JMPREL, DT_PLTRELSZ)})
-    for (const ElfW(Rela) & Each :
-         std::span(pointerTo<ElfW(Rela)>(Tags[Table]), Tags[Size] / sizeof(ElfW(Rela)))) {
-      const ElfW(Sym) &Symbol = pointerTo<ElfW(Sym)>(Tags[DT_SYMTAB])[ELF64_R_SYM(Each.r_info)];
-      Address Place = File.dlpi_addr + Each.r_offset;
-      unsigned Kind = ELF64_R_TYPE(Each.r_info);
-      if (Kind == R_X86_64_COPY || Kind == R_X86_64_GLOB_DAT || Kind == R_X86_64_JUMP_SLOT)
-        Visit(Extent{Place, Place + (Kind == R_X86_64_COPY ? Symbol.st_size : sizeof(Address))},
-              pointerTo(Tags[DT_STRTAB] + Symbol.st_name));
-    }
-}
-
-void addSegments(const dl_phdr_info &File, ExtentSet &Constants, ExtentSet &Variables) {
-  for (const ElfW(Phdr) & Segment : std::span(File.dlpi_phdr, File.dlpi_phnum))
-    if (Address Begin = File.dlpi_addr + Segment.p_vaddr; Segment.p_type == PT_LOAD)
-      ((Segment.p_flags & PF_W) != 0 ? Variables : Constants).add(pagesOf(Begin, Segment.p_memsz));
-    else if (Segment.p_type == PT_GNU_RELRO)
-      Constants.add({alignDown(Begin, PageSize), alignDown(Begin + Segment.p_memsz, PageSize)});
-  for (Extent Each : Constants)
-    Variables.remove(Each);
-}
-
 void addExecutable(Image &Made, const dl_phdr_info &File) {
-  addSegments(File, Made.Constants, Made.Variables);
+  Segments Own(File);
+  Made.Constants = Own.Constants;
+  Made.Variables = Own.Variables;
+  Made.Variables.remove({addressOf(specc_own_data_begin), addressOf(specc_own_data_end)});
+  Made.Translatable = Own.Code;
+  Made.Translatable.remove({addressOf(specc_own_code_begin), addressOf(specc_own_code_end)});
   for (const ElfW(Phdr) & Segment : std::span(File.dlpi_phdr, File.dlpi_phnum))
     if (Address Begin = addressOf(File.dlpi_tls_data);
         Segment.p_type == PT_TLS && Segment.p_align >= PageSize && Begin != 0)
       Made.ThreadLocals = {Begin, alignDown(Begin + Segment.p_memsz, PageSize)};
-  Made.Variables.remove({addressOf(specc_own_data_begin), addressOf(specc_own_data_end)});
-  forEachBinding(File, [&](Extent Place, const char *) {
-    if (Made.Variables.overlaps(Place))
-      Made.Bound.add(Place);
+  forEachBinding(File, [&](const Binding &Each) {
+    if (Each.Kind != R_X86_64_64 && Made.Variables.overlaps(Each.Place))
+      Made.Bound.add(Each.Place);
   });
+}
+
+void addLibrary(Image &Made, const dl_phdr_info &File, bool Preloads) {
+  Segments Own(File);
+  for (Extent Each : Own.Constants)
+    Made.LibraryConstants.add(Each);
+  if (isCLibrary(File)) {
+    for (Extent Each : Own.Code)
+      Made.CLibrary.add(Each);
+    return;
+  }
+  // A preloaded library, like an allocator, may replace functions that a slave calls outside of
+  // tasks, and the slave then needs its variables for itself.
+  if (Preloads || !Made.UsesGlibcMalloc)
+    return;
+  for (Extent Each : Own.Code)
+    Made.Translatable.add(Each);
+  for (Extent Each : Own.Variables)
+    Made.Foreign.remove(Each);
 }
 
 Image findImage() {
   Image Made;
-  forEachFile([&](const dl_phdr_info &File) {
-    addExecutable(Made, File);
-    return false;
-  });
-  forEachFile([&](const dl_phdr_info &File) {
-    if (ExtentSet Variables; *File.dlpi_name != '\0')
-      addSegments(File, Made.LibraryConstants, Variables);
-    forEachBinding(File, [&](Extent, std::string_view Name) {
-      Made.OpensMemoryStreams |= Name == "open_memstream" || Name == "open_wmemstream";
-    });
-    return true;
-  });
+  Made.UsesGlibcMalloc = dlsym(RTLD_NEXT, "malloc") == dlsym(RTLD_NEXT, "__libc_malloc");
   for (const Mapping &Each : readMappings())
     if (!Each.Range.contains(addressOf(__builtin_frame_address(0))) &&
         !Each.Range.overlaps(layout::Reserved))
       Made.Foreign.add(Each.Range);
+  // The C library has yet to set `environ`.
+  bool Preloads =
+      ('\0' + readFile("/proc/self/environ")).find(std::string_view("\0LD_PRELOAD=", 12)) !=
+          std::string::npos ||
+      !readFile("/etc/ld.so.preload").empty();
+  forEachFile([&](const dl_phdr_info &File) {
+    *File.dlpi_name == '\0' ? addExecutable(Made, File) : addLibrary(Made, File, Preloads);
+    forEachBinding(File, [&](const Binding &Each) {
+      std::string_view Name = Each.Name;
+      Made.OpensMemoryStreams |= Name == "open_memstream" || Name == "open_wmemstream";
+    });
+    return true;
+  });
   for (Extent Each : Made.Variables)
     Made.Foreign.remove(Each);
   Made.Foreign.remove(Made.ThreadLocals);
-  Made.UsesGlibcMalloc = dlsym(RTLD_NEXT, "malloc") == dlsym(RTLD_NEXT, "__libc_malloc");
   return Made;
 }
 
 } // namespace
 
 bool Image::isProgramCode(Address Where) const {
+  if (layout::Translations.contains(Where))
+    return true;
   return Constants.contains(Where) &&
          !Extent{addressOf(specc_own_code_begin), addressOf(specc_own_code_end)}.contains(Where) &&
          !isInLinkageStub(pointerTo(Where));
@@ -116,14 +98,12 @@ bool divertMalloc() {
   forEachFile([&](const dl_phdr_info &File) {
     if (!std::string_view(File.dlpi_name).ends_with("/libc.so.6"))
       return true;
-    forEachBinding(File, [&](Extent Place, const char *Name) {
-      Address Own = ownAllocatorFunction(Name);
-      if (Own == 0)
-        return;
-      Done &= mprotect(pointerTo(alignDown(Place.Begin, PageSize)), PageSize,
-                       PROT_READ | PROT_WRITE) == 0;
-      if (Done)
-        *pointerTo<Address>(Place.Begin) = Own;
+    Segments Own(File);
+    forEachBinding(File, [&](const Binding &Each) {
+      if (Address Diverted = ownAllocatorFunction(Each.Name); Diverted != 0)
+        Done &= Import{.Slot = Each.Place.Begin,
+                       .IsProtected = Own.Constants.contains(Each.Place.Begin)}
+                    .bindTo(Diverted);
     });
     return false;
   });

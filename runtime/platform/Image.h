@@ -13,12 +13,16 @@ struct Image {
   ExtentSet Variables;
   /// The bytes among those that the loader filled in for this process, such as `stdout`.
   ExtentSet Bound;
-  /// Never the program's memory: the above constants, the runtime's variables, the libraries.
+  /// Never the program's memory: the above constants, the runtime's variables, the C library.
   ExtentSet Foreign;
   /// The whole pages of the first thread's variables, if the compiler has given them any.
   Extent ThreadLocals;
   /// The libraries' pages that never change. A clone has the master's, at the same addresses.
   ExtentSet LibraryConstants;
+  /// The C library's code, and the code that a task may run a translation of. The variables of the
+  /// latter count as the program's.
+  ExtentSet CLibrary;
+  ExtentSet Translatable;
   bool UsesGlibcMalloc = false;
   /// Writing to a stream may change the program's memory. glibc does not list such streams.
   bool OpensMemoryStreams = false;

@@ -110,6 +110,7 @@ void LibraryState::lend() {
   Shared.Rand48 = *Rand48;
   Shared.Token = Token ? *Token : nullptr;
   Shared.Environment = environ;
+  Shared.Moment = __builtin_ia32_rdtsc();
   Shared.StandardStreams = {addressOf(stdin), addressOf(stdout), addressOf(stderr)};
   Shared.RandomReplaced =
       !Random || Random->state != RandomTable || Random->rand_type != HiddenState::UsualRandomKind;

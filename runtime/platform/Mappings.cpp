@@ -9,7 +9,10 @@
 namespace specc {
 namespace {
 
-int protectionFor(Access How) { return How == Access::None ? PROT_NONE : PROT_READ | PROT_WRITE; }
+int protectionFor(Access How) {
+  return How == Access::None ? PROT_NONE
+                             : PROT_READ | PROT_WRITE | (How == Access::Code ? PROT_EXEC : 0);
+}
 
 } // namespace
 
@@ -45,6 +48,10 @@ bool mapMemory(Extent Range, Access How, bool Replaces) {
 
 bool protect(Extent Range, Access How) {
   return mprotect(pointerTo(Range.Begin), Range.size(), protectionFor(How)) == 0;
+}
+
+bool makeExecutable(Extent Range) {
+  return mprotect(pointerTo(Range.Begin), Range.size(), PROT_READ | PROT_EXEC) == 0;
 }
 
 void releasePrivate(Extent Range) { madvise(pointerTo(Range.Begin), Range.size(), MADV_DONTNEED); }

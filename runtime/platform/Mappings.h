@@ -24,11 +24,13 @@ struct Mapping {
 /// In address order. Empty on failure.
 std::vector<Mapping> readMappings();
 
-enum class Access : uint8_t { None, Private, Shared };
+enum class Access : uint8_t { None, Private, Shared, Code };
 
 /// Zeros, which cost memory only once they are touched.
 bool mapMemory(Extent Range, Access How, bool Replaces = true);
 bool protect(Extent Range, Access How);
+/// And no longer writable.
+bool makeExecutable(Extent Range);
 inline bool guardPageAt(const char *Start) {
   return protect({addressOf(Start), addressOf(Start) + PageSize}, Access::None);
 }

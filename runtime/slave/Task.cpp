@@ -130,7 +130,6 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   Task.HeadArena = Request.HeadArena;
   Task.Effects.clear();
   Task.UsesRandom = Task.UsesRand48 = Task.UsesStandardStreams = false;
-  Task.IsTail = Request.IsTail;
   Task.Delegates = Request.Delegates;
   Task.OpenFiles = 0;
   Log = Request.LogSlot != 0 ? pointerTo(Request.LogSlot) : OwnLog;

@@ -25,7 +25,6 @@ struct TaskState {
   bool UsesRandom = false;
   bool UsesRand48 = false;
   bool UsesStandardStreams = false;
-  bool IsTail = false;
   bool Delegates = false;
   /// One bit for each file that it has opened and not yet closed.
   uint8_t OpenFiles = 0;

@@ -3,6 +3,8 @@
 #include <alloca.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 struct node {
   struct node *next;
@@ -36,8 +38,11 @@ double walk(struct node *list, long *count) {
   return sum;
 }
 
+// A function with further arguments is never inlined.
+static void discard(const char *name, ...) { remove(name); }
+
 int main(int argc, char **argv) {
-  // CHECK: remarks.c:[[@LINE+1]]:3: remark: loop stays sequential: every iteration calls system, which only the master can do
+  // CHECK: remarks.c:[[@LINE+1]]:3: remark: loop stays sequential: every iteration calls system at {{.*}}remarks.c:[[@LINE+2]], which only the master can do
   for (int i = 1; i < argc; i++)
     system(argv[i]);
   // CHECK: remarks.c:[[@LINE+1]]:3: remark: loop stays sequential: it uses __builtin_alloca, which is tied to its function
@@ -47,6 +52,18 @@ int main(int argc, char **argv) {
   // CHECK: remarks.c:[[@LINE+1]]:3: remark: loop stays sequential: #pragma specc sequential applies to it
   for (int i = 1; i < argc; i++)
     puts(argv[i]);
+  // CHECK: remarks.c:[[@LINE+1]]:3: remark: loop stays sequential: every iteration uses the C library's variable optind at
+  for (int i = 1; i < argc; i++)
+    printf("%f\n", heavy(optind));
+  // CHECK: remarks.c:[[@LINE+1]]:3: remark: loop stays sequential: every iteration calls remove at
+  for (int i = 1; i < argc; i++)
+    discard("%s", argv[i]);
+  // CHECK: remarks.c:[[@LINE+1]]:3: remark: loop stays sequential: every iteration times itself at {{.*}}remarks.c:[[@LINE+4]]
+  for (int i = 1; i < argc; i++) {
+    clock_t start = clock();
+    printf("%f", heavy(i));
+    printf(" %ld\n", clock() - start);
+  }
   struct node *list = calloc(argc, sizeof *list);
   fread(&list->size, sizeof list->size, 1, stdin);
   list->next = argc > 5 ? list + 1 : NULL;
