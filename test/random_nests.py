@@ -69,7 +69,7 @@ def main():
                                 range(options.first, options.first + options.count)))
     passed = [each for each in results if each is not None]
     print(f"{NESTS * len(results)} nests, {NESTS * len(passed)} identical, {sum(passed)} of them in place")
-    return int(len(passed) < len(results) or 3 * sum(passed) < NESTS * len(results))
+    return int(len(passed) < len(results) or sum(passed) < NESTS * len(results) // 4)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -56,20 +57,30 @@ void FunctionEditor::normalize(Function &Code) {
 
 namespace {
 
-/// isl's own limits count steps, and one step can take minutes. So a child process tries first. If
-/// it crashes, the caller must meet that crash too.
-bool succeedsInTime(function_ref<bool()> Attempt) {
+enum class Trial : uint8_t { Succeeded, Failed, Crashed };
+
+/// isl's own limits count steps, and one step can take minutes. So a child process tries first.
+Trial tryInChild(function_ref<bool()> Attempt) {
   constexpr time_t Seconds = 2;
   pid_t Child = fork();
   if (Child == 0) {
     CrashRecoveryContext::Disable();
+    sys::Process::PreventCoreFiles();
+    close(STDERR_FILENO);
     itimerval Limit{.it_value = {Seconds, 0}};
     setitimer(ITIMER_VIRTUAL, &Limit, nullptr);
     _exit(Attempt() ? 0 : 1);
   }
   int Status = 0;
-  return Child > 0 && waitpid(Child, &Status, 0) == Child &&
-         (WIFSIGNALED(Status) ? WTERMSIG(Status) != SIGVTALRM : WEXITSTATUS(Status) == 0);
+  if (Child < 0 || waitpid(Child, &Status, 0) != Child)
+    return Trial::Failed;
+  if (WIFSIGNALED(Status) && WTERMSIG(Status) != SIGVTALRM)
+    return Trial::Crashed;
+  return Status == 0 ? Trial::Succeeded : Trial::Failed;
+}
+
+void setOption(StringRef Name, StringRef Value) {
+  cl::getRegisteredOptions()[Name]->addOccurrence(0, Name, Value);
 }
 
 } // namespace
@@ -79,11 +90,10 @@ bool FunctionEditor::tile(Function &Code) {
     return false;
   // Strips of 8 independent iterations go innermost, where they fill vectors and hide the latency
   // of a sum. Packing gains little more, and Polly's threads would share the packed operands.
-  for (auto [Option, Value] : {std::pair("polly-parallel", "1"),
-                               {"polly-vectorizer", "stripmine"},
-                               {"polly-prevect-width", "8"},
-                               {"polly-pattern-matching-based-opts", "0"}})
-    cl::getRegisteredOptions()[Option]->addOccurrence(0, Option, Value);
+  setOption("polly-vectorizer", "stripmine");
+  setOption("polly-prevect-width", "8");
+  setOption("polly-pattern-matching-based-opts", "0");
+  setOption("polly-parallel", "1");
   FunctionPassManager Polly;
   cantFail(Builder.parsePassPipeline(
       Polly, "polly-prepare,scop(polly-simplify,polly-optree,polly-delicm,"
@@ -93,7 +103,13 @@ bool FunctionEditor::tile(Function &Code) {
     Polly.run(Code, Analyses);
     return Code.hasFnAttribute("polly-optimized");
   };
-  return succeedsInTime(Rearrange) && Rearrange();
+  Trial Tried = tryInChild(Rearrange);
+  // Polly 19 loses track of dominators in some parallel loops. Any other crash is met here too.
+  if (Tried == Trial::Crashed) {
+    setOption("polly-parallel", "0");
+    Tried = tryInChild(Rearrange);
+  }
+  return Tried != Trial::Failed && Rearrange();
 }
 
 void FunctionEditor::discard(Function &Code) {

@@ -19,6 +19,37 @@ bool movesWith(const SCEV *Address, const Loop *Around) {
   });
 }
 
+/// Where no tiling keeps the dependences, isl may merge two loops into one that counts to the
+/// product of their largest possible lengths, and so runs practically for ever. Its bound gives it
+/// away.
+bool mergesLoops(Function &Code) {
+  /// Tiles of 32, skewed as far as Polly allows.
+  constexpr uint64_t LargestFactor = 32 * 32;
+  SetVector<Value *> Bounds;
+  for (Instruction &Step : instructions(Code))
+    if (isCallTo(Step, "GOMP_parallel_loop_runtime_start")) {
+      if (mergesLoops(*cast<Function>(Step.getOperand(0))))
+        return true;
+      Bounds.insert(Step.getOperand(4));
+    } else if (Step.getName().starts_with("polly.loop_cond")) {
+      Bounds.insert(&Step);
+    }
+  for (size_t Next = 0; Next < Bounds.size(); ++Next) {
+    auto *Step = dyn_cast<Instruction>(Bounds[Next]);
+    if (!Step || isa<PHINode, LoadInst>(Step) ||
+        !Step->getParent()->getName().starts_with("polly."))
+      continue;
+    for (Value *Operand : Step->operands()) {
+      const auto *Factor = dyn_cast<ConstantInt>(Operand);
+      if (Factor && Factor->getValue().abs().ugt(LargestFactor) &&
+          (Step->getOpcode() == Instruction::Mul || Step->isIntDivRem()))
+        return true;
+      Bounds.insert(Operand);
+    }
+  }
+  return false;
+}
+
 /// Polly's body takes its context, and asks libgomp for ranges. Ours takes a share.
 void adoptBody(Function &Body, const Function &Nest, FunctionEditor &Tools) {
   Body.setName("specc_parallel_body");
@@ -118,8 +149,11 @@ Function *makeTiled(Region &Subject, FunctionEditor &Tools, Costs &Prices) {
   Function &Nest = Body.code();
   if (!Tools.tile(Nest))
     return nullptr;
+  bool Merges = mergesLoops(Nest);
   Nest.setMemoryEffects(MemoryEffects::unknown());
   adoptParallelLoops(Nest, Tools);
+  if (Merges)
+    return nullptr;
   Tools.simplify(Nest);
   Scout.code().setName("specc_scout");
   beginWithScout(Nest, Scout.release(), Subject.loop().FrameSize);
