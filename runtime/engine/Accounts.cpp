@@ -13,7 +13,12 @@ void Accounts::noteEnd(const Task &Ended, bool Committed) {
     Whole.Busy = Whole.End - Whole.Begin;
     if (Result->How == Outcome::Overflow || Result->How == Outcome::NeedsArena)
       Whole.What = Activity::Overflow;
+  } else {
+    // A slave's queue is cancelled all at once, and it was running only one of those tasks.
+    Whole.Begin = std::clamp(BusyUntil[Ended.Slave], Whole.Begin, Whole.End);
+    Whole.Busy = Whole.End - Whole.Begin;
   }
+  BusyUntil[Ended.Slave] = std::max(BusyUntil[Ended.Slave], Whole.End);
   if (Ended.Slave != SlaveLink::Here)
     Events.note(Timeline::laneOf(Ended.Slave), Whole);
 

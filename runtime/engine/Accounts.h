@@ -12,6 +12,8 @@ struct Accounts {
   Timeline Events;
   /// Indexed as the program's table of blocks is.
   std::vector<BlockStatistics> Blocks;
+  /// By slave: the end of its last task.
+  std::map<unsigned, Seconds> BusyUntil;
 
   BlockStatistics &countsOf(unsigned Block, unsigned Stage = 0) {
     return Blocks[Block].Stages.empty() ? Blocks[Block] : Blocks[Block].Stages[Stage];

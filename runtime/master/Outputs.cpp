@@ -2,6 +2,7 @@
 
 #include "master/Runtime.h"
 #include "platform/Process.h"
+#include "platform/ProcessorTimes.h"
 #include "telemetry/Json.h"
 #include "telemetry/StackProfile.h"
 
@@ -19,7 +20,7 @@ Runtime *Subject;
 int Original;
 Seconds ShownAt;
 StackProfile *Stacks;
-ThreadTimes AtStart;
+std::optional<ProcessorTimes> AtStart;
 
 /// What a report needs to find the executable and the sources, and to name the run.
 std::string describeProgram() {
@@ -35,11 +36,14 @@ std::string describeProgram() {
       .object();
 }
 
-std::string describeMaster() {
-  ThreadTimes Used = threadTimes();
+std::string describeProcessors() {
+  std::optional<ProcessorTimes> AtEnd = processorTimes();
+  if (!AtStart || !AtEnd)
+    return "null";
   return JsonList()
-      .set("running", Used.Running - AtStart.Running)
-      .set("queued", Used.Queued < 0 ? -1 : Used.Queued - std::max(AtStart.Queued, 0.0))
+      .set("running", AtEnd->Running - AtStart->Running)
+      .set("queued", AtEnd->Queued - AtStart->Queued)
+      .set("available", AtEnd->Available - AtStart->Available)
       .object();
 }
 
@@ -89,8 +93,9 @@ void writeTrace(FILE *File, Runtime &Shared) {
       .set("seconds", now() - Shared.Loops.StartedAt)
       .set("workers", Shared.Sequential ? 1 : Shared.Config.Slaves)
       .set("remote", Shared.Slaves.isRemote())
+      .set("forced", Shared.Config.forced())
       .set("program", describeProgram())
-      .set("master", describeMaster())
+      .set("processors", describeProcessors())
       .set("outline", specc_program_v1.outline)
       .set("blocks", Blocks.array())
       .set("totals", Shared.Books.Events.totalsAsJson())
@@ -126,7 +131,7 @@ void arrangeOutputs(Runtime &Shared) {
   Subject = &Shared;
   if (!Shared.Config.TraceFile.empty()) {
     Stacks = new StackProfile;
-    AtStart = threadTimes();
+    AtStart = processorTimes();
     setProfilingTick([] { Stacks->tick(!ProgramState::InRuntime && specc_speculating == 0); });
   }
   std::ignore = std::atexit([] {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
-#include <cstdlib>
 #include <ctime>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -80,17 +79,6 @@ void setProfilingTick(void (*OnTick)()) {
   };
   if (handleProfilingSignal(Handler) && timer_create(CLOCK_THREAD_CPUTIME_ID, &Event, &Timer) == 0)
     timer_settime(Timer, 0, &Period, nullptr);
-}
-
-ThreadTimes threadTimes() {
-  std::string Text = readFile("/proc/self/schedstat");
-  char *Rest = nullptr;
-  auto Running = Seconds(std::strtoull(Text.c_str(), &Rest, 10));
-  if (Running != 0)
-    return {1e-9 * Running, 1e-9 * Seconds(std::strtoull(Rest, nullptr, 10))};
-  timespec Used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Used);
-  return {Seconds(Used.tv_sec) + 1e-9 * Seconds(Used.tv_nsec)};
 }
 
 } // namespace specc

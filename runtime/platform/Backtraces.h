@@ -1,4 +1,4 @@
-// Where the program's first thread is, at each tick of its processor time, and how its time passes.
+// Where the program's first thread is, at each tick of its processor time.
 //
 // The program must not notice. The timer counts processor time, so it cuts no blocking call short,
 // and its signal is one that glibc keeps to itself, so the program can neither see nor block it.
@@ -23,14 +23,6 @@ Backtrace takeBacktrace();
 
 /// Calls `OnTick` from a signal handler in this thread, until it is called again with null.
 void setProfilingTick(void (*OnTick)());
-
-struct ThreadTimes {
-  Seconds Running = 0;
-  /// Ready, while another process had the core. Negative if the kernel does not say.
-  Seconds Queued = -1;
-};
-/// Of the process's first thread.
-ThreadTimes threadTimes();
 
 } // namespace specc
 
