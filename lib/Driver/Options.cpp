@@ -22,7 +22,7 @@ Builds a C program that runs in parallel and prints what it would print
 sequentially. Run MASTER as you would run the program.
 
   --emit-source=DIR      also write the pair as C, with a Makefile that needs no specc
-  --emit-graph=FILE      write the block graph as .dot, .svg or .json
+  --emit-graph=FILE      write the block graph as .html, .svg, .dot or .json
   --verify               build a slow pair that checks specc's proofs as it runs
   -Rpass=specc           say which blocks can run in parallel, and how
   -Rpass-missed=specc    say why the others cannot
@@ -60,8 +60,9 @@ Expected<bool> takeOwnOption(StringRef Word, Options &Result) {
   if (Word.consume_front("--emit-source=")) {
     Result.SourceFolder = Word;
   } else if (Word.consume_front("--emit-graph=")) {
-    if (!is_contained({".dot", ".svg", ".json"}, sys::path::extension(Word)))
-      return createStringError("the graph's name must end in .dot, .svg or .json: '" + Word + "'");
+    if (!is_contained({".html", ".svg", ".dot", ".json"}, sys::path::extension(Word)))
+      return createStringError("the graph's name must end in .html, .dot, .svg or .json: '" + Word +
+                               "'");
     Result.GraphFile = Word;
   } else if (Word.consume_front("--function=")) {
     Result.Function = Word;

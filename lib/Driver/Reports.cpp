@@ -23,12 +23,15 @@ void printRemarks(const Program &Whole, const Options &Command) {
 Error writeGraph(const Translation &Result, StringRef Path, const ScratchFolder &Scratch) {
   if (Path.ends_with(".json"))
     return writeFile(Path, renderJson(Result.Whole, Result.Graph));
-  std::string Dot = renderDot(Result.Whole, Result.Graph);
   if (Path.ends_with(".dot"))
-    return writeFile(Path, Dot);
+    return writeFile(Path, renderDot(Result.Whole, Result.Graph));
+  if (Path.ends_with(".html")) {
+    Expected<std::string> Page = renderPage(Result.Whole, Result.Graph);
+    return Page ? writeFile(Path, *Page) : Page.takeError();
+  }
 
   std::string Source = Scratch.path("graph.dot");
-  if (Error Problem = writeFile(Source, Dot))
+  if (Error Problem = writeFile(Source, renderDotForPicture(Result.Whole, Result.Graph)))
     return Problem;
   std::string Drawn = Scratch.path("graph.svg");
   if (Error Problem = run("dot", {"-Tsvg", "-o", Drawn, Source}, Scratch).takeError())

@@ -1,5 +1,7 @@
 #include "Graph/BlockGraph.h"
 
+#include "Explain/SourceFiles.h"
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -66,6 +68,17 @@ std::vector<std::string> namesOf(const std::set<Variable> &Variables) {
   for (const Variable &Each : Variables)
     Names.insert(Each.Name);
   return {Names.begin(), Names.end()};
+}
+
+std::vector<std::string> writtenHeadings(const Program &Whole) {
+  SourceFiles Sources({"."});
+  for (const Block &Each : Whole.Blocks)
+    Sources.expect({Each.Begin.File, Each.Begin.Line}, Each.Heading);
+  std::vector<std::string> Headings;
+  Headings.reserve(Whole.Blocks.size());
+  for (const Block &Each : Whole.Blocks)
+    Headings.push_back(Sources.asWritten({Each.Begin.File, Each.Begin.Line}, Each.Heading));
+  return Headings;
 }
 
 void keepOnlyFunction(const std::string &Name, Program &Whole, BlockGraph &Graph) {

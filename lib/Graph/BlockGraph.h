@@ -44,6 +44,9 @@ BlockGraph connectBlocks(const Program &Whole, std::vector<AccessSets> Sets);
 /// The graph may be empty.
 void keepOnlyFunction(const std::string &Name, Program &Whole, BlockGraph &Graph);
 
+/// For each block: its heading as the user wrote it, if the file is still to be had.
+std::vector<std::string> writtenHeadings(const Program &Whole);
+
 /// Each name once, in order.
 std::vector<std::string> namesOf(const std::set<Variable> &Variables);
 

@@ -15,6 +15,9 @@ std::string renderOutline(const Program &Whole);
 
 std::string renderJson(const Program &Whole, const BlockGraph &Graph);
 
+/// The same data, with graph.js to explore them.
+llvm::Expected<std::string> renderPage(const Program &Whole, const BlockGraph &Graph);
+
 } // namespace specc
 
 #endif

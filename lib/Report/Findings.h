@@ -1,25 +1,40 @@
-// What a trace says of a run, in words and figures that any report can show.
+// The account's losses, each with its reason, the source that shows it, and what to do about it.
 #ifndef SPECC_REPORT_FINDINGS_H
 #define SPECC_REPORT_FINDINGS_H
 
-#include "Trace/Trace.h"
+#include "Explain/SourceFiles.h"
+#include "Report/Account.h"
 
 namespace specc::trace {
 
-/// What keeps the program from running faster, most costly first.
-std::vector<std::string> findLimits(const Trace &Run);
+struct Finding {
+  struct Mark {
+    std::string Label, Location;
+  };
 
-/// Where the workers' time went, as shares that add up to 1.
-std::vector<std::pair<std::string, double>> splitTime(const Trace &Run);
+  /// Its name in docs/formats.md.
+  std::string Kind;
+  const Place *Where = nullptr;
+  /// In seconds of one core.
+  Seconds Cost = 0;
+  std::string Text;
+  /// The lines that show it.
+  std::vector<Mark> Marks;
+  /// Empty if nothing can be gained.
+  std::string Change;
+  /// How many times as fast as this run the program should be after the change.
+  double Gain = 1;
+  /// Of all cores' time.
+  double Share = 0;
+  /// A sentence on each other loop that could have used the cores.
+  std::vector<std::string> Nest;
+};
 
-/// Of the predictors that made a guess.
-std::map<std::string, Score> scorePredictors(const Trace &Run);
+/// The most costly first. A sequential run is judged for two cores.
+std::vector<Finding> findLimits(const Trace &Run, const Account &Books, SourceFiles &Sources);
 
-/// One sentence on the whole run.
-std::string headline(const Trace &Run);
-
-/// For a terminal.
-std::string summarize(const Trace &Run);
+/// Such as "the loop at a.c:12".
+std::string describe(const Place &Where);
 
 } // namespace specc::trace
 

@@ -9,15 +9,19 @@ using namespace llvm;
 
 namespace specc::trace {
 
-static cl::opt<std::string> TracePath(cl::Positional, cl::Required, cl::desc("TRACE"));
+static cl::opt<std::string> TracePath(cl::Positional, cl::desc("TRACE"));
+
+Expected<Trace> readNamedTrace(StringRef Path) {
+  return Path.empty() ? createStringError("name a trace to read; see --help") : readTrace(Path);
+}
 
 int runTool(int Count, char **Arguments, const char *Purpose, cl::OptionCategory &Options,
-            function_ref<Error(const Trace &)> Body) {
+            function_ref<Error(const Trace &)> Body, const TraceSource &Source) {
   InitLLVM Setup(Count, Arguments);
   cl::HideUnrelatedOptions(Options);
   cl::SetVersionPrinter([](raw_ostream &Stream) { Stream << "specc " SPECC_VERSION "\n"; });
   cl::ParseCommandLineOptions(Count, Arguments, Purpose);
-  Expected<Trace> Run = readTrace(TracePath);
+  Expected<Trace> Run = Source(TracePath);
   Error Problem = Run ? Body(*Run) : Run.takeError();
   if (!Problem)
     return 0;

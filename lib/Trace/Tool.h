@@ -8,10 +8,15 @@
 
 namespace specc::trace {
 
-/// Parses the options of the category, reads the trace, and reports any error. Returns the exit
+/// Gets the path on the command line, which may be empty.
+using TraceSource = std::function<llvm::Expected<Trace>(llvm::StringRef Path)>;
+llvm::Expected<Trace> readNamedTrace(llvm::StringRef Path);
+
+/// Parses the options of the category, gets the trace, and reports any error. Returns the exit
 /// status.
 int runTool(int Count, char **Arguments, const char *Purpose, llvm::cl::OptionCategory &Options,
-            llvm::function_ref<llvm::Error(const Trace &)> Body);
+            llvm::function_ref<llvm::Error(const Trace &)> Body,
+            const TraceSource &Source = readNamedTrace);
 
 /// The file appears whole or not at all, and is never the trace. "-" is stdout.
 llvm::Error save(llvm::StringRef Path, llvm::StringRef Text);

@@ -29,6 +29,18 @@ template <typename... Ts> bool fromObject(const Value &Given, Path Where, Ts &&.
   return mapFields(Object, Fields...);
 }
 
+/// The same for fields that the first release did not write.
+bool mapAdded(ObjectMapper &Object) { return bool(Object); }
+template <size_t Size, typename T, typename... Rest>
+bool mapAdded(ObjectMapper &Object, const char (&Name)[Size], T &Field, Rest &&...More) {
+  return Object && Object.mapOptional(llvm::StringLiteral::withInnerNUL(Name), Field) &&
+         mapAdded(Object, More...);
+}
+template <typename... Ts> bool fromAdded(const Value &Given, Path Where, Ts &&...Fields) {
+  ObjectMapper Object(Given, Where);
+  return mapAdded(Object, Fields...);
+}
+
 template <typename... Ts> bool fromTuple(const Value &Given, Path Where, Ts &...Fields) {
   const llvm::json::Array *Items = Given.getAsArray();
   size_t Next = 0;
@@ -40,7 +52,9 @@ template <typename... Ts> bool fromTuple(const Value &Given, Path Where, Ts &...
 
 static bool fromJSON(const Value &Given, SourceBlock &To, Path Where) {
   return fromObject(Given, Where, "kind", To.Kind, "function", To.Function, "location", To.Location,
-                    "source", To.Source, "plan", To.Plan, "depth", To.Depth);
+                    "source", To.Source, "plan", To.Plan, "depth", To.Depth) &&
+         fromAdded(Given, Where, "last_line", To.LastLine, "refusal", To.Refusal, "detail",
+                   To.Detail, "speculated", To.Speculated, "replayed", To.Replayed);
 }
 
 static bool fromJSON(const Value &Given, Stage &To, Path Where) {
@@ -52,7 +66,8 @@ static bool fromJSON(const Value &Given, Block &To, Path Where) {
   return fromObject(Given, Where, "location", To.Location, "tracked", To.Tracked, "forecast",
                     To.Forecast, "tail", To.Tail, "delegating", To.Delegating, "in_place",
                     To.InPlace, "doubtful", To.Doubtful, "inspection", To.Inspection, "stages",
-                    To.Stages);
+                    To.Stages) &&
+         fromAdded(Given, Where, "iteration_seconds", To.PerIteration, "trips", To.Trips);
 }
 
 static bool fromJSON(const Value &Given, Conflict &To, Path Where) {
@@ -65,7 +80,7 @@ static bool fromJSON(const Value &Given, Score &To, Path Where) {
 }
 
 static bool fromJSON(const Value &Given, Ending &To, Path Where) {
-  return fromObject(Given, Where, "reason", To.Reason);
+  return fromObject(Given, Where, "reason", To.Reason, "count", To.Count);
 }
 
 static bool fromJSON(const Value &Given, Statistics &To, Path Where) {
@@ -75,7 +90,24 @@ static bool fromJSON(const Value &Given, Statistics &To, Path Where) {
                     To.IterationsOnSlaves, "iterations_in_place", To.IterationsInPlace, "seconds",
                     To.Wall, "parallel_seconds", To.ParallelWall, "parallel_work", To.ParallelWork,
                     "failed_seconds", To.Failed, "guesses", To.Guesses, "conflicts", To.Conflicts,
-                    "given_back", To.GivenBack);
+                    "given_back", To.GivenBack, "ahead_of_commit", To.Ahead, "wrong_path",
+                    To.WrongPath) &&
+         fromAdded(Given, Where, "transfer_seconds", To.Transfer, "setup_seconds", To.Setup,
+                   "busy_in_place", To.BusyInPlace);
+}
+
+static bool fromJSON(const Value &Given, StackSample &To, Path Where) {
+  return fromTuple(Given, Where, To.At, To.Alone, To.Frames);
+}
+
+static bool fromJSON(const Value &Given, TracedProgram &To, Path Where) {
+  return fromObject(Given, Where, "executable", To.Executable, "build_id", To.BuildId, "command",
+                    To.Command, "threads", To.Threads);
+}
+
+static bool fromJSON(const Value &Given, ProcessorUse &To, Path Where) {
+  return fromObject(Given, Where, "running", To.Running, "queued", To.Queued, "available",
+                    To.Available);
 }
 
 static bool fromJSON(const Value &Given, Span &To, Path Where) {
@@ -131,10 +163,13 @@ static bool fromJSON(const Value &Given, Sample &To, Path Where) {
 static bool fromJSON(const Value &Given, Trace &To, Path Where) {
   if (!fromObject(Given, Where, "seconds", To.Length, "workers", To.Workers, "remote", To.Remote,
                   "outline", To.Outline, "blocks", To.Blocks, "totals", To.Totals, "timeline",
-                  To.Timeline, "tree", To.Tree))
+                  To.Timeline, "tree", To.Tree) ||
+      !fromAdded(Given, Where, "forced", To.Forced, "program", To.Program, "processors",
+                 To.Processors, "stacks", To.Stacks))
     return false;
   const Value *Counts = Given.getAsObject()->get("statistics");
   return Counts && fromObject(*Counts, Where.field("statistics"), "blocks", To.Counts) &&
+         fromAdded(*Counts, Where.field("statistics"), "no_slaves_because", To.NoSlavesBecause) &&
          (!To.Tree || fromObject(Given, Where, "samples", To.Samples));
 }
 
@@ -196,6 +231,11 @@ const std::string &Trace::locationOf(const Span &Subject) const {
   return Owner.Stages.empty() ? Owner.Location : Owner.Stages[Subject.Stage].Location;
 }
 
+std::string Trace::kindOf(const Span &Subject) const {
+  const Block &Owner = *Blocks[Subject.Block];
+  return Owner.Stages.empty() ? "loop" : Owner.Stages[Subject.Stage].Kind;
+}
+
 llvm::Expected<Trace> readTrace(llvm::StringRef File) {
   auto Fail = [&](const llvm::Twine &Why) {
     return llvm::createFileError(File, llvm::createStringError(Why));
@@ -209,7 +249,9 @@ llvm::Expected<Trace> readTrace(llvm::StringRef File) {
   Text.consume_front("\xef\xbb\xbf");
   if (!Text.contains(R"("specc trace")") || nestsTooDeeply(Text))
     return Fail("it is not a specc trace; SPECC_TRACE=FILE makes a program write one");
-  llvm::Expected<Value> Parsed = llvm::json::parse(Text);
+  // A program's name and arguments may be in any encoding.
+  llvm::Expected<Value> Parsed =
+      llvm::json::parse(llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text));
   if (!Parsed)
     return Fail("the trace is cut short or damaged: " + toString(Parsed.takeError()));
 

@@ -17,7 +17,11 @@ using Seconds = double;
 
 struct SourceBlock {
   std::string Kind, Function, Location, Source, Plan;
-  uint64_t Depth = 0;
+  uint64_t Depth = 0, LastLine = 0;
+  /// If the compiler refused it: the reason's name, and what that concerns.
+  std::string Refusal, Detail;
+  /// The values that iterations share, by what is done about them.
+  std::vector<std::string> Speculated, Replayed;
 };
 
 struct Stage {
@@ -34,6 +38,9 @@ struct Block {
   /// For one iteration. Negative if the loop was not shown independent.
   Seconds Inspection = -1;
   std::vector<Stage> Stages;
+  /// Of the last entry that the runtime looked at.
+  Seconds PerIteration = 0;
+  uint64_t Trips = 0;
 };
 
 struct Conflict {
@@ -47,13 +54,16 @@ struct Score {
 
 struct Ending {
   std::string Reason;
+  uint64_t Count = 0;
 };
 
 struct Statistics {
   std::string Kind, Location;
   uint64_t Committed = 0, Squashed = 0, Forecasts = 0, Tails = 0, LinesWritten = 0;
-  uint64_t IterationsOnSlaves = 0, IterationsInPlace = 0;
-  Seconds Wall = 0, ParallelWall = 0, ParallelWork = 0, Failed = 0;
+  uint64_t IterationsOnSlaves = 0, IterationsInPlace = 0, Ahead = 0, WrongPath = 0;
+  Seconds Wall = 0, ParallelWall = 0, ParallelWork = 0, Failed = 0, Transfer = 0, Setup = 0;
+  /// Not in the first release's traces.
+  std::optional<Seconds> BusyInPlace;
   std::map<std::string, Score> Guesses;
   std::vector<Conflict> Conflicts;
   std::vector<Ending> GivenBack;
@@ -128,10 +138,34 @@ struct Sample {
   std::string GivenBack;
 };
 
+/// Where the master was at one moment.
+struct StackSample {
+  Seconds At = 0;
+  /// It ran the program outside any parallel block.
+  bool Alone = false;
+  /// Innermost first.
+  std::vector<uint64_t> Frames;
+};
+
+struct TracedProgram {
+  std::string Executable, BuildId;
+  std::vector<std::string> Command;
+  bool Threads = false;
+};
+
+struct ProcessorUse {
+  /// The master's time on a core, and ready for one.
+  Seconds Running = 0, Queued = 0;
+  /// The time of the machine's cores that other programs did not take.
+  Seconds Available = 0;
+};
+
 struct Trace {
   Seconds Length = 0;
   uint64_t Workers = 0;
   bool Remote = false;
+  /// Blocks went to slaves whether or not that paid, and were never timed on one core.
+  bool Forced = false;
   std::vector<SourceBlock> Outline;
   std::vector<std::optional<Block>> Blocks;
   std::vector<Statistics> Counts;
@@ -140,12 +174,17 @@ struct Trace {
   /// Only of a sequential run.
   std::optional<Node> Tree;
   std::vector<Sample> Samples;
+  TracedProgram Program;
+  std::optional<ProcessorUse> Processors;
+  std::vector<StackSample> Stacks;
+  std::string NoSlavesBecause;
 
   Seconds total(const std::string &What) const {
     return Totals.contains(What) ? Totals.at(What) : 0;
   }
   const Statistics *countsOf(const std::string &Kind, const std::string &Location) const;
   const std::string &locationOf(const Span &Subject) const;
+  std::string kindOf(const Span &Subject) const;
 };
 
 llvm::Expected<Trace> readTrace(llvm::StringRef Path);

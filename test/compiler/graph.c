@@ -35,6 +35,7 @@ int main(int argc, char **argv) {
 
 // CHECK:      "edges": [
 // CHECK:      "kind": "control",
+// CHECK-NEXT: "remedy": "it may run before its turn is certain",
 // CHECK-NEXT: "speculated": true,
 // CHECK:      "to": 2,
 // CHECK-NEXT: "variables": [
