@@ -141,7 +141,7 @@ void Diagnosis::explainIdleCores() {
   Seconds Entry = Loop ? Loop->PerIteration * double(Loop->Trips) : 0;
   if (Run.Program.Threads)
     return advise(
-        add("threads", Idle, "runs on one core, as does all that follows the start of a thread."),
+        add("threads", Idle, "runs on one core, since the program has a second thread."),
         {"Start the thread after this loop, or do without it.", {"pthread_create", "thrd_create"}});
   if (Where.Between)
     add("between", Idle, "runs on one core between the parallel loops inside it.");

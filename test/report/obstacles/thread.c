@@ -1,24 +1,24 @@
 // RUN: %python %S/../first_finding.py %s %t
-// finding: threads: start of a thread
+// finding: threads: thread
 #include "work.h"
 #include <pthread.h>
+#include <unistd.h>
 
-static void *greet(void *unused) { return fputs("hello\n", stderr) < 0 ? unused : NULL; }
+static void *awaitSignal(void *unused) { return pause() < 0 ? unused : NULL; }
 
-static void greetAside(void) {
-  pthread_t greeter;
-  pthread_create(&greeter, NULL, greet, NULL); // @blamed
-  pthread_join(greeter, NULL);
+static void startWatcher(void) {
+  pthread_t watcher;
+  pthread_create(&watcher, NULL, awaitSignal, NULL); // @blamed
 }
 
 int main(int argc, char **argv) {
   int items = itemsOf(argc, argv);
 #ifndef ADVISED
-  greetAside();
+  startWatcher();
 #endif
   for (int i = 0; i < items; i++) // @blamed @hot
     printf("%lx\n", churn(i));
 #ifdef ADVISED
-  greetAside();
+  startWatcher();
 #endif
 }
