@@ -17,7 +17,8 @@ int main() {
     Bytes.resize(Bytes.size() + 16);
     if (std::optional<specc::x86::Instruction> Step = specc::x86::decode(Bytes))
       std::cout << Step->Bytes.size() << ' ' << Uses.at(size_t(Step->Uses)) << ' '
-                << int(Step->Size) << ' ' << Step->MayMoveStack << ' ' << Flags.at(size_t(Step->Does)) << '\n';
+                << int(Step->Size) << ' ' << Step->MayMoveStack << ' '
+                << Flags.at(size_t(Step->Does)) << '\n';
     else
       std::cout << "unknown\n";
   }
