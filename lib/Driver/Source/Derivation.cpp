@@ -299,7 +299,9 @@ void Round::merged(Module &Code) {
     std::string Name = originOf(Each).Name;
     if (Name.empty() || Name.starts_with('.'))
       continue;
-    if (Each.hasLocalLinkage() && !marksOf(Each).hasAttribute(StaticMark))
+    if (Each.hasLocalLinkage()
+            ? !marksOf(Each).hasAttribute(StaticMark)
+            : isa<Function>(Each) && Each.hasHiddenVisibility() && Name != "main")
       Made.OwnNames.push_back(Name);
     // Clang finds this out for itself of a variable that stays static.
     auto *Variable = dyn_cast<GlobalVariable>(&Each);
@@ -485,6 +487,8 @@ Expected<DerivedSource> deriveSource(ArrayRef<Unit> Units, const Linkage &Given,
       continue;
     if (Attempt.Failure)
       return make_error<Limitation>(*Attempt.Failure);
+    std::erase_if(Attempt.Made.OwnNames,
+                  [&](const std::string &Name) { return Given.ForeignNames.contains(Name); });
     return std::move(Attempt.Made);
   }
 }

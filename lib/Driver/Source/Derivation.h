@@ -24,7 +24,7 @@ struct DerivedSource {
   Words Masters;
   Words Versions;
   std::string Declarations;
-  /// What the program defines that the runtime must get from the C library.
+  /// What the program defines that the runtime and MPI must get from the C library.
   Words OwnNames;
   /// By a block's index: why it is sequential here, whatever the ordinary build does.
   std::map<size_t, std::string> Losses;

@@ -57,7 +57,7 @@ $(BUILD)/tables.o: specc.tables.c $(OBJECTS) $(BUILD)/versions.o $(RUNTIME)
 	$(COMPILE) -I. -Wno-attributes -o $@ $< \
 	  -DSPECC_BUILD_ID=0x$$(cat $(filter %.o,$^) | sha256sum | cut -c1-16)
 
-# The runtime must get the C library's functions, even those that the program defines or wraps.
+# The runtime and MPI must get the C library's functions, even those that the program defines or wraps.
 $(BUILD)/program.o: $(OBJECTS) $(BUILD)/versions.o $(BUILD)/tables.o
 	$(LD) -r -o $@ $^
 	$(OBJCOPY) $(OWN_NAMES:%=--localize-symbol=%) $@
