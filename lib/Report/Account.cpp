@@ -167,6 +167,7 @@ void Accountant::divideBySamples(Seconds Alone) {
 void Accountant::divideByHooks(Seconds Alone) {
   parallelTimes();
   std::vector<const Statistics *> Longest;
+  Longest.reserve(Run.Counts.size());
   for (const Statistics &Each : Run.Counts)
     Longest.push_back(&Each);
   auto Sequential = [](const Statistics *Each) { return Each->Wall - Each->ParallelWall; };

@@ -181,8 +181,8 @@ void Diagnosis::explainObstacle(Seconds Cost) {
       add(Met->Dependence ? "conflict" : "given-back", Cost, Effect + ": " + Met->text() + ".");
   if (!Met->Dependence)
     return advise(Made, remedyForEnding(Met->Ending));
-  for (auto [Label, Location] : {std::pair("Written", Met->Dependence->WrittenAt),
-                                 std::pair("Read later", Met->Dependence->ReadAt)})
+  for (const auto &[Label, Location] : {std::pair("Written", Met->Dependence->WrittenAt),
+                                        std::pair("Read later", Met->Dependence->ReadAt)})
     if (SourceLine::parse(Location).Line != 0)
       Made.Marks.push_back({Label, Location});
   advise(Made, Where.Kind == "loop" ? remedyForDependence(Met->Dependence->Variable) : Remedy());
