@@ -18,7 +18,7 @@ Expected<Trace> recordTrace(char **Command, Recording &Made) {
   if (std::error_code Problem = sys::fs::createTemporaryFile("specc", "trace", Path))
     return createStringError("cannot make a temporary file: " + Problem.message());
   sys::RemoveFileOnSignal(Path);
-  sys::fs::make_absolute(Path); // The program may change its folder.
+  std::ignore = sys::fs::make_absolute(Path); // The program may change its folder.
   setenv("SPECC_TRACE", Path.c_str(), 1);
 
   // LLVM's own wait takes some exit statuses for failures to start.
