@@ -38,6 +38,9 @@ Remedy remedyForRefusal(StringRef Reason, StringRef Detail) {
 }
 
 Remedy remedyForEnding(StringRef Ending) {
+  // The compiler may add the file and the line.
+  if (unsigned Line = 0; !Ending.rsplit(':').second.getAsInteger(10, Line))
+    Ending = Ending.split(" at ").first;
   if (Ending == "calls through a pointer")
     return {"Call the function by its name, or choose among the functions with a switch."};
   if (Ending.consume_front("calls ") && !Ending.contains(' '))

@@ -78,7 +78,7 @@ TEST_F(DirectoryTest, SendsASingleBlockItself) {
 
 TEST(ScratchFilter, WithholdsOnlyWhatTasksKeepOverwriting) {
   std::vector<Patch> Lines(ScratchFilter::LeastLines);
-  for (Address Next = 0; Patch &Each : Lines)
+  for (Address Next = 0; Patch & Each : Lines)
     Each.Line = Next += LineSize;
   ScratchFilter Filter;
   EXPECT_EQ(Filter.pass(Lines, {}).size(), Lines.size());
