@@ -17,7 +17,7 @@ std::string unsignedForm(StringRef Type) {
   return Type == "int" ? "unsigned" : "unsigned " + Type.str();
 }
 
-Expression integerLiteral(const APInt &Number, bool IsSigned, std::string Type) {
+Expression integerLiteral(const APInt &Number, bool IsSigned, const std::string &Type) {
   constexpr unsigned LargestDecimalBits = 24;
   if (Number.getBitWidth() > 64) {
     APInt Whole = IsSigned ? Number.sext(128) : Number.zext(128);
