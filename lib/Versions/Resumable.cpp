@@ -19,7 +19,7 @@ unsigned makeResumable(Function &Code, BasicBlock &Header, unsigned StateOffset,
   const Loop &Along = *Tools.get<LoopAnalysis>(Code).getLoopFor(&Header);
   BasicBlock *Before = Along.getLoopPreheader();
   BasicBlock *Latch = Along.getLoopLatch();
-  BasicBlock *After = Along.getExitBlock();
+  BasicBlock *After = *find_if(successors(Latch), [&](BasicBlock *To) { return To != &Header; });
   df_iterator_default_set<BasicBlock *> Later;
   for_each(depth_first_ext(&Header, Later), [](BasicBlock *) {});
   const DataLayout &Layout = Code.getDataLayout();

@@ -6,8 +6,8 @@
 
 namespace specc {
 
-/// `Header` is that of its loop, which leaves only from its latch. What it keeps between calls goes
-/// after its state. Returns where that ends.
+/// `Header` is that of its loop, whose other exits than the latch only its last position takes.
+/// What it keeps between calls goes after its state. Returns where that ends.
 unsigned makeResumable(llvm::Function &Code, llvm::BasicBlock &Header, unsigned StateOffset,
                        FunctionEditor &Tools);
 

@@ -27,13 +27,14 @@ bool hasFixedLocals(Function &Code) {
 /// the strands' writes can be undone.
 bool canRunPastExit(LoopSlice &Head, bool TailWritesMemory) {
   auto &Evolution = Head.tools().get<ScalarEvolutionAnalysis>(Head.code());
+  auto Ends = [&](const Loop *Each) {
+    SmallVector<const SCEVPredicate *, 4> Provided;
+    return !isa<SCEVCouldNotCompute>(
+        Evolution.getPredicatedSymbolicMaxBackedgeTakenCount(Each, Provided));
+  };
   return !TailWritesMemory && none_of(instructions(Head.code()), IsaPred<AllocaInst>) &&
          Head.region().functions().size() == 1 &&
-         all_of(Head.tools().get<LoopAnalysis>(Head.code()).getLoopsInPreorder(),
-                [&](const Loop *Each) {
-                  return !isa<SCEVCouldNotCompute>(
-                      Evolution.getSymbolicMaxBackedgeTakenCount(Each));
-                });
+         all_of(Head.tools().get<LoopAnalysis>(Head.code()).getLoopsInPreorder(), Ends);
 }
 
 /// Also returns the copy of its loop's header.

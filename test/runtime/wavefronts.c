@@ -67,6 +67,11 @@ APART void diffuse(int h, int w) {
         image[y * w + x + 1] += error * 7 / 16;
       if (y + 1 < h && x > 0)
         image[(y + 1) * w + x - 1] += error * 3 / 16;
+      if (y + 1 < h) {
+        image[(y + 1) * w + x] += error * 5 / 16;
+        if (x + 1 < w)
+          image[(y + 1) * w + x + 1] += error / 16;
+      }
     }
   printf("%a\n", total);
   show(image, h * w * sizeof *image);

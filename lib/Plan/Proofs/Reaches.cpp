@@ -306,13 +306,24 @@ bool ReachReporter::reportStrand(const Strand &Subject, unsigned Number) {
     return true;
 
   Instruction *Before = Along->getLoopPreheader()->getTerminator();
-  const SCEV *Repeats = repeatsOf(*Along, Evolution, Expander);
+  const SCEV *Repeats = Along->getExitingBlock()
+                            ? repeatsOf(*Along, Evolution, Expander)
+                            : Evolution.getExitCount(Along, Along->getLoopLatch());
   if (isa<SCEVCouldNotCompute>(Repeats) || Evolution.getTypeSizeInBits(Repeats->getType()) > 64 ||
       !Expander.isSafeToExpandAt(Repeats, Before))
     return false;
   Positions = expand(
       Evolution.getAddExpr(Evolution.getNoopOrZeroExtend(Repeats, Word), Evolution.getOne(Word)),
       Before);
+  for (const SCEV *First : sideExitsOf(*Along, Evolution)) {
+    if (isa<SCEVCouldNotCompute>(First) || !Expander.isSafeToExpandAt(First, Before))
+      return false;
+    Value *Position = expand(Evolution.getTruncateOrZeroExtend(First, Word), Before);
+    IRBuilder<> Builder(Before);
+    require(Builder,
+            Builder.CreateICmpUGE(Position, Builder.CreateSub(Positions, Builder.getInt64(1))),
+            "leaves a strand early");
+  }
   call("specc_pass", Before, {IRBuilder<>(Before).getInt32(Number), Positions});
   return all_of(make_filter_range(Collected, IsInLoop), [&](const Access &Each) {
     return (!Each.InRow && !Each.Range.Origin &&

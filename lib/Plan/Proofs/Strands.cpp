@@ -55,6 +55,22 @@ bool isPinned(const Instruction &Step, const LoopSlice &Code) {
          maySetErrno(Step);
 }
 
+std::vector<const SCEV *> sideExitsOf(const Loop &Along, ScalarEvolution &Evolution) {
+  std::vector<const SCEV *> Firsts;
+  for (BasicBlock *Part : Along.blocks()) {
+    if (Part == Along.getLoopLatch() || !Along.isLoopExiting(Part))
+      continue;
+    auto *Branch = dyn_cast<BranchInst>(Part->getTerminator());
+    Firsts.push_back(
+        Branch ? Evolution
+                     .computeExitLimitFromCond(&Along, Branch->getCondition(),
+                                               !Along.contains(Branch->getSuccessor(0)), false)
+                     .ExactNotTaken
+               : Evolution.getCouldNotCompute());
+  }
+  return Firsts;
+}
+
 bool Strands::isKnownAhead(const Slice &Steps) const {
   Slice Sources = Steps;
   Head.closeBackward(Sources);
@@ -81,9 +97,13 @@ BasicBlock *Strands::headerFor(const Slice &Steps, double &Share) const {
   for (const Loop *Each : Head.tools().get<LoopAnalysis>(Head.code())) {
     SmallVector<const SCEVPredicate *, 4> Provided;
     BasicBlock *Latch = Each->getLoopLatch();
-    if (!Latch || Each->getExitingBlock() != Latch || !isa<BranchInst>(Latch->getTerminator()) ||
+    if (!Latch || !Each->isLoopExiting(Latch) || !isa<BranchInst>(Latch->getTerminator()) ||
         !Steps.contains(Latch->getTerminator()) || !Each->getLoopPreheader() ||
-        !isKnownAhead(Evolution.getPredicatedBackedgeTakenCount(Each, Provided)) ||
+        !isKnownAhead(Each->getExitingBlock()
+                          ? Evolution.getPredicatedBackedgeTakenCount(Each, Provided)
+                          : Evolution.getExitCount(Each, Latch)) ||
+        !all_of(sideExitsOf(*Each, Evolution),
+                [&](const SCEV *First) { return isKnownAhead(First); }) ||
         !isKnownAhead(Each->getLoopPreheader()->getTerminator()))
       continue;
     Slice Inside = Steps;

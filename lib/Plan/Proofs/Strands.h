@@ -15,6 +15,11 @@ namespace specc {
 bool maySetErrno(const llvm::Instruction &Step);
 bool isPinned(const llvm::Instruction &Step, const LoopSlice &Code);
 
+/// For each exit but the latch, the first position at which it could be taken. The optimizer turns
+/// a guard such as `j + 1 < w` into one. None may come before the last position.
+std::vector<const llvm::SCEV *> sideExitsOf(const llvm::Loop &Along,
+                                            llvm::ScalarEvolution &Evolution);
+
 struct Strand {
   Slice Steps;
   /// The header of the loop whose iterations are its positions, if it has one.
