@@ -21,6 +21,29 @@ bool isZero(const Value *Number) {
   return isa<Constant>(Number) && cast<Constant>(Number)->isNullValue();
 }
 
+using Outcomes = SmallVector<std::pair<Value *, bool>>;
+
+/// Of the branches on every way to the block. The optimizer may test one condition on several.
+const Outcomes &outcomesBefore(BasicBlock *Part, const DominatorTree &Dominators,
+                               std::map<BasicBlock *, Outcomes> &Known) {
+  auto [Entry, IsNew] = Known.try_emplace(Part);
+  Outcomes &Common = Entry->second;
+  if (!IsNew)
+    return Common;
+  for (bool IsFirst = true; BasicBlock * From : predecessors(Part)) {
+    if (Dominators.dominates(Part, From))
+      continue;
+    Outcomes Own = outcomesBefore(From, Dominators, Known);
+    if (auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
+        Branch && !From->getUniqueSuccessor())
+      Own.emplace_back(Branch->getCondition(), Branch->getSuccessor(0) == Part);
+    if (std::exchange(IsFirst, false))
+      Common = Own;
+    erase_if(Common, [&](const auto &Each) { return !is_contained(Own, Each); });
+  }
+  return Common;
+}
+
 } // namespace
 
 LineBuilder::LineBuilder(const Loop &Along, Taps *Deeper, Value *Positions, const Strands &Parts,
@@ -64,14 +87,9 @@ Value *LineBuilder::magnitude(Value *Number) {
 // ---- Conditions -------------------------------------------------------------
 
 void LineBuilder::keepPositionsOf(BasicBlock *Part, const DominatorTree &Dominators) {
-  for (const DomTreeNode *Node = Dominators.getNode(Part); Node->getBlock() != Along.getHeader();
-       Node = Node->getIDom()) {
-    BasicBlock *Above = Node->getIDom()->getBlock();
-    auto *Branch = dyn_cast<BranchInst>(Above->getTerminator());
-    for (unsigned Side = 0; Branch && Branch->isConditional() && Side < 2; ++Side)
-      if (Dominators.dominates(BasicBlockEdge(Above, Branch->getSuccessor(Side)), Part))
-        keepWhere(Branch->getCondition(), Side == 0);
-  }
+  std::map<BasicBlock *, Outcomes> Known{{Along.getHeader(), {}}};
+  for (auto [Condition, Truth] : outcomesBefore(Part, Dominators, Known))
+    keepWhere(Condition, Truth);
 }
 
 const SCEV *LineBuilder::termOf(Value *Node) {

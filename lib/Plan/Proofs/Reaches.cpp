@@ -309,12 +309,11 @@ bool ReachReporter::reportStrand(const Strand &Subject, unsigned Number) {
   const SCEV *Repeats = Along->getExitingBlock()
                             ? repeatsOf(*Along, Evolution, Expander)
                             : Evolution.getExitCount(Along, Along->getLoopLatch());
-  if (isa<SCEVCouldNotCompute>(Repeats) || Evolution.getTypeSizeInBits(Repeats->getType()) > 64 ||
-      !Expander.isSafeToExpandAt(Repeats, Before))
+  if (isa<SCEVCouldNotCompute>(Repeats) || !Expander.isSafeToExpandAt(Repeats, Before))
     return false;
-  Positions = expand(
-      Evolution.getAddExpr(Evolution.getNoopOrZeroExtend(Repeats, Word), Evolution.getOne(Word)),
-      Before);
+  Positions = expand(Evolution.getAddExpr(Evolution.getTruncateOrZeroExtend(Repeats, Word),
+                                          Evolution.getOne(Word)),
+                     Before);
   for (const SCEV *First : sideExitsOf(*Along, Evolution)) {
     if (isa<SCEVCouldNotCompute>(First) || !Expander.isSafeToExpandAt(First, Before))
       return false;
