@@ -281,8 +281,9 @@ int driveLoop(Runtime &Shared, unsigned Block, char *Frame, long Trips, ProgramS
   LoopDriver Driver(Shared, Block, Frame, Trips, *Record, State);
   int Exit = Shared.Config.forced() ? Driver.runForced() : Driver.runWherePays();
   Record->Active.resize(std::min(Depth, Record->Active.size()));
-  // Iterations that commit here are likely to do so further up, where a trial costs far more.
-  if (Record->Depths[Depth].Paid.value_or(false))
+  // Iterations that commit here are likely to do so further up, where a master that only
+  // commits could not afford a trial.
+  if (Shared.Slaves.isRemote() && Record->Depths[Depth].Paid.value_or(false))
     for (LoopHistory &Above : std::span(Record->Depths).first(Depth))
       Above.Loop.Doubtful = false;
   if (Depth == 0)
