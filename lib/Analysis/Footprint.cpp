@@ -10,6 +10,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Path.h>
 
 using namespace llvm;
 
@@ -319,7 +320,8 @@ std::string nameOf(const PointsTo &Pointers, ObjectId Id) {
         !Store->getPointerOperand()->getName().starts_with("specc_") &&
         Store->getPointerOperand()->getName() != "retval")
       return "*" + variableName(*Store->getPointerOperand());
-  return "memory allocated at " + sourceLineOf(*cast<Instruction>(Subject.Site));
+  return "memory allocated at " +
+         sys::path::filename(sourceLineOf(*cast<Instruction>(Subject.Site))).str();
 }
 
 std::string sourceLineOf(const Instruction &Step) {
