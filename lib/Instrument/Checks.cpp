@@ -1,6 +1,7 @@
 #include "Instrument/Checks.h"
 
 #include "Analysis/Reductions.h"
+#include "Outline/TaskBody.h"
 #include "Plan/Stamps.h"
 #include "Plan/Tracking.h"
 
@@ -40,6 +41,8 @@ private:
   void hoistOutOf(const Loop &Around);
   /// The access over the whole loop, if that is one exact range.
   std::optional<Access> overLoop(const Access &Inside, const Loop &Around);
+  /// Widens a lookup to all the items that its subscript can reach.
+  bool widenToTable(Access &Lookup, const Loop &Around);
   /// False if the read had better stay where it is.
   bool leaveOutOwnWrites(const Access &Read, ArrayRef<Access> Others, const Loop &Around,
                          Access &Whole);
@@ -53,6 +56,8 @@ private:
   SCEVExpander Expander;
   Type *Word;
   std::vector<Access> Accesses;
+  /// The objects that the function writes, if it is all that a task runs. Otherwise every object.
+  uint64_t TaskWrites = Code.hasFnAttribute(StageMark) ? 0 : ~uint64_t(0);
 };
 
 /// The tracker must hear of the comparand before the load.
@@ -70,6 +75,7 @@ void Planner::collect() {
   auto Reductions = findReductions(Code, Dominators);
   for (Instruction &Step : instructions(Code)) {
     Tracking How = trackingOf(Step);
+    TaskWrites |= Step.mayWriteToMemory() ? How.Writes : 0;
     bool Sums = Reductions.lookup(&Step) == SPECC_SUM;
     for (const MemoryOperand &Operand : memoryOperandsOf(Step)) {
       Access Added{{Operand.Writes ? CheckKind::Write : CheckKind::Read, Operand.Pointer,
@@ -125,6 +131,29 @@ const SCEV *Planner::stepOf(const Access &Inside, const Loop &Around) const {
   return Step == Inside.Size || Step == Evolution.getNegativeSCEV(Inside.Size) ? Step : nullptr;
 }
 
+/// Only for an array that the task never writes. Where it fills just the items that it needs, the
+/// others would conflict.
+bool Planner::widenToTable(Access &Lookup, const Loop &Around) {
+  constexpr uint64_t LargestTable = 8192;
+  auto *Item = dyn_cast<GetElementPtrInst>(Lookup.Made.Pointer);
+  if (!Item || Lookup.Made.Kind != CheckKind::Read || (Lookup.Objects & TaskWrites) != 0 ||
+      !Item->getSourceElementType()->isArrayTy() || isa<SCEVAddRecExpr>(Lookup.First))
+    return false;
+  const SCEV *Table = Evolution.getSCEV(Item->getPointerOperand());
+  const SCEV *Offset = Evolution.getMinusSCEV(Lookup.First, Table);
+  if (!Evolution.isLoopInvariant(Table, &Around) || isa<SCEVCouldNotCompute>(Offset))
+    return false;
+  uint64_t Reach = Evolution.getUnsignedRangeMax(Offset)
+                       .uadd_sat(Evolution.getUnsignedRangeMax(Lookup.Size))
+                       .getLimitedValue();
+  if (Reach > LargestTable ||
+      Reach > Code.getDataLayout().getTypeAllocSize(Item->getSourceElementType()))
+    return false;
+  Lookup.First = Table;
+  Lookup.Size = Evolution.getConstant(Word, Reach);
+  return true;
+}
+
 std::optional<Access> Planner::overLoop(const Access &Inside, const Loop &Around) {
   SmallVector<BasicBlock *> Exiting;
   Around.getExitingBlocks(Exiting);
@@ -137,7 +166,7 @@ std::optional<Access> Planner::overLoop(const Access &Inside, const Loop &Around
   Access Whole = Inside;
   Whole.Made.Before = Around.getLoopPreheader()->getTerminator();
   Whole.Moved = true;
-  if (!Evolution.isLoopInvariant(Inside.First, &Around)) {
+  if (!Evolution.isLoopInvariant(Inside.First, &Around) && !widenToTable(Whole, Around)) {
     const SCEV *Step = stepOf(Inside, Around);
     const SCEV *Repeats = Evolution.getBackedgeTakenCount(&Around);
     if (!Step || isa<SCEVCouldNotCompute>(Repeats))

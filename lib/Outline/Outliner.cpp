@@ -1,4 +1,5 @@
 #include "Outline/Outliner.h"
+#include "Outline/TaskBody.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/DIBuilder.h>
@@ -155,6 +156,7 @@ Function *Outliner::makeTask(const Twine &Name, bool TakesNumber) const {
 Function *Outliner::makeStage(unsigned Stage) {
   Function *Made = makeTask(symbolOfStage(Subject.Id, Stage), false);
   Made->addFnAttr(Attribute::NoInline);
+  Made->addFnAttr(StageMark);
   Argument *Frame = Made->getArg(0);
   IRBuilder<> Entry(BasicBlock::Create(Code.getContext(), "", Made));
 

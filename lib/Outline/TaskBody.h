@@ -15,6 +15,8 @@ namespace specc {
 
 /// An attribute of a function whose copies might compute something else. Its value says why.
 constexpr const char *MasterOnlyMark = "specc-master-only";
+/// On the function of a sequence's stage, and its copies.
+constexpr const char *StageMark = "specc-stage";
 
 class TaskBodies {
 public:

@@ -7,6 +7,7 @@
 #include "platform/Image.h"
 #include "platform/Launch.h"
 #include "platform/Mappings.h"
+#include "slave/Parcels.h"
 #include "slave/Slave.h"
 #include "slave/Task.h"
 
@@ -248,6 +249,12 @@ void Cluster::publish(std::span<const Patch> Writes) {
     lastCommitTo(Write.Line).store(CommitCount, std::memory_order_release);
 }
 
+void Cluster::publishPages(Extent Written) {
+  ++CommitCount;
+  for (Address Page = Written.Begin; Page < Written.End; Page += PageSize)
+    lastCommitTo(Page).store(CommitCount, std::memory_order_release);
+}
+
 void Cluster::cloneIfDue(unsigned Slave) {
   if (Slave < Members.size() && !isRemote() && needsClone(Slave))
     makeClones(Slave);
@@ -301,7 +308,14 @@ std::optional<SlaveLink::Progress> Cluster::hurry(unsigned Slave, TaskId Attempt
   return Box.Task == Attempt ? std::optional(Progress{Box.StartedAt, Box.Done}) : std::nullopt;
 }
 
-void Cluster::noteResult(unsigned Slave, const TaskResult &Result) {
+void Cluster::complete(unsigned Slave, const TaskRequest &Request, TaskResult &Result) {
+  if (!Result.Parcels.empty()) {
+    if (!unpackParcels(Result, Request.Arena)) {
+      Result.How = Outcome::Ended;
+      Result.Why = "cannot hand a large block to the master";
+    }
+    send(Slave, encode(MessageKind::Cancel, Result.Id));
+  }
   LongestLog = std::max(LongestLog, Result.LogSize);
   if (Slave < Members.size())
     Members[Slave].IsWorn = Result.IsWorn;

@@ -53,6 +53,8 @@ public:
   void endRegion();
   /// Slaves see these committed writes from their next task on.
   void publish(std::span<const Patch> Writes);
+  /// Only for local slaves.
+  void publishPages(Extent Written);
 
   void start(unsigned Slave, TaskRequest &Request) override;
   void cancel(unsigned Slave, TaskId Attempt) override;
@@ -61,7 +63,7 @@ public:
   std::optional<Message> receive() override;
   void wait(Seconds Limit) override;
   std::optional<Progress> hurry(unsigned Slave, TaskId Attempt) override;
-  void noteResult(unsigned Slave, const TaskResult &Result) override;
+  void complete(unsigned Slave, const TaskRequest &Request, TaskResult &Result) override;
   Seconds fetchTime() const override { return Carried.Waited / std::max(MostAnswered, 1U); }
   Address takeLogSlot(unsigned Slave) override;
   void freeLogSlot(Address Slot) override { LogSlots.erase(Slot); }

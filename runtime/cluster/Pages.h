@@ -4,17 +4,13 @@
 #ifndef SPECC_RUNTIME_CLUSTER_PAGES_H
 #define SPECC_RUNTIME_CLUSTER_PAGES_H
 
+#include "memory/Digest.h"
 #include "memory/Layout.h"
 #include "support/Message.h"
-
-#include <array>
 
 namespace specc {
 
 constexpr size_t FetchBlock = 64 * KiB;
-
-using Digest = std::array<uint64_t, 2>;
-Digest digestOf(std::span<const char> Contents);
 
 /// A block, or the part of one that an area holds, with certain contents.
 struct BlockVersion {

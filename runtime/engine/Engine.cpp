@@ -32,8 +32,8 @@ void Engine::receive(const Message &Arrived) {
   Task &Subject = Found->second;
   if (Arrived.Kind == MessageKind::Result) {
     Subject.Result = decode<TaskResult>(Arrived);
+    Link.complete(Subject.Slave, Subject.Request, *Subject.Result);
     Subject.FinishedAt = Link.clock();
-    Link.noteResult(Subject.Slave, *Subject.Result);
     return Source.onResult(Subject);
   }
   std::vector<Patch> Patches = decode<TaskPatches>(Arrived).Patches;

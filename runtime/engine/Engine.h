@@ -65,7 +65,8 @@ public:
   virtual Seconds clock() const { return now(); }
   /// Has the task return what it has done, after its present step. Nothing if it has not begun.
   virtual std::optional<Progress> hurry(unsigned /*Slave*/, TaskId) { return std::nullopt; }
-  virtual void noteResult(unsigned /*Slave*/, const TaskResult &) {}
+  /// Fetches what the slave has kept back of the result.
+  virtual void complete(unsigned /*Slave*/, const TaskRequest &, TaskResult &) {}
   /// How long the average slave has waited for the master's memory, over the whole run.
   virtual Seconds fetchTime() const { return 0; }
   /// Where a head can log without copying, or 0.

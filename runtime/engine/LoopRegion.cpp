@@ -151,6 +151,7 @@ void LoopRegion::issue(const Scheduler::Action &Start) {
     Request.LogSlot = Subject.Split ? Link.takeLogSlot(Start.Slave) : 0;
     Request.Delegates = !Subject.Split && wantsSubmaster();
     Request.Code = Subject.Split ? Loop.head : Request.Delegates ? Loop.delegating : Loop.tracked;
+    Request.InBulk = !Subject.Split;
     Request.Forecast = Subject.Forecasts ? Loop.forecast : nullptr;
     Body.addInputs(Request, Subject, Index == 0 ? nullptr : &Ranges[Index - 1],
                    Subject.First - done());

@@ -69,6 +69,8 @@ struct TaskRequest {
   bool IsTail = false;
   /// `Code` is untracked. Its frame is the `Stack`, and comes back as the result's `Log`.
   bool IsProven = false;
+  /// Its result goes straight to the gate, so it may hold digests and parcels in place of lines.
+  bool InBulk = false;
   /// It hands out work whether or not that pays.
   bool Forced = false;
   /// If set, the task is all of that sequence from stage `Count` on.
@@ -126,11 +128,11 @@ struct TaskRequest {
   }
 
   static void fields(auto &Self, auto &Visit) {
-    Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.IsTail, Self.IsProven, Self.Forced,
-          Self.RestOf, Self.Stack, Self.Forecast, Self.Count, Self.Singles, Self.Step, Self.Mailbox,
-          Self.StopAfter, Self.Gap, Self.GapCounters, Self.Counters, Self.Arena, Self.Suspect,
-          Self.DelayMicroseconds, Self.Updates, Self.Areas, Self.Current, Self.Inputs, Self.Watched,
-          Self.LogSlot, Self.Log, Self.HeadArena, Self.HeadWrites, Self.HeadSums);
+    Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.IsTail, Self.IsProven, Self.InBulk,
+          Self.Forced, Self.RestOf, Self.Stack, Self.Forecast, Self.Count, Self.Singles, Self.Step,
+          Self.Mailbox, Self.StopAfter, Self.Gap, Self.GapCounters, Self.Counters, Self.Arena,
+          Self.Suspect, Self.DelayMicroseconds, Self.Updates, Self.Areas, Self.Current, Self.Inputs,
+          Self.Watched, Self.LogSlot, Self.Log, Self.HeadArena, Self.HeadWrites, Self.HeadSums);
   }
 };
 
@@ -203,6 +205,12 @@ struct Claims {
   }
 };
 
+/// Pages of a task's arena. They lie at `Held` in its slave, or are blank if that is 0.
+struct Parcel {
+  Extent Range;
+  Address Held = 0;
+};
+
 struct TaskResult {
   TaskId Id = 0;
   Outcome How = Outcome::Done;
@@ -227,6 +235,9 @@ struct TaskResult {
   std::vector<Sum> Sums;
   /// The blocks of its arena that outlive it, in address order.
   std::vector<Extent> Allocations;
+  std::vector<Parcel> Parcels;
+  /// The slave that holds those.
+  int Process = 0;
   Bytes Effects;
   /// The watched words, before the single iterations and after each.
   std::vector<uint32_t> History;
@@ -239,8 +250,8 @@ struct TaskResult {
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.Children, Self.How, Self.Exit, Self.Begun, Self.Detail, Self.FloatFlags,
           Self.Duration, Self.ForecastDuration, Self.MoveDuration, Self.Stalled, Self.Lines,
-          Self.IsWorn, Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations, Self.Effects,
-          Self.History, Self.LogSize, Self.Log, Self.Untracked);
+          Self.IsWorn, Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations, Self.Parcels,
+          Self.Process, Self.Effects, Self.History, Self.LogSize, Self.Log, Self.Untracked);
   }
 };
 

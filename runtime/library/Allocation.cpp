@@ -10,7 +10,7 @@ using namespace specc;
 
 namespace {
 
-char *allocate(TaskHeap &Heap, size_t Size, size_t Alignment = chunk::Alignment) {
+char *carve(TaskHeap &Heap, size_t Size, size_t Alignment = chunk::Alignment) {
   if (!std::has_single_bit(Alignment) || Alignment > PageSize)
     leaveToMaster("allocates with an unusual alignment");
   if (Address Block = Alignment <= chunk::Alignment ? Heap.allocate(Size)
@@ -21,6 +21,19 @@ char *allocate(TaskHeap &Heap, size_t Size, size_t Alignment = chunk::Alignment)
   if (!CurrentTask->Region.UsesGlibcMalloc)
     leaveToMaster("allocates a block that may outlive it, from another allocator than glibc's");
   endTask(Outcome::NeedsArena, "allocates more than an arena holds", Size);
+}
+
+/// Returns the pages of a new block that are now blank.
+Extent own(const TaskHeap &Heap, char *Block, size_t Size) {
+  return &Heap == &CurrentTask->Heap
+             ? CurrentTask->Memory.own({addressOf(Block), addressOf(Block) + Size})
+             : Extent();
+}
+
+char *allocate(TaskHeap &Heap, size_t Size, size_t Alignment = chunk::Alignment) {
+  char *Block = carve(Heap, Size, Alignment);
+  own(Heap, Block, Size);
+  return Block;
 }
 
 void release(void *Pointer) {
@@ -51,9 +64,13 @@ size_t sizeOfArray(size_t Count, size_t Size) {
 }
 
 void *allocateZeroed(TaskHeap &Heap, size_t Size) {
-  char *Block = allocate(Heap, Size);
+  char *Block = carve(Heap, Size);
+  ExtentSet Blank;
+  Blank.add(own(Heap, Block, Size));
   willWrite(Block, Size);
-  return std::memset(Block, 0, Size);
+  for (Extent Part : Blank.gapsIn({addressOf(Block), addressOf(Block) + Size}))
+    std::memset(pointerTo(Part.Begin), 0, Part.size());
+  return Block;
 }
 
 void *resize(TaskHeap &Heap, void *Old, size_t Size) {

@@ -45,7 +45,7 @@ std::vector<Patch> Gate::staleReads(std::span<const Patch> Reads) {
   std::vector<Patch> Stale;
   for (const Patch &Read : Reads) {
     // `obstacleTo` refuses a read of memory that the master does not have.
-    ByteMask Changed = Space.contains(Read.Line, LineSize) ? Read.differences() : 0;
+    ByteMask Changed = Space.contains(Read.Line, Read.size()) ? Read.differences() : 0;
     if (Changed != 0)
       Stale.emplace_back(Read).Mask = Changed;
     if (Stale.size() == Enough)
@@ -58,7 +58,7 @@ const char *Gate::obstacleTo(const TaskResult &Result, const TaskResult *Head) {
   Audit.check(Result);
   if (Head)
     Audit.checkSplit(*Head, Result);
-  auto Exists = [&](const Patch &Each) { return Space.contains(Each.Line, LineSize); };
+  auto Exists = [&](const Patch &Each) { return Space.contains(Each.Line, Each.size()); };
   auto TakesWrite = [&](const Patch &Each) { return Space.canWrite(Each.Line, LineSize); };
   auto TakesSum = [&](const Sum &Each) { return Space.canWrite(Each.Where, Each.Size); };
   if (!std::ranges::all_of(Result.Reads, Exists) ||
@@ -101,6 +101,8 @@ void Gate::commit(const TaskResult &Result, Extent Arena) {
     Patch Total = Patch::of(Addition.Where, pointerTo(Addition.Where), Addition.Size);
     Slaves.publish({&Total, 1});
   }
+  for (const Parcel &Each : Result.Parcels)
+    Slaves.publishPages(Each.Range);
   Slaves.publish(adoptSurvivors(Arena, Result.Allocations));
   Files.replay(Result.Effects);
   State.raise(Result.FloatFlags);

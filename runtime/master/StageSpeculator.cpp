@@ -14,6 +14,9 @@ namespace {
 /// Larger results are not forwarded. What needs them runs again after their commit.
 constexpr size_t MostForwardedLines = 4 * MiB / LineSize;
 
+/// A running stage changes memory all the time, so looking for stale reads is rationed.
+constexpr double PausePerCheck = 50;
+
 std::map<unsigned, double> prioritiesOf(const specc_block &Block, const Hints &Advice) {
   std::map<unsigned, double> Priorities;
   for (unsigned Number = 0; const specc_stage &Stage : std::span(Block.stages, Block.stage_count)) {
@@ -76,8 +79,9 @@ bool StageSpeculator::wantsSlaves() const {
   Seconds Now = now();
   Seconds Running = Now - RootStartedAt;
   bool Hinted = Block.stages[Stage].heavy != 0 && Outermost && Tree.Rule.Priorities.contains(Stage);
-  bool Due = Now >= All.Loops.GraceEnds + StageHistory::HeadStart &&
-             Known[Stage].yieldsSlaves(Block.stages[Stage], Running, !Early.empty());
+  bool Due = !Early.empty() || (Now >= All.Loops.GraceEnds + StageHistory::HeadStart &&
+                                Known[Stage].yieldsSlaves(Block.stages[Stage], Running,
+                                                          All.Loops.Around.Promises, Usual));
   return (Hinted || Due) && Running + gainInsideRoot() < GoodSpeedup * Running + 1e-6 &&
          All.Slaves.costOfStarting() < 0.2 * (Now - All.Loops.StartedAt);
 }
@@ -154,6 +158,7 @@ void StageSpeculator::issue(const Scheduler::Action &Start) {
   Request.Id = Start.Attempt;
   Request.Frame = addressOf(Frame);
   Request.Count = Tree[Start.Place].Stage;
+  Request.InBulk = true;
   Request.Forced = All.Config.forced();
   Request.Delegates = Block.delegating && All.Config.Submasters.value_or(!Request.Forced) != 0;
   Request.Code = Request.Delegates ? Block.delegating : Block.tracked;
@@ -179,10 +184,13 @@ bool StageSpeculator::isRefuted(NodeId Id, std::span<const Patch> Reads) {
       std::memcpy(Line->second.data(), pointerTo(Input.Line), LineSize);
     Input.applyTo(Line->second.data());
   }
+  size_t Later = Reads.size();
   for (Patch Read : Reads) {
-    if (!All.Slaves.Space.contains(Read.Line, LineSize))
+    // Digests come last. They are costly, and the gate will check them all, so a sample will do.
+    if ((!std::has_single_bit(Later--) && Read.IsDigest != 0 && !All.Config.forced()) ||
+        !All.Slaves.Space.contains(Read.Line, Read.size()))
       continue;
-    auto Line = Expected.find(Read.Line);
+    auto Line = Read.IsDigest != 0 ? Expected.end() : Expected.find(Read.Line);
     Read.Mask =
         Line == Expected.end() ? Read.differences() : Read.differencesFrom(Line->second.data());
     if (Read.Mask != 0) {
@@ -194,8 +202,10 @@ bool StageSpeculator::isRefuted(NodeId Id, std::span<const Patch> Reads) {
 }
 
 void StageSpeculator::onProgress(const Task &Running, std::span<const Patch> Reads) {
+  Seconds Start = now();
   if (std::optional<NodeId> Id = Tree.nodeOf(Running.Request.Id); Id && isRefuted(*Id, Reads))
     squash(*Id);
+  NextReview += PausePerCheck * (now() - Start);
 }
 
 void StageSpeculator::onResult(const Task &Finished) {
@@ -213,8 +223,7 @@ void StageSpeculator::onResult(const Task &Finished) {
     NextReview = 0;
 }
 
-/// Squashes the tasks whose reads have become stale, and no others. A running
-/// stage changes memory all the time, so then it is done ever more seldom.
+/// Squashes the tasks whose reads have become stale, and no others.
 void StageSpeculator::review() {
   constexpr Seconds ShortestPause = 5e-3;
   Seconds Start = now();
@@ -228,8 +237,7 @@ void StageSpeculator::review() {
              isRefuted(Id, resultOf(Id)->Reads))
       squash(Id);
   }
-  NextReview =
-      now() + std::clamp((Start - RootStartedAt) / 4, ShortestPause, 1.0) + 50 * (now() - Start);
+  NextReview = now() + ShortestPause + PausePerCheck * (now() - Start);
 }
 
 void StageSpeculator::squash(NodeId Id) {
@@ -288,16 +296,20 @@ std::optional<unsigned> StageSpeculator::claim() {
   RootStartedAt = now();
   if (Pushed && Is(Futures::State::Waiting))
     All.attend();
-  if (Is(Futures::State::Waiting) ||
-      (Is(Futures::State::Running) && !All.Config.forced() &&
-       !Known[Stage].isWorthWaitingFor(
-           Block.stages[Stage], now() - Tasks[Attempts[Root].Id].IssuedAt, LastHeavyDuration)))
+  if (Is(Futures::State::Waiting))
+    return std::nullopt;
+  Seconds Patience =
+      Is(Futures::State::Running)
+          ? Known[Stage].patienceFor(Block.stages[Stage], now() - Tasks[Attempts[Root].Id].IssuedAt,
+                                     Usual, All.Loops.Cores)
+          : 0;
+  if (Is(Futures::State::Running) && Patience == 0 && !All.Config.forced())
     return std::nullopt;
 
   for (TaskId Awaited = Tree[Root].Attempt; Is(Futures::State::Running);) {
     All.attend();
-    // It was refuted and started afresh, which the master does faster.
-    if (Tree[Root].Attempt != Awaited && !All.Config.forced())
+    // One that was refuted has started afresh, which the master does faster.
+    if ((Tree[Root].Attempt != Awaited || now() > RootStartedAt + Patience) && !All.Config.forced())
       break;
     if (Is(Futures::State::Running))
       All.Slaves.wait(std::min(NextReview - now(), 20e-3));
@@ -328,10 +340,10 @@ unsigned StageSpeculator::runRoot() {
   Seconds Start = now();
   unsigned Next = State.run(Block.native, Frame, Stage);
   Seconds Duration = now() - Start;
-  Known[Stage].noteRun(Duration, gainInsideRoot());
+  StageRun Ran{Duration, gainInsideRoot()};
+  Known[Stage].noteRun(Ran);
   Counts[Stage].Wall += Outermost ? Duration : 0;
-  if (Block.stages[Stage].heavy != 0)
-    LastHeavyDuration = Duration;
+  Usual.note(Block.stages[Stage], Ran);
   return Next;
 }
 

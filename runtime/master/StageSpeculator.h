@@ -121,7 +121,7 @@ private:
 
   /// Of the stage that the master is running, or ran last.
   Seconds RootStartedAt = now();
-  Seconds LastHeavyDuration = 0;
+  UsualStages Usual;
   Nest::Totals AtRootStart;
   Seconds NextReview = 0;
   /// The work that slaves have done for it, and the time that the master waited.

@@ -2,6 +2,7 @@
 #ifndef SPECC_RUNTIME_MEMORY_PATCH_H
 #define SPECC_RUNTIME_MEMORY_PATCH_H
 
+#include "memory/Digest.h"
 #include "memory/Layout.h"
 
 #include "specc/abi.h"
@@ -15,6 +16,8 @@ namespace specc {
 
 constexpr size_t LineSize = 64;
 using LineBytes = std::array<char, LineSize>;
+/// A read of so many aligned bytes may be recorded as their digest.
+constexpr size_t DigestedSize = 16 * KiB;
 /// One bit for each byte of a line.
 using ByteMask = uint64_t;
 
@@ -33,11 +36,21 @@ template <typename Visitor> void forEachLine(Address Where, size_t Size, Visitor
 struct Patch {
   Address Line = 0;
   ByteMask Mask = 0;
-  uint64_t Site : 56 = 0; ///< The access that the statistics blame for it.
+  uint64_t Site : 55 = 0; ///< The access that the statistics blame for it.
   /// Not 0: the bytes are stamps of this size. A task has only found that none lies in the
   /// `specc_interval` that stands in place of their values.
   uint64_t StampSize : 8 = 0;
+  /// It stands for the `DigestedSize` bytes from its line on, and holds their digest.
+  uint64_t IsDigest : 1 = 0;
   LineBytes Bytes{};
+
+  static Patch digesting(Address Block, unsigned Site) {
+    Patch Result{Block, ~ByteMask(0), Site, 0, 1};
+    Digest Contents = digestOf({pointerTo(Block), DigestedSize});
+    std::memcpy(Result.Bytes.data(), &Contents, sizeof Contents);
+    return Result;
+  }
+  size_t size() const { return IsDigest != 0 ? DigestedSize : LineSize; }
 
   /// The bytes must not cross a line.
   static Patch of(Address Where, const void *Value, size_t Size) {
@@ -96,7 +109,11 @@ struct Patch {
     }
     return Mask & ~Same;
   }
-  ByteMask differences() const { return differencesFrom(pointerTo(Line)); }
+  ByteMask differences() const {
+    if (IsDigest != 0)
+      return digesting(Line, 0).Bytes == Bytes ? 0 : Mask;
+    return differencesFrom(pointerTo(Line));
+  }
 };
 
 template <typename Visitor> void forEachRun(const Patch &Line, Visitor Visit) {

@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <utility>
@@ -73,6 +74,14 @@ std::vector<int> cloneSlaves(size_t Count, const ExtentSet &SharedMappings,
   if (!Done)
     std::ranges::for_each(std::exchange(Ours, {}), close);
   return Ours;
+}
+
+bool copyFromClone(int Process, Address From, Extent To) {
+  // Faults cost less in one call than one by one.
+  madvise(pointerTo(To.Begin), To.size(), MADV_POPULATE_WRITE);
+  iovec Ours{pointerTo(To.Begin), To.size()};
+  iovec Theirs{pointerTo(From), To.size()};
+  return process_vm_readv(Process, &Ours, 1, &Theirs, 1, 0) == ssize_t(To.size());
 }
 
 int openMemoryOf(int Process) {

@@ -22,6 +22,9 @@ constexpr int InheritedMemory = 4;
 std::vector<int> cloneSlaves(size_t Count, const ExtentSet &SharedMappings,
                              const std::function<void()> &Body);
 
+/// From a slave's memory into this process's. False on failure.
+bool copyFromClone(int Process, Address From, Extent To);
+
 /// -1 on failure.
 int openMemoryOf(int Process);
 /// Leaves out the pages that the process no longer has. False if it has ended.

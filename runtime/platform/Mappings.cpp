@@ -50,11 +50,11 @@ bool protect(Extent Range, Access How) {
   return mprotect(pointerTo(Range.Begin), Range.size(), protectionFor(How)) == 0;
 }
 
-bool makeExecutable(Extent Range) {
-  return mprotect(pointerTo(Range.Begin), Range.size(), PROT_READ | PROT_EXEC) == 0;
-}
+void preferHugePages(Extent Range) { madvise(pointerTo(Range.Begin), Range.size(), MADV_HUGEPAGE); }
 
-void releasePrivate(Extent Range) { madvise(pointerTo(Range.Begin), Range.size(), MADV_DONTNEED); }
+bool releasePrivate(Extent Range) {
+  return madvise(pointerTo(Range.Begin), Range.size(), MADV_DONTNEED) == 0;
+}
 void releaseShared(Extent Range) { madvise(pointerTo(Range.Begin), Range.size(), MADV_REMOVE); }
 
 void Unmap::operator()(char *Pages) const { munmap(Pages, Size); }
@@ -62,6 +62,19 @@ void Unmap::operator()(char *Pages) const { munmap(Pages, Size); }
 ScratchPages mapScratch(size_t Size) {
   void *Pages = mmap(nullptr, Size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   return {Pages == MAP_FAILED ? nullptr : static_cast<char *>(Pages), {Size}};
+}
+
+ScratchPages moveAside(Extent Range) {
+  // Huge pages stay whole if they keep their alignment.
+  constexpr size_t HugePage = 2 * MiB;
+  ScratchPages Room{reserve(Range.size() + HugePage), {Range.size() + HugePage}};
+  if (!Room)
+    return Room;
+  char *Target = Room.get() + (Range.Begin - addressOf(Room.get())) % HugePage;
+  Room.reset();
+  void *Moved = mremap(pointerTo(Range.Begin), Range.size(), Range.size(),
+                       MREMAP_MAYMOVE | MREMAP_FIXED, Target);
+  return {Moved == MAP_FAILED ? nullptr : Target, {Range.size()}};
 }
 
 void *mapShared(size_t Size) {

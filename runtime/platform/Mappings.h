@@ -29,13 +29,13 @@ enum class Access : uint8_t { None, Private, Shared, Code };
 /// Zeros, which cost memory only once they are touched.
 bool mapMemory(Extent Range, Access How, bool Replaces = true);
 bool protect(Extent Range, Access How);
-/// And no longer writable.
-bool makeExecutable(Extent Range);
+/// Its faults then bring in 2 MiB at a time, if the kernel allows.
+void preferHugePages(Extent Range);
 inline bool guardPageAt(const char *Start) {
   return protect({addressOf(Start), addressOf(Start) + PageSize}, Access::None);
 }
 /// They make it zeros again.
-void releasePrivate(Extent Range);
+bool releasePrivate(Extent Range);
 void releaseShared(Extent Range);
 
 struct Unmap {
@@ -45,6 +45,9 @@ struct Unmap {
 using ScratchPages = std::unique_ptr<char, Unmap>;
 /// Among the program's mappings, where slaves see it. Null on failure.
 ScratchPages mapScratch(size_t Size);
+
+/// Gives the pages of one mapping an address among the runtime's own. Null on failure.
+ScratchPages moveAside(Extent Range);
 
 /// Shared with the copies that the process goes on to make. Null on failure.
 void *mapShared(size_t Size);

@@ -86,7 +86,7 @@ void LoopPolicy::beginSequential(Seconds Now, uint64_t Count) {
                   Known.Tiles.Paid || Known.Wavefront.Paid;
   // Without a count, the past of the loops inside is as good a guess.
   All.Around = {IsLikely ? 1 : Around.Repeats * double(remaining().value_or(1)),
-                Around.ClaimedUntil};
+                Around.ClaimedUntil, IsLikely || Around.Promises};
   if (Known.Paid.value_or(false) && !Known.OnSlaves.isSuspended())
     All.Around.ClaimedUntil = Now + LongestChunk + 2 * double(Count) * Known.PerIteration;
 }

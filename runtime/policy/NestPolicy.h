@@ -44,6 +44,8 @@ struct Nest {
     double Repeats = 1;
     /// Until then, one that pays on slaves is only being timed.
     Seconds ClaimedUntil = 0;
+    /// One of them is likely to go parallel.
+    bool Promises = false;
   };
 
   unsigned Cores = 2;

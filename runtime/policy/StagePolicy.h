@@ -3,11 +3,36 @@
 #define SPECC_RUNTIME_POLICY_STAGEPOLICY_H
 
 #include "platform/System.h"
+#include "policy/Pace.h"
 #include "specc/abi.h"
 
 #include <algorithm>
+#include <array>
 
 namespace specc {
+
+/// A stage as the master ran it.
+struct StageRun {
+  Seconds Wall = 0;
+  /// What the loops inside it saved.
+  Seconds Gain = 0;
+};
+
+/// The latest heavy stages of a sequence, which stand in for one that the master has never run.
+class UsualStages {
+public:
+  void note(const specc_stage &Stage, StageRun Ran) {
+    if (Stage.heavy != 0)
+      Latest = ByLoops.at(Stage.loops) = Ran;
+  }
+  /// With the same kind of loops. Its `Wall` is 0 if there was none.
+  StageRun like(const specc_stage &Stage) const { return ByLoops.at(Stage.loops); }
+  Seconds work() const { return Latest.Wall + Latest.Gain; }
+
+private:
+  StageRun Latest;
+  std::array<StageRun, SPECC_PROMISING_LOOPS + 1> ByLoops;
+};
 
 /// What is known of one stage, at one depth if it is recursive.
 class StageHistory {
@@ -16,42 +41,41 @@ public:
   static constexpr Seconds HeadStart = 10e-3;
 
   /// For a stage that the master has been running for that long: whether later stages should have
-  /// the slaves. `Guessed`: they need not wait for it.
-  bool yieldsSlaves(const specc_stage &Stage, Seconds Running, bool Guessed) const {
+  /// the slaves. `Promised`: the master is timing a loop that is likely to use them.
+  bool yieldsSlaves(const specc_stage &Stage, Seconds Running, bool Promised,
+                    const UsualStages &Others) const {
     constexpr Seconds PromisingHeadStart = 1;
+    StageRun Like = Last.Wall != 0 ? Last : Others.like(Stage);
     if (Stage.heavy == 0)
       return false;
-    bool Promising =
-        Stage.loops == SPECC_PROMISING_LOOPS || (Stage.loops != SPECC_NO_LOOPS && InsidePaid);
-    if (Promising && !Guessed)
+    if (Promised || Like.Gain > 0.15 * Like.Wall)
       return Running > PromisingHeadStart;
-    return Running > HeadStart || Duration > ShortestLocal;
+    return Running > HeadStart || Like.Wall > (Last.Wall != 0 ? ShortestLocal : HeadStart);
   }
 
   bool isWorthATask(const specc_stage &Stage, Seconds Now, bool Remote) const {
-    bool Short = Duration != 0 && Duration < (Remote ? ShortestRemote : ShortestLocal);
+    bool Short = Last.Wall != 0 && Last.Wall < (Remote ? ShortestRemote : ShortestLocal);
     return Now >= ResumesAt && (Stage.heavy == 0 || !Short);
   }
 
-  /// The master is faster than a tracked task, so it takes over one that has far to go. `Usual`
-  /// stands in for a duration that is not known.
-  bool isWorthWaitingFor(const specc_stage &Stage, Seconds Running, Seconds Usual) const {
-    constexpr double LeastProgress = 0.3;
-    return Stage.heavy != 0 && Stage.loops != SPECC_PROMISING_LOOPS &&
-           Running > LeastProgress * (Duration != 0 ? Duration : Usual);
+  /// How long the master should wait for a task that has been running that long, before it takes
+  /// over. That is as long as it would need itself, or not at all if the task has further to go.
+  Seconds patienceFor(const specc_stage &Stage, Seconds Running, const UsualStages &Others,
+                      unsigned Cores) const {
+    StageRun Like = Last.Wall != 0 ? Last : Others.like(Stage);
+    Seconds Work = Like.Wall != 0 ? Like.Wall + Like.Gain : Others.work();
+    Seconds Own =
+        Like.Wall != 0 ? Like.Wall : Work / (Stage.loops == SPECC_PROMISING_LOOPS ? Cores : 1);
+    return Stage.heavy != 0 && Pace::UsualTrackingCost * Work - Running < Own ? Own : 0;
   }
 
-  /// On the master, where the loops inside it gained `Inside`.
-  void noteRun(Seconds Wall, Seconds Inside) {
-    Duration = Wall;
-    InsidePaid = Inside > 0.15 * Wall;
-  }
+  void noteRun(StageRun Ran) { Last = Ran; }
 
   /// The master has spent that long on its task.
   void noteClaim(Seconds Now, Seconds Spent, bool Committed) {
     constexpr double Patience = 20;
     constexpr unsigned MostDoublings = 8;
-    if (Committed && (Duration == 0 || Spent <= Duration)) {
+    if (Committed && (Last.Wall == 0 || Spent <= Last.Wall)) {
       Failures = 0;
       return;
     }
@@ -63,12 +87,10 @@ private:
   static constexpr Seconds ShortestLocal = 1e-3;
   static constexpr Seconds ShortestRemote = 20e-3;
 
-  /// On the master; 0 until measured.
-  Seconds Duration = 0;
+  StageRun Last;
   /// After a task that did not pay, it gets none until then.
   Seconds ResumesAt = 0;
   unsigned Failures = 0;
-  bool InsidePaid = false;
 };
 
 } // namespace specc

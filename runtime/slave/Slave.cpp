@@ -12,6 +12,7 @@
 #include "platform/Supervisor.h"
 #include "slave/Fetcher.h"
 #include "slave/Link.h"
+#include "slave/Parcels.h"
 #include "slave/Submaster.h"
 #include "slave/Task.h"
 #include "slave/View.h"
@@ -124,7 +125,7 @@ void Slave::accept(Message Received) {
   case MessageKind::Quit:
     quit();
   case MessageKind::Cancel:
-    Cancelled.push_back(decode<TaskId>(Received));
+    dropParcels(Cancelled.emplace_back(decode<TaskId>(Received)));
     break;
   case MessageKind::Check:
     ProgressWanted = true;
@@ -317,6 +318,8 @@ void Slave::run(TaskRequest Request) {
     Master->send(encode(MessageKind::Result, *Result));
   }
 
+  if (std::ranges::find(Cancelled, Request.Id) != Cancelled.end())
+    dropParcels(Request.Id);
   if (MayHoldLock && Memory.isLocal())
     quit();
 

@@ -4,6 +4,7 @@
 #include "platform/Mappings.h"
 #include "platform/ProgramState.h"
 #include "slave/Handover.h"
+#include "slave/Parcels.h"
 #include "slave/Submaster.h"
 #include "verify/Claims.h"
 
@@ -63,7 +64,8 @@ void iterate(const TaskRequest &Request, specc_task *Code, TaskResult &Result) {
   Extent Stack{layout::TaskStack.End - Request.Stack.size(), layout::TaskStack.End};
   std::ranges::copy(Request.Stack, pointerTo(Stack.Begin));
   CurrentTask->Memory.begin(Request.Inputs,
-                            std::max<Address>(Request.Suspect, specc_program_v1.verifies), Stack);
+                            std::max<Address>(Request.Suspect, specc_program_v1.verifies), Stack,
+                            Request.InBulk && Code == Request.Code);
   FromHead.repeat(Request, CurrentTask->Memory);
   CurrentTask->Region.Modes.install();
   errno = ErrnoUnset;
@@ -99,7 +101,8 @@ void dropDeadArenaBytes(TaskResult &Result, Extent Arena) {
     return Begin < End ? maskOf(Begin - Line, End - Begin) : 0;
   };
   for (Patch &Read : Result.Reads)
-    Read.Mask &= ~MaskWithin(Read.Line, Arena);
+    if (Read.IsDigest == 0 || Arena.contains(Read.Line, Read.size()))
+      Read.Mask &= ~MaskWithin(Read.Line, Arena);
   for (Patch &Write : Result.Writes) {
     ByteMask Dead = MaskWithin(Write.Line, Arena);
     if (Dead == 0)
@@ -151,6 +154,8 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
         Result.Writes.push_back(Patch::of(Total.Where, pointerTo(Total.Where), Total.Size));
     FromHead.leaveOut(Result.Writes);
     Result.Allocations = Task.Heap.survivors();
+    if (!packParcels(Task.Memory.owned(), Result))
+      std::_Exit(1);
     Result.Effects = Task.Effects;
     if (Request.Delegates)
       Result.Children = delegatedTasks();

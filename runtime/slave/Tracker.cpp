@@ -33,10 +33,16 @@ struct PageState {
   /// The last task that touched it, and the last commit that the view has of it.
   uint32_t Task;
   uint32_t Commit;
+  /// The last task that took a digest from here on.
+  uint32_t Digested;
 };
 
 uint8_t *shadowOf(Address Where) {
   return pointerTo<uint8_t>(layout::fold(Where) + layout::ShadowOffset);
+}
+Extent wholePagesOfShadow(Extent Range) {
+  Address Begin = addressOf(shadowOf(Range.Begin));
+  return {alignUp(Begin, PageSize), alignDown(Begin + Range.size(), PageSize)};
 }
 /// 1 plus the line's place in the log, if it is pinned.
 uint32_t &indexOf(Address Where) {
@@ -144,7 +150,8 @@ bool Tracker::prepare(View &Given) {
          mapMemory(layout::TaskMemory, Access::Private) && setSegmentBase(layout::ShadowOffset);
 }
 
-void Tracker::begin(std::span<const Patch> Inputs, Address NewSuspect, Extent Stack) {
+void Tracker::begin(std::span<const Patch> Inputs, Address NewSuspect, Extent Stack, bool Bulk) {
+  InBulk = Bulk;
   Inherited = Stack;
   std::memset(shadowOf(Stack.Begin), 0, Stack.size());
   Suspect = NewSuspect;
@@ -186,18 +193,24 @@ bool Tracker::isShared(Address Where, size_t Size, bool Writing) {
   return false;
 }
 
+/// From here on, the page changes only by the task's own writes.
+void Tracker::touch(Address Page) {
+  PageState &State = pageOf(Page);
+  if (State.Task == uint32_t(TaskNumber))
+    return;
+  TouchedPages += std::exchange(State.Task, TaskNumber) == 0 ? 1 : 0;
+  if (uint32_t Last = Memory->isLocal() ? lastCommitTo(Page).load() : 0;
+      Last > std::max(State.Commit, CommitsSeen)) {
+    KeepErrno Keep;
+    State.Commit = Last;
+    Memory->refresh(Page);
+  }
+}
+
 void Tracker::pin(Address Line) {
   if (LineCount == MostLines)
     endTask(Outcome::Overflow, "touches more than 64 MiB");
-  if (PageState &Page = pageOf(Line); Page.Task != uint32_t(TaskNumber)) {
-    TouchedPages += std::exchange(Page.Task, TaskNumber) == 0 ? 1 : 0;
-    if (uint32_t Last = Memory->isLocal() ? lastCommitTo(Line).load() : 0;
-        Last > std::max(Page.Commit, CommitsSeen)) {
-      KeepErrno Keep;
-      Page.Commit = Last;
-      Memory->refresh(alignDown(Line, PageSize));
-    }
-  }
+  touch(alignDown(Line, PageSize));
   PinnedLine &Entry = Lines[LineCount];
   Entry.Line = Line;
   Entry.ReadSite = Entry.WriteSite = 0;
@@ -207,7 +220,8 @@ void Tracker::pin(Address Line) {
 }
 
 void Tracker::peek(Address Where) {
-  if (indexOf(Where) == 0 && (Inherited.contains(Where) || Memory->contains(Where, 1)))
+  if (indexOf(Where) == 0 && (Inherited.contains(Where) || Memory->contains(Where, 1)) &&
+      !Owned.contains(Where))
     pin(alignDown(Where, LineSize));
 }
 
@@ -258,8 +272,70 @@ void Tracker::visitWords(Address Where, size_t Size, uint8_t Fresh, unsigned Sit
   }
 }
 
+Extent Tracker::own(Extent Block) {
+  // Fewer pages cost less to track than to map.
+  constexpr size_t Least = 128 * KiB;
+  Extent Pages{alignUp(Block.Begin, PageSize), alignDown(Block.End, PageSize)};
+  if (!InBulk || !isInClone() || Block.size() < Least ||
+      !Memory->contains(Block.Begin, Block.size()))
+    return {};
+  // It may lie where another block of this task lay.
+  for (Address Page = Pages.Begin; Page < Pages.End; Page += PageSize)
+    if (pageOf(Page).Task == uint32_t(TaskNumber))
+      return {};
+  KeepErrno Keep;
+  for (Address Page = Pages.Begin; Page < Pages.End; Page += PageSize)
+    pageOf(Page).Task = TaskNumber;
+  Memory->own(Pages);
+  preferHugePages(wholePagesOfShadow(Pages));
+  Owned.add(Pages);
+  return Pages;
+}
+
+template <typename Visitor> bool Tracker::splitAtOwned(Address Where, size_t Size, Visitor Visit) {
+  if (Owned.empty() || !Owned.overlaps({Where, Where + Size}))
+    return false;
+  if (Extent Pages = Owned.around(Where); Size <= LineSize && Pages.contains(Where, Size)) {
+    permitForGood(Where, Size, Pages, Written);
+    return true;
+  }
+  for (Extent Part : Owned.gapsIn({Where, Where + Size}))
+    Visit(Part.Begin, Part.size());
+  return true;
+}
+
+bool Tracker::digest(Address Block, unsigned Site) {
+  if (pageOf(Block).Digested == uint32_t(TaskNumber))
+    return true;
+  if (Suspect - Block < DigestedSize)
+    return false;
+  for (Address Page = Block; Page < Block + DigestedSize; Page += PageSize)
+    if (pageOf(Page).Task == uint32_t(TaskNumber))
+      return false;
+  for (Address Page = Block; Page < Block + DigestedSize; Page += PageSize)
+    touch(Page);
+  pageOf(Block).Digested = TaskNumber;
+  Digests.push_back(Patch::digesting(Block, Site));
+  return true;
+}
+
 void Tracker::read(Address Where, size_t Size, unsigned Site) {
-  if (!isShared(Where, Size, false) || isPermitted(Where, Size, SPECC_MAY_READ))
+  if (splitAtOwned(Where, Size, [&](Address At, size_t Part) { read(At, Part, Site); }) ||
+      !isShared(Where, Size, false) || isPermitted(Where, Size, SPECC_MAY_READ))
+    return;
+  Address End = Where + Size;
+  if (InBulk && Size >= DigestedSize && !Inherited.contains(Where))
+    for (Address Block = alignUp(Where, DigestedSize); Block + DigestedSize <= End;
+         Block += DigestedSize)
+      if (digest(Block, Site)) {
+        readLines(Where, Block - Where, Site);
+        Where = Block + DigestedSize;
+      }
+  readLines(Where, End - Where, Site);
+}
+
+void Tracker::readLines(Address Where, size_t Size, unsigned Site) {
+  if (Size == 0)
     return;
   visitWords(Where, Size, Read, Site, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
     uint64_t Fresh = Touched & ~bytesWith(Shadow, SPECC_MAY_READ);
@@ -273,7 +349,8 @@ void Tracker::read(Address Where, size_t Size, unsigned Site) {
 }
 
 void Tracker::write(Address Where, size_t Size, unsigned Site) {
-  if (!isShared(Where, Size, true) || isPermitted(Where, Size, SPECC_MAY_WRITE))
+  if (splitAtOwned(Where, Size, [&](Address At, size_t Part) { write(At, Part, Site); }) ||
+      !isShared(Where, Size, true) || isPermitted(Where, Size, SPECC_MAY_WRITE))
     return;
   visitWords(Where, Size, Written, Site, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
     settleSums(Shadow, Touched);
@@ -291,7 +368,8 @@ void Tracker::add(Address Where, size_t Size, size_t Width, unsigned Site) {
     return;
   }
   uint8_t Permission = Width == 4 ? SPECC_MAY_ADD_4 : SPECC_MAY_ADD_8;
-  if (!isShared(Where, Size, true) || isPermitted(Where, Size, Permission))
+  if (splitAtOwned(Where, Size, [&](Address At, size_t Part) { add(At, Part, Width, Site); }) ||
+      !isShared(Where, Size, true) || isPermitted(Where, Size, Permission))
     return;
   visitWords(Where, Size, 0, Site, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
     uint64_t Fresh = Touched & ~bytesWith(Shadow, Permission);
@@ -314,7 +392,7 @@ void Tracker::compare(Address Where, size_t Size, unsigned Site, unsigned Group,
   uint64_t Lowest = std::min(Compared.lowest, Comparand);
   Compared = {Lowest, std::max(Compared.lowest + Compared.span, Comparand) - Lowest};
 
-  if (Where % Size != 0)
+  if (Where % Size != 0 || Owned.contains(Where))
     return read(Where, Size, Site);
   if (!isShared(Where, Size, false))
     return;
@@ -358,6 +436,8 @@ void Tracker::range(Address Where, size_t Size, unsigned Site, unsigned Kind, un
     return Grant(ownStack());
   if (layout::PrivateHeap.contains(Where, Size))
     return Grant(layout::PrivateHeap);
+  if (Extent Pages = Owned.around(Where); Pages.contains(Where, Size))
+    return Grant(Pages);
 
   // Looking around costs about as much as looking at the range.
   size_t Reach = Size + 4 * LineSize;
@@ -411,8 +491,10 @@ std::vector<Patch> Tracker::reads() const {
         Reads.push_back(Stamps);
     }
     if (Mask != 0)
-      Reads.push_back({Entry.Line, Mask, Entry.ReadSite, 0, Entry.Before});
+      Reads.push_back(
+          {.Line = Entry.Line, .Mask = Mask, .Site = Entry.ReadSite, .Bytes = Entry.Before});
   }
+  Reads.insert(Reads.end(), Digests.begin(), Digests.end());
   return Reads;
 }
 
@@ -454,9 +536,9 @@ void Tracker::undo() {
     // In the master, the library's `malloc` may have changed other bytes of the line. Elsewhere, a
     // page that was only read must not be copied.
     if (Memory->isMaster())
-      Patch{Entry.Line,
-            lineMask(Entry.Line, SPECC_MAY_ADD_4) | lineMask(Entry.Line, SPECC_MAY_ADD_8), 0, 0,
-            Entry.Before}
+      Patch{.Line = Entry.Line,
+            .Mask = lineMask(Entry.Line, SPECC_MAY_ADD_4) | lineMask(Entry.Line, SPECC_MAY_ADD_8),
+            .Bytes = Entry.Before}
           .apply();
     else if (std::memcmp(pointerTo(Entry.Line), Entry.Before.data(), LineSize) != 0)
       std::memcpy(pointerTo(Entry.Line), Entry.Before.data(), LineSize);
@@ -466,6 +548,13 @@ void Tracker::undo() {
   for (const Patch &Original : std::views::reverse(Replaced))
     storeInView(Original);
   Replaced.clear();
+  Digests.clear();
+  for (Extent Pages : std::exchange(Owned, {})) {
+    Memory->disown(Pages);
+    releasePrivate(wholePagesOfShadow(Pages));
+    std::memset(shadowOf(Pages.Begin), 0, PageSize);
+    std::memset(shadowOf(Pages.End - PageSize), 0, PageSize);
+  }
   for (specc_permit *Each : Permits)
     *Each = {};
   Permits.clear();

@@ -4,7 +4,10 @@
 // validates. Later accesses stop at the inline test of the shadow bytes. On the master's host, a
 // page that commits have changed is read again before its first line is pinned.
 //
-// Cost: about 30 ns for each line touched, and 5 ns for each first access.
+// A task that works *in bulk* pins no lines for a long read, of which it keeps digests, nor for the
+// pages of a large block that it has allocated, which it *owns*.
+//
+// Cost: about 30 ns for each line pinned, 5 ns for each first access, and 6 ns a line for a digest.
 #ifndef SPECC_RUNTIME_SLAVE_TRACKER_H
 #define SPECC_RUNTIME_SLAVE_TRACKER_H
 
@@ -24,7 +27,7 @@ public:
   void beginRegion(uint32_t Commits) { CommitsSeen = Commits; }
 
   /// `Stack`: the part of the task stack that is a sub-master's, and so is tracked.
-  void begin(std::span<const Patch> Inputs, Address Suspect, Extent Stack);
+  void begin(std::span<const Patch> Inputs, Address Suspect, Extent Stack, bool InBulk);
   void read(Address Where, size_t Size, unsigned Site);
   void write(Address Where, size_t Size, unsigned Site);
   void add(Address Where, size_t Size, size_t Width, unsigned Site);
@@ -37,6 +40,10 @@ public:
 
   /// A read that only tests a stamp for equality.
   void compare(Address Where, size_t Size, unsigned Site, unsigned Group, uint64_t Comparand);
+
+  /// The task has just allocated that block from its arena. Returns the pages that are now blank.
+  Extent own(Extent Block);
+  const ExtentSet &owned() const { return Owned; }
 
   /// Makes the line safe to look at, without counting as a read.
   void peek(Address Where);
@@ -73,6 +80,12 @@ private:
 
   bool isShared(Address Where, size_t Size, bool Writing);
   size_t markFreshLines(Address Where, size_t Size, uint8_t Bits, unsigned Site);
+  /// Whether any of the range is owned. If so, it has been dealt with, the rest by `Visit`.
+  template <typename Visitor> bool splitAtOwned(Address Where, size_t Size, Visitor Visit);
+  void readLines(Address Where, size_t Size, unsigned Site);
+  /// False if the task has pinned any of its lines, which may then differ from the master's.
+  bool digest(Address Block, unsigned Site);
+  void touch(Address Page);
   void pin(Address Line);
   void blame(Address Word, uint64_t Bytes, unsigned Site, bool Writing);
   template <typename Visitor>
@@ -100,6 +113,9 @@ private:
   /// What predicted inputs replaced.
   std::vector<Patch> Replaced;
   size_t TouchedPages = 0;
+  bool InBulk = false;
+  std::vector<Patch> Digests;
+  ExtentSet Owned;
 };
 
 } // namespace specc

@@ -126,6 +126,19 @@ void View::refresh(Address Page) {
     Fetch({Page, Page + PageSize});
 }
 
+void View::own(Extent Pages) {
+  if (!mapMemory(Pages, Access::Private))
+    std::_Exit(1);
+  preferHugePages(Pages);
+  Present.add(Pages);
+}
+
+void View::disown(Extent Pages) {
+  if (!mapMemory(Pages, Access::None))
+    std::_Exit(1);
+  Present.remove(Pages);
+}
+
 void View::watch(Extent Range) {
   for (Extent Part : boundPages().gapsIn(Range))
     if (!Watch->watch(Part))

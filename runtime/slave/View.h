@@ -46,6 +46,9 @@ public:
   void update(const Changes &Committed);
   /// For a local one: reads a page again.
   void refresh(Address Page);
+  /// For a local one: puts blank pages in the place of the master's, until it gives them up.
+  void own(Extent Pages);
+  void disown(Extent Pages);
   /// In the master, which has it all.
   void standFor(const ExtentSet &Given) {
     IsMaster = true;

@@ -19,7 +19,7 @@ enum class MessageKind : uint8_t {
   Begin,  ///< RegionStart
   End,    ///< The slave's view is of no more use.
   Task,   ///< TaskRequest
-  Cancel, ///< TaskId
+  Cancel, ///< TaskId: the master wants no more of it.
   Check,  ///< Asks for Progress.
   Pages,  ///< PageReply, and blocks: the answer to Fetch.
   Quit,
