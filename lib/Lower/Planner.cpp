@@ -143,7 +143,8 @@ std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &T
     std::optional<std::string> Why = reasonForEnding(Task);
     return Why ? Refusal{Reason::MasterOnly, *Why} : Refusal{Reason::TooSmall, ""};
   }
-  Loop.How.Innermost = Loops.getLoopsInPreorder().size() == 1 && reachableFrom(Task).size() == 1;
+  Loop.How.Innermost = Loops.getLoopsInPreorder().size() == 1 && reachableFrom(Task).size() == 1 &&
+                       !callsLibrary(Task, std::mem_fn(&LibraryFunction::isForeign));
   requireReturn(Task);
   Tools.normalize(Task);
 

@@ -110,10 +110,14 @@ void *specc_translate(void *Function) {
   // Only a clone has the master's libraries, at the same addresses.
   if (!CurrentTask->Memory.isInClone())
     leaveToMaster("calls another library, away from the master's host");
+  // There, a test that assumes a low address would neither fault nor find the shadow.
+  if (CurrentTask->Memory.overlaps({layout::ShadowSize, layout::Reserved.Begin}))
+    leaveToMaster("calls another library, in a program that has memory between 16 and 64 TiB");
   if (KeepErrno Keep; !Translations) {
     if (!canPreserveRegisters() || !mapMemory(layout::Translations, Access::Code))
       leaveToMaster("calls another library, whose code this machine cannot translate");
     Translations = new Translator(Address(specc_request_entry));
+    CurrentTask->MendsFault = [](Address At) { return Translations->mendTest(At); };
   }
   return pointerTo(Translations->entryFor(addressOf(Function)));
 }

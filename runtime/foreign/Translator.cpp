@@ -25,6 +25,9 @@ static_assert(layout::TaskStack.size() == ZoneSize && layout::Translations.size(
 
 constexpr Address ColdCode = layout::Translations.Begin + ZoneSize / 2;
 
+/// Functions are aligned, so the lowest bits of their addresses say little.
+constexpr size_t BucketSpacing = 4;
+
 /// A check keeps a register just below the red zone, where no handler comes: they have another
 /// stack.
 constexpr int32_t SpillOffset = -136;
@@ -39,18 +42,22 @@ std::optional<x86::Instruction> decodeAt(Address At) {
   return x86::decode({pointerTo<uint8_t>(At), image().Translatable.around(At).End - At});
 }
 
-/// Whether the flags are surely set again before they are read. The ABI lets a callee change them.
+/// Whether the flags are surely set again before they are read. The ABI lets a callee change them,
+/// but assembly may pass them to a helper of its own.
 bool areFlagsDead(std::optional<x86::Instruction> Step) {
   using x86::Flow;
   constexpr unsigned MostSteps = 32;
+  bool HasCalled = false;
   for (unsigned Taken = 0; Step && Taken < MostSteps; ++Taken) {
     if (Step->Does != x86::Flags::Keeps)
       return Step->Does == x86::Flags::Sets;
     if (Step->Goes == Flow::Return || Step->Goes == Flow::IndirectJump)
-      return false;
-    if (Step->Goes == Flow::Call || Step->Goes == Flow::IndirectCall)
+      return HasCalled;
+    if (Step->Goes == Flow::IndirectCall)
       return true;
-    Step = decodeAt(Step->Goes == Flow::Jump ? targetOf(*Step) : endOf(*Step));
+    HasCalled |= Step->Goes == Flow::Call;
+    Step = decodeAt(Step->Goes == Flow::Next || Step->Goes >= Flow::Copy ? endOf(*Step)
+                                                                         : targetOf(*Step));
   }
   return false;
 }
@@ -60,6 +67,11 @@ bool needsCheck(const x86::Instruction &Step) {
                        (image().Constants.contains(targetOf(Step), Step.Size) ||
                         image().LibraryConstants.contains(targetOf(Step), Step.Size));
   return Step.Uses != x86::Use::None && !Step.isOnStack() && !ReadsConstant;
+}
+
+void link(uint8_t *End, const void *Target) {
+  auto Distance = int32_t(addressOf(Target) - addressOf(End));
+  std::memcpy(End - sizeof Distance, &Distance, sizeof Distance);
 }
 
 } // namespace
@@ -111,7 +123,7 @@ Translator::Translator(Address Server)
       Cold(pointerTo<uint8_t>(ColdCode)) {
   Shared->Server = Server;
   Shared->Fold = layout::ShadowSize - 1;
-  Shared->Bucket = Buckets - 1;
+  Shared->Bucket = (Buckets - 1) * BucketSpacing;
   Shared->Zone = ~(ZoneSize - 1);
   for (size_t Size = 1; Size <= 8; ++Size) {
     Shared->Permission[0][Size] = Shared->Permission[0][Size - 1] << 8 | SPECC_MAY_READ;
@@ -164,7 +176,11 @@ void Translator::resolve(Address Replacement) {
       emitNumber(Replacement);
     }
   }
-  Shared->Resolved = Shared->Landings[wanted() % Buckets] = Landing;
+  Shared->Resolved = Shared->Landings[wanted() / BucketSpacing % Buckets] = Landing;
+  if (layout::Translations.contains(Replacement))
+    for (auto [Each, Last] = Callers.equal_range(wanted()); Each != Last;
+         Each = Callers.erase(Each))
+      link(Each->second, pointerTo(Replacement));
 }
 
 /// Puts the operand or its address in the register.
@@ -200,9 +216,51 @@ const uint64_t &Translator::permissionFor(const x86::Instruction &Step, unsigned
   return Shared->Permission[Step.Uses == x86::Use::Read ? 0 : 1][std::min(Step.Size - Offset, 8U)];
 }
 
-void Translator::emitCheck(const x86::Instruction &Step) {
+/// As compiled code tests: by the summary of an aligned word, or else byte by byte.
+bool Translator::emitLowTests(const x86::Instruction &Step) {
+  constexpr int32_t FarthestDisplacement = 1 << 30;
+  uint8_t ModRm = Step.Operand[0];
+  size_t Head = (ModRm & 7) == 4 ? 2 : 1;
+  std::span<const uint8_t> Tail = Step.Operand.subspan(Head);
+  int32_t Displacement = Tail.size() == 1 ? std::bit_cast<int8_t>(Tail[0]) + 0 : 0;
+  if (Tail.size() == sizeof Displacement)
+    std::memcpy(&Displacement, Tail.data(), sizeof Displacement);
+  bool FromStack = Head == 2 && (Step.Operand[1] & 7) == 4 && (Step.Extension & 1) == 0;
+  if (Step.isRelative() || FromStack || !std::has_single_bit(Step.Size) ||
+      Displacement > FarthestDisplacement)
+    return false;
+
+  bool Reads = Step.Uses == x86::Use::Read;
+  unsigned Unit = Step.Size < 4 ? 1 : std::min<unsigned>(Step.Size, 8);
+  uint8_t Needed = Unit == 8   ? (Reads ? SPECC_MAY_READ_8 : SPECC_MAY_WRITE_8)
+                   : Unit == 4 ? (Reads ? SPECC_MAY_READ_4 : SPECC_MAY_WRITE_4)
+                               : uint8_t(Reads ? SPECC_MAY_READ : SPECC_MAY_WRITE);
+  // Without a base, the displacement has four bytes as it is.
+  uint8_t Mode = ModRm < 0x40 && Tail.size() == sizeof Displacement ? 0 : 0x80;
+  for (unsigned Offset = 0; Offset < Step.Size; Offset += Unit) {
+    Fallbacks[addressOf(Next)] = Cold;
+    emit({InShadow, uint8_t(0x40 | Step.Extension), uint8_t(Unit == 8 ? 0x80 : 0xf6),
+          uint8_t(Mode | (Unit == 8 ? 7 << 3 : 0) | (ModRm & 7))}); // cmpb or testb
+    emit(Step.Operand.subspan(1, Head - 1));
+    emitNumber(int32_t(Displacement + Offset));
+    emit({Needed});
+    emitRelative({0x0f, uint8_t(Unit == 8 ? 0x82 : 0x84)}, Cold); // jb or jz
+  }
+  return true;
+}
+
+bool Translator::mendTest(Address Faulted) {
+  auto Fallback = Fallbacks.extract(Faulted);
+  if (Fallback) {
+    uint8_t *Resume = std::exchange(Next, pointerTo<uint8_t>(Faulted));
+    emitRelative({0xe9}, Fallback.mapped());
+    Next = Resume;
+  }
+  return !Fallback.empty();
+}
+
+void Translator::emitFoldedTests(const x86::Instruction &Step, std::vector<uint8_t *> &Failures) {
   unsigned Scratch = Step.Spare.value_or(R11);
-  uint8_t *Slow = Cold;
   for (unsigned Offset = 0; Offset < Step.Size; Offset += 8) {
     if (!Step.Spare)
       emitSpill(Store, Scratch);
@@ -215,9 +273,23 @@ void Translator::emitCheck(const x86::Instruction &Step) {
                  &permissionFor(Step, Offset)); // andn
     if (!Step.Spare)
       emitSpill(Load, Scratch);
-    emitRelative({0x0f, 0x85}, Slow); // jnz
+    emitRelative({0x0f, 0x85}, Next); // jnz
+    Failures.push_back(Next);
   }
+}
+
+void Translator::emitCheck(const x86::Instruction &Step) {
+  std::vector<uint8_t *> Failures;
+  bool AssumesLow = emitLowTests(Step);
+  if (!AssumesLow)
+    emitFoldedTests(Step, Failures);
   std::swap(Next, Cold);
+  if (AssumesLow) {
+    emitFoldedTests(Step, Failures);
+    emitRelative({0xe9}, Cold);
+  }
+  for (uint8_t *Each : Failures)
+    link(Each, Next);
   emitAccessRequest(Step);
   emitRelative({0xe9}, Cold);
   std::swap(Next, Cold);
@@ -278,6 +350,19 @@ void Translator::emitBranch(std::initializer_list<uint8_t> Opcode, Address Targe
   Unlinked.emplace_back(Next, Target);
 }
 
+/// It goes through the dispatcher until the callee has been copied.
+void Translator::emitCall(Address Target) {
+  if (auto Known = Copies.find(Target); Known != Copies.end())
+    return emitRelative({0xe8}, pointerTo(Known->second));
+  emitRelative({0xe8}, Cold);
+  Callers.emplace(Target, Next);
+  std::swap(Next, Cold);
+  emitMove(Store, Rcx, Shared->SavedRcx);
+  emitConstant(Rcx, Target);
+  emitDispatch(false);
+  std::swap(Next, Cold);
+}
+
 bool Translator::emitInstruction(const x86::Instruction &Step) {
   using x86::Flow;
   if (needsCheck(Step))
@@ -297,20 +382,21 @@ bool Translator::emitInstruction(const x86::Instruction &Step) {
   case Flow::Branch:
     emitBranch({0x0f, uint8_t(0x80 + Step.Condition)}, targetOf(Step));
     return true;
-  case Flow::Jump:
-    emitBranch({0xe9}, targetOf(Step));
-    return false;
+  case Flow::Jump: // `translate` follows it.
+    return true;
   case Flow::Return: // A retpoline would lead to the original code.
     emitZoneCheck({0x48, 0x8b, 0x0c, 0x24}, layout::Translations, Request::LeaveCode); // (%rsp)
     emit({0xc3});
     return false;
   case Flow::Call:
+    emitCall(targetOf(Step));
+    return true;
   case Flow::IndirectCall:
   case Flow::IndirectJump:
     break;
   }
   emitMove(Store, Rcx, Shared->SavedRcx);
-  Step.Goes == Flow::Call ? emitConstant(Rcx, targetOf(Step)) : emitOperand(Load, Rcx, Step);
+  emitOperand(Load, Rcx, Step);
   emitDispatch(Step.Goes != Flow::IndirectJump);
   return Step.Goes != Flow::IndirectJump;
 }
@@ -334,7 +420,7 @@ Address Translator::translate(Address Start) {
         return emitRequest({Request::Refuse});
       if (!emitInstruction(*Step))
         return;
-      At = endOf(*Step);
+      At = Step->Goes == x86::Flow::Jump ? targetOf(*Step) : endOf(*Step);
     }
   };
   if (!Copies.contains(Start))
@@ -344,8 +430,7 @@ Address Translator::translate(Address Start) {
     Unlinked.pop_back();
     if (!Copies.contains(Target))
       EmitFrom(Target);
-    auto Distance = int32_t(Copies[Target] - addressOf(End));
-    std::memcpy(End - sizeof Distance, &Distance, sizeof Distance);
+    link(End, pointerTo(Copies[Target]));
   }
   return HasRoom() ? Copies[Start] : 0;
 }

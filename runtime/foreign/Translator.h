@@ -6,7 +6,11 @@
 // stand-in, a system call or an unknown instruction ends the task. So the gate sees exact read and
 // write sets, with the library's own variables among them.
 //
-// Cost: five to seven instructions for each access, and about 60 ns for the first to each word.
+// A test first assumes a low address, as of the heap, whose shadow lies at a fixed distance. A high
+// one then faults, and that test gives way to one that folds its address.
+//
+// Cost: two instructions for an access to a low address, five to nine for another, and about 60 ns
+// for the first to each word.
 #ifndef SPECC_RUNTIME_FOREIGN_TRANSLATOR_H
 #define SPECC_RUNTIME_FOREIGN_TRANSLATOR_H
 
@@ -40,6 +44,8 @@ public:
   void resolve(Address Replacement);
   /// The copy of the code at that address. Zero if there is no more room.
   Address translate(Address Start);
+  /// Whether a fault there was only a test's, which can now be run again.
+  bool mendTest(Address Faulted);
 
 private:
   static constexpr size_t Buckets = 1 << 14;
@@ -75,10 +81,14 @@ private:
   const uint64_t &permissionFor(const x86::Instruction &Step, unsigned Offset) const;
   /// The first changes the flags. The second is slower.
   void emitCheck(const x86::Instruction &Step);
+  /// False if the operand does not allow it.
+  bool emitLowTests(const x86::Instruction &Step);
+  void emitFoldedTests(const x86::Instruction &Step, std::vector<uint8_t *> &Failures);
   void emitCheckKeepingFlags(const x86::Instruction &Step);
   void emitZoneCheck(std::initializer_list<uint8_t> Load, Extent Zone, Request::Kind Failure);
   void emitCopy(const x86::Instruction &Step);
   void emitDispatch(bool Calls);
+  void emitCall(Address Target);
   void emitBranch(std::initializer_list<uint8_t> Opcode, Address Target);
   /// False if control does not go on to the next.
   bool emitInstruction(const x86::Instruction &Step);
@@ -93,6 +103,10 @@ private:
   std::unordered_map<Address, Address> Copies;
   /// The ends of branches, with the targets that they have yet to be given.
   std::vector<std::pair<uint8_t *, Address>> Unlinked;
+  /// The ends of direct calls, by the function that has yet to be copied.
+  std::unordered_multimap<Address, uint8_t *> Callers;
+  /// By each test that assumes a low address: the folding tests for the same access.
+  std::unordered_map<Address, uint8_t *> Fallbacks;
 };
 
 } // namespace specc

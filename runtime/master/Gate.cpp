@@ -1,6 +1,7 @@
 #include "master/Gate.h"
 
 #include "platform/Arenas.h"
+#include "platform/Buffering.h"
 #include "platform/Image.h"
 
 #include <algorithm>
@@ -28,6 +29,20 @@ bool hasEffect(const TaskResult &Result, bool Frees) {
 }
 
 bool usesStreams(const TaskResult &Result) { return hasEffect(Result, false); }
+
+/// Translated code may use a stream as memory, whose changes would overtake the task's output.
+bool looksInsideStream(const TaskResult &Result) {
+  ExtentSet Files;
+  for (const FILE *Each : openStreams())
+    Files.add({addressOf(Each), addressOf(Each + 1)});
+  bool Found = false;
+  for (const Patch &Read : Result.Reads)
+    if (Files.overlaps({Read.Line, Read.Line + LineSize}))
+      forEachRun(Read, [&](const void *Where, size_t Size) {
+        Found |= Files.overlaps({addressOf(Where), addressOf(Where) + Size});
+      });
+  return Found;
+}
 
 /// False if the result depends on how the two parts of a task would have taken turns. The compiler
 /// keeps their memory and output apart. But almost any call may set `errno`, and reading may flush
@@ -63,7 +78,8 @@ const char *Gate::obstacleTo(const TaskResult &Result, const TaskResult *Head) {
   auto TakesSum = [&](const Sum &Each) { return Space.canWrite(Each.Where, Each.Size); };
   if (!std::ranges::all_of(Result.Reads, Exists) ||
       !std::ranges::all_of(Result.Writes, TakesWrite) ||
-      !std::ranges::all_of(Result.Sums, TakesSum) || !Files.canReplay(Result.Effects))
+      !std::ranges::all_of(Result.Sums, TakesSum) || !Files.canReplay(Result.Effects) ||
+      (image().EditsStreams && looksInsideStream(Result)))
     return "uses a stream or memory that slaves cannot";
   return Head && !canJoin(*Head, Result) ? EntangledTail : nullptr;
 }

@@ -1,5 +1,6 @@
 #include "master/ProgramLoop.h"
 
+#include "foreign/Watch.h"
 #include "master/Outputs.h"
 #include "master/ProvenLoop.h"
 #include "platform/Image.h"
@@ -66,6 +67,7 @@ void ProgramLoop::end() {
     specc_countdown[Block] = Countdown;
   Computing = nullptr;
   specc_speculating = 0;
+  forgetLibraryCalls();
   Slaves.endRegion();
 }
 

@@ -68,6 +68,7 @@ Image findImage() {
     *File.dlpi_name == '\0' ? addExecutable(Made, File) : addLibrary(Made, File, Preloads);
     forEachBinding(File, [&](const Binding &Each) {
       std::string_view Name = Each.Name;
+      Made.EditsStreams |= Name == "__overflow" || Name == "__uflow";
       Made.OpensMemoryStreams |= Name == "open_memstream" || Name == "open_wmemstream";
     });
     return true;
@@ -80,12 +81,14 @@ Image findImage() {
 
 } // namespace
 
+bool isRuntimeCode(Address Where) {
+  return Where >= addressOf(specc_own_code_begin) && Where < addressOf(specc_own_code_end);
+}
+
 bool Image::isProgramCode(Address Where) const {
   if (layout::Translations.contains(Where))
     return true;
-  return Constants.contains(Where) &&
-         !Extent{addressOf(specc_own_code_begin), addressOf(specc_own_code_end)}.contains(Where) &&
-         !isInLinkageStub(pointerTo(Where));
+  return Constants.contains(Where) && !isRuntimeCode(Where) && !isInLinkageStub(pointerTo(Where));
 }
 
 const Image &image() {

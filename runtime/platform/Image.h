@@ -26,11 +26,16 @@ struct Image {
   bool UsesGlibcMalloc = false;
   /// Writing to a stream may change the program's memory. glibc does not list such streams.
   bool OpensMemoryStreams = false;
+  /// Some code has `putc_unlocked` or its like inline, and so uses a stream as plain memory.
+  bool EditsStreams = false;
 
   /// The program's own code holds no lock of the C library, and no unfinished work of the runtime.
   /// The PLT is no part of it, since the runtime calls the library through that too.
   bool isProgramCode(Address Where) const;
 };
+
+/// It calls nothing.
+bool isRuntimeCode(Address Where);
 
 /// The first call must come before any library has allocated memory.
 const Image &image();

@@ -50,6 +50,10 @@ bool protect(Extent Range, Access How) {
   return mprotect(pointerTo(Range.Begin), Range.size(), protectionFor(How)) == 0;
 }
 
+bool makeExecutable(Extent Range) {
+  return mprotect(pointerTo(Range.Begin), Range.size(), PROT_READ | PROT_EXEC) == 0;
+}
+
 void preferHugePages(Extent Range) { madvise(pointerTo(Range.Begin), Range.size(), MADV_HUGEPAGE); }
 
 bool releasePrivate(Extent Range) {

@@ -29,6 +29,8 @@ enum class Access : uint8_t { None, Private, Shared, Code };
 /// Zeros, which cost memory only once they are touched.
 bool mapMemory(Extent Range, Access How, bool Replaces = true);
 bool protect(Extent Range, Access How);
+/// And no longer writable.
+bool makeExecutable(Extent Range);
 /// Its faults then bring in 2 MiB at a time, if the kernel allows.
 void preferHugePages(Extent Range);
 inline bool guardPageAt(const char *Start) {

@@ -95,7 +95,7 @@ private:
   /// Of a local slave, while it is in a task.
   Mailbox *Box = nullptr;
   bool ProgressWanted = false;
-  /// A task has crashed inside a library.
+  /// A task has crashed inside a library, or perhaps in the middle of translating one.
   bool MayHoldLock = false;
 
   // As a sub-master.
@@ -202,13 +202,15 @@ void Slave::wait(Seconds Limit) {
 }
 
 void Slave::onFault(bool IsAccess, Address Where, Address Interrupted) {
-  if (IsAccess && Memory.resolveFault(Where))
+  if ((CurrentTask->MendsFault && CurrentTask->MendsFault(Interrupted)) ||
+      (IsAccess && Memory.resolveFault(Where)))
     return;
   if (Running == 0)
     std::_Exit(1);
   if (isPastLogEnd(Where))
     endTask(Outcome::Overflow, "logs more than 64 MiB");
-  MayHoldLock |= !image().Constants.contains(Interrupted);
+  MayHoldLock |= !image().Constants.contains(Interrupted) ||
+                 (CurrentTask->MendsFault && isRuntimeCode(Interrupted));
   endTask(Outcome::Ended, "crashes");
 }
 

@@ -28,6 +28,8 @@ struct TaskState {
   bool Delegates = false;
   /// One bit for each file that it has opened and not yet closed.
   uint8_t OpenFiles = 0;
+  /// If set: whether the instruction that has faulted there can now be run again.
+  bool (*MendsFault)(Address) = nullptr;
 };
 
 /// Exists in slaves only.

@@ -51,6 +51,7 @@ public:
   /// The part of the stack that no other task sees.
   Extent ownStack() const { return {layout::TaskStack.Begin, Inherited.Begin}; }
   bool isInClone() const { return Memory->isLocal(); }
+  bool overlaps(Extent Range) const { return Memory->overlaps(Range); }
   bool isInMaster() const { return Memory->isMaster(); }
 
   std::vector<Patch> reads() const;

@@ -39,6 +39,8 @@ public:
     return Recent.contains(Where, Size) || (Recent = Areas.around(Where)).contains(Where, Size);
   }
 
+  bool overlaps(Extent Range) const { return Areas.overlaps(Range); }
+
   /// Whether it can be read without a fault.
   bool holds(Extent Range) const { return Present.contains(Range.Begin, Range.size()); }
 

@@ -51,6 +51,15 @@ static void hides(void) {
     printf("%u\n", keyed(i, i % 53 == 52));
   for (int i = 0; i < N; i++) // @output
     printf("%d %u\n", i, logged(i, i % 40 == 39 ? 1 + i / 40 % 4 : 0));
+
+  static unsigned values[N];
+  FILE *file = tmpfile();
+  fputs("rows\n", file);
+  for (int i = 0; i < N; i++) // @inline
+    row(file, i + successor(&values[i]));
+  rewind(file);
+  for (int letter; (letter = getc(file)) != EOF;)
+    putchar(letter);
 }
 
 /* A task that starts too early finds a null pointer, or a limit that it never reaches. */

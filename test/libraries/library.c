@@ -75,6 +75,17 @@ unsigned logged(unsigned seed, int how) {
   return result;
 }
 
+void row(FILE *file, unsigned seed) {
+  fprintf(file, "%u", churn(seed));
+  if (seed % 40 == 39)
+    putc_unlocked('\n', file);
+}
+
+/* The carry passes to a helper, across an access. */
+__asm__(".text\nwith_carry: adc $0, %eax\nret\n"
+        ".globl successor\n.type successor, @function\n"
+        "successor: stc\nmov (%rdi), %eax\ncall with_carry\nret\n");
+
 unsigned follow(unsigned *const *place, const int *limit) {
   unsigned v = churn(**place);
   for (volatile int k = 0; k != *limit; k += 2)
