@@ -1,5 +1,6 @@
 #include "Plan/Wavefront.h"
 
+#include "IR/Latches.h"
 #include "Plan/Proofs/InPlace.h"
 #include "Plan/Proofs/Strands.h"
 
@@ -247,6 +248,7 @@ Function &makeSingleIteration(Region &Subject, FunctionEditor &Tools, Costs &Pri
   Code.addParamAttr(0, Attribute::NoAlias);
   Tools.simplify(Code);
   Tools.normalize(Code);
+  leaveLoopsAtLatches(Code, Tools);
   return Code;
 }
 

@@ -6,6 +6,7 @@
 // RUN: %{eager} SPECC_STATS=%t.json %t 0 | cmp - %t.wanted
 // RUN: %counts %t.json @swapped 'iterations_in_place == 64'
 // RUN: %counts %t.json @guarded 'iterations_in_place == 64'
+// RUN: %counts %t.json @threaded 'iterations_in_place == 64'
 // RUN: %counts %t.json @cleared 'iterations_in_place == 64'
 // RUN: %counts %t.json @columns 'iterations_in_place == 240'
 // RUN: %counts %t.json @shifted 'iterations_in_place == 64'
@@ -75,6 +76,29 @@ APART void diffuse(int h, int w) {
     }
   printf("%a\n", total);
   show(image, h * w * sizeof *image);
+}
+
+/* The optimizer makes each of the last two guards the loop's exit. */
+typedef struct {
+  int h, w;
+  short *cells;
+} Image;
+static void spill(Image *image, int x, int y, int amount) {
+  if (x < 0 || x >= image->w || y >= image->h)
+    return;
+  image->cells[(size_t)y * image->w + x] += amount;
+}
+APART void dither(Image *image, unsigned char *inks) {
+  for (int y = 0; y < image->h; y++) // @threaded
+    for (int x = 0; x < image->w; x++) {
+      int value = image->cells[(size_t)y * image->w + x];
+      inks[(size_t)y * image->w + x] = value / 64;
+      spill(image, x + 1, y, value % 64 * 7 / 16);
+      spill(image, x - 1, y + 1, value % 64 * 3 / 16);
+      spill(image, x, y + 1, value % 64 * 5 / 16);
+      spill(image, x + 1, y + 1, value % 64 / 16);
+    }
+  show(inks, image->h * image->w);
 }
 
 /* A row is cleared before its loop, and copied after it. */
@@ -179,6 +203,7 @@ int main(int argc, char **argv) {
   {
     align(h, w);
     diffuse(h, w);
+    dither(&(Image){h, w, (short *)noise(h * w)}, malloc(h * w));
     carry(h, w);
     eliminate(w);
     pack(h, w);

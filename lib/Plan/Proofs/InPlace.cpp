@@ -74,10 +74,7 @@ private:
 };
 
 void InspectorBuilder::collect(Instruction &Step, const MemoryOperand &Operand) {
-  Type *Word = Type::getInt64Ty(Step.getContext());
-  const Sweep Single{Evolution.getSCEV(Operand.Pointer),
-                     Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word),
-                     Evolution.getZero(Word), Evolution.getOne(Word), &Step};
+  const Sweep Single = sweepOf(Step, Operand, Evolution);
   char Letter = letterOf(Operand, Steady.footprintOf(&Step));
   if (collectRow(Single, Letter))
     return;
@@ -97,7 +94,8 @@ void InspectorBuilder::collect(Instruction &Step, const MemoryOperand &Operand) 
   if (!all_of(ArrayRef({Range.First, Range.Size}),
               [&](const SCEV *Term) { return Expander.isSafeToExpandAt(Term, Range.At); })) {
     Range.First = Evolution.getUnknown(Operand.Pointer);
-    Range.Size = Evolution.getTruncateOrZeroExtend(Evolution.getUnknown(Operand.Size), Word);
+    Range.Size = Evolution.getTruncateOrZeroExtend(Evolution.getUnknown(Operand.Size),
+                                                   Single.Size->getType());
   }
   if (none_of(Accesses, [&](Access &Earlier) {
         return Earlier.Letter == Letter && !Earlier.Row && absorb(Earlier.Range, Range, Evolution);

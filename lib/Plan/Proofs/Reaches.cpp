@@ -186,9 +186,7 @@ void ReachReporter::add(Access New) {
 }
 
 void ReachReporter::collect(Instruction &Step, const MemoryOperand &Operand) {
-  const Sweep Single{Evolution.getSCEV(Operand.Pointer),
-                     Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word),
-                     Evolution.getZero(Word), Evolution.getOne(Word), &Step};
+  const Sweep Single = sweepOf(Step, Operand, Evolution);
   char Letter = letterOf(Operand, Parts.sharedOf(&Step));
   if (collectRows(Single, Letter))
     return;

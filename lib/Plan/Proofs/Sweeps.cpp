@@ -27,6 +27,13 @@ const SCEV *inWideSteps(const SCEV *Narrow, Type *Word, ScalarEvolution &Evoluti
 
 } // namespace
 
+Sweep sweepOf(Instruction &Step, const MemoryOperand &Operand, ScalarEvolution &Evolution) {
+  Type *Word = Type::getInt64Ty(Step.getContext());
+  return {Evolution.getSCEV(Operand.Pointer),
+          Evolution.getTruncateOrZeroExtend(Evolution.getSCEV(Operand.Size), Word),
+          Evolution.getZero(Word), Evolution.getOne(Word), &Step};
+}
+
 void assumeNoWrap(Sweep &Range, ScalarEvolution &Evolution) {
   constexpr uint64_t LargestItem = 1 << 20;
   if (!isa<SCEVAddExpr>(Range.First))

@@ -3,6 +3,8 @@
 #ifndef SPECC_PLAN_PROOFS_SWEEPS_H
 #define SPECC_PLAN_PROOFS_SWEEPS_H
 
+#include "Analysis/Footprint.h"
+
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
@@ -18,6 +20,10 @@ struct Sweep {
   int64_t Reach = 0;
   bool Signed = false;
 };
+
+/// Of one access, outside any loop.
+Sweep sweepOf(llvm::Instruction &Step, const MemoryOperand &Operand,
+              llvm::ScalarEvolution &Evolution);
 
 /// Computes a 32-bit subscript in 64 bits, where it moves in steps that can be followed.
 void assumeNoWrap(Sweep &Range, llvm::ScalarEvolution &Evolution);
