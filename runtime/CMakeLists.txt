@@ -4,7 +4,7 @@ list(FILTER sources EXCLUDE REGEX /loopback/Bind.cpp$)
 file(GLOB logic CONFIGURE_DEPENDS cluster/Directory.cpp cluster/Pages.cpp engine/*.cpp policy/*.cpp
   inplace/StridedInterval.cpp inplace/AccessSet.cpp inplace/Envelope.cpp inplace/Skew.cpp
   library/Conversion.cpp memory/Digest.cpp platform/Arenas.cpp platform/System.cpp
-  slave/TaskHeap.cpp support/*.cpp telemetry/CallTree.cpp telemetry/Counts.cpp telemetry/Timeline.cpp)
+  slave/Owners.cpp slave/TaskHeap.cpp support/*.cpp telemetry/CallTree.cpp telemetry/Counts.cpp telemetry/Timeline.cpp)
 add_library(specc-runtime-logic STATIC ${logic})
 unite_by_folder(specc-runtime-logic)
 # clang-tidy sees them once, as parts.

@@ -17,7 +17,8 @@ from pathlib import Path
 
 from processes import FORCED, ROOT, build, require_clean, send, started_with
 
-SAMPLES = {"mandelbrot": ["500", "1500"], "tsp": ["300", "150"], "queens": ["12"], "matmul": ["700"]}
+SAMPLES = {"mandelbrot": ["500", "1500"], "tsp": ["300", "150"], "queens": ["12"], "matmul": ["700"],
+           "jacobi": ["300", "0.004"], "lu": ["700"]}
 # By a word of their names or command lines. A slave loses its command line to the master's stack.
 VICTIMS = {"local slave": "specc slave", "remote slave": "--spawned", "working slave": "_slav",
            "companion": "--companion", "relay": "--relay", "daemon": "orted"}
@@ -60,7 +61,7 @@ def run(seed, only, programs, folder):
     settings = {**os.environ, **FORCED, "SPECC_SLAVES": "3", "TMPDIR": str(scratch),
                 "SPECC_SHARED_MEMORY": str(int(victim == "local slave")), "SPECC_STATS": str(statistics)}
     if victim == "working slave":
-        settings["SPECC_POLICY"] = "eager"  # Proven loops run untracked.
+        settings["SPECC_POLICY"] = "eager"  # Proven loops run untracked, and teams own data.
     if victim == "local slave" and seed // 8 % 2 != 0:
         settings["SPECC_POLICY"] = "auto"  # The master computes too.
     process = subprocess.Popen([master, *SAMPLES[name]], env=settings, cwd=scratch, stdout=subprocess.PIPE,

@@ -70,6 +70,12 @@ void sinkStamps(Function &Code) {
     }
 }
 
+/// A team revokes all permissions around each of its sweeps.
+bool entersBlock(const Instruction &Step) {
+  Function *Callee = definedCalleeOf(Step);
+  return nestedBlockOf(Step) || (Callee && Callee->hasFnAttribute(DelegatesMark));
+}
+
 void Planner::collect() {
   sinkStamps(Code);
   auto Reductions = findReductions(Code, Dominators);
@@ -102,8 +108,10 @@ void Planner::collect() {
   }
 }
 
-/// A permission lasts to the end of the task.
+/// A permission lasts to the end of the task, or until a block inside it is entered.
 void Planner::dropRepeated() {
+  if (any_of(instructions(Code), entersBlock))
+    return;
   DenseMap<std::pair<const SCEV *, const SCEV *>, SmallVector<Check, 2>> Seen;
   std::erase_if(Accesses, [&](const Access &Each) {
     SmallVector<Check, 2> &Earlier = Seen[{Each.First, Each.Size}];
@@ -284,7 +292,9 @@ std::vector<Check> Planner::run() {
   collect();
   SmallVector<Loop *> OuterFirst = Loops.getLoopsInPreorder();
   for (const Loop *Around : reverse(OuterFirst))
-    if (Around->isLoopSimplifyForm())
+    if (Around->isLoopSimplifyForm() && none_of(Around->blocks(), [](const BasicBlock *Part) {
+          return any_of(*Part, entersBlock);
+        }))
       hoistOutOf(*Around);
   std::ranges::stable_sort(Accesses, {}, [](const Access &Each) { return !Each.Moved; });
   dropRepeated();

@@ -34,6 +34,9 @@ struct Check {
   std::optional<Rows> Table;
 };
 
+/// An attribute of a function that may enter a block, through its callees too.
+constexpr const char *DelegatesMark = "specc-delegates";
+
 /// Adds the code that computes the ranges. The function's loops must be normal.
 std::vector<Check> planChecks(llvm::Function &Code, FunctionEditor &Tools);
 

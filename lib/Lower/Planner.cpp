@@ -5,6 +5,7 @@
 #include "IR/Check.h"
 #include "IR/Exits.h"
 #include "Instrument/Audit.h"
+#include "Instrument/Checks.h"
 #include "Instrument/Instrument.h"
 #include "Lower/Budget.h"
 #include "Lower/Sequences.h"
@@ -247,6 +248,11 @@ void Lowering::keepTracked(Region &Subject, Version Kind, Plan &How) {
   Function &Made = Tools.copy(Subject.task(), "specc.tracked");
   publish(Made, Kind, Subject.loop().Id, How);
   redirectCalls(Made, Callees);
+  if (Kind == Version::Delegating)
+    for (Function *Each : reachableFrom(Made))
+      if (any_of(reachableFrom(*Each),
+                 [](Function *Reached) { return any_of(instructions(*Reached), nestedBlockOf); }))
+        Each->addFnAttr(DelegatesMark);
   Speculative.push_back(&Made);
 }
 

@@ -42,6 +42,7 @@ private:
     std::map<TaskId, Job> Jobs;
     bool HasMemory = false;
     double LinesSeen = 0;
+    Seconds Busy = 0;
   };
 
   struct Report {
@@ -88,7 +89,10 @@ private:
   const RegionInput &Given;
   const Machine &On;
   /// An ideal machine has a core for the master as well.
-  bool MasterComputes = !On.Remote && !On.Ideal;
+  bool MasterComputes =
+      !On.Ideal &&
+      (!On.Remote || (!Given.IsProven && computesBesideRemoteSlaves(Given.Native.upTo(1), On.Slaves,
+                                                                    Given.Loop.Forecast)));
   specc_block Versions{};
   Scheduler Schedule;
   LoopHistory Known;
@@ -109,7 +113,7 @@ private:
 };
 
 SimulatedLoop::SimulatedLoop(const RegionInput &Given, const Machine &On)
-    : Given(Given), On(On), Slaves(On.Slaves - (MasterComputes ? 1 : 0)) {
+    : Given(Given), On(On), Slaves(On.Slaves - (MasterComputes && !On.Remote ? 1 : 0)) {
   specc_task *Exists = [](char *, unsigned long) { return 0; };
   Versions.forecast = Given.Loop.Forecast ? Exists : nullptr;
   Versions.plain_tail = Versions.tail = Given.Loop.Tail ? Exists : nullptr;
@@ -160,6 +164,7 @@ void SimulatedLoop::addInputs(TaskRequest &Request, IterationRange &Subject,
 void SimulatedLoop::runSequentially(uint64_t Until) {
   Until = std::min(Until, Given.Native.iterations());
   Clock += Given.Native.of(Done, Until - Done);
+  Result.MasterComputing += Given.Native.of(Done, Until - Done);
   Done = Until;
 }
 
@@ -262,6 +267,7 @@ void SimulatedLoop::start(unsigned Number, TaskRequest &Request) {
   for (const auto &[Id, Earlier] : Target.Jobs)
     Begin = std::max(Begin, Earlier.End);
   Begin = On.Remote ? bringUpToDate(Target, Subject, Begin) : Begin;
+  Target.Busy -= Begin;
 
   if (Subject.Forecasts) {
     Begin +=
@@ -286,6 +292,7 @@ void SimulatedLoop::start(unsigned Number, TaskRequest &Request) {
     Subject.End = Subject.Split ? Begin + Duration : withHelpers(Begin, Duration);
     report(Request.Id, Subject);
   }
+  Target.Busy += Subject.End;
   Target.Jobs[Request.Id] = std::move(Subject);
 }
 
@@ -315,7 +322,9 @@ void SimulatedLoop::cancel(unsigned Number, TaskId Id) {
   if (auto Found = Slaves[Number].Jobs.find(Id); Found != Slaves[Number].Jobs.end()) {
     Seconds &End = Found->second.End;
     Reports.erase({End, Id});
-    End = std::min(End, Clock + On.Latency + On.Cost.Deletion);
+    Seconds Stopped = std::min(End, Clock + On.Latency + On.Cost.Deletion);
+    Slaves[Number].Busy -= End - std::max(Stopped, std::min(Found->second.Begin, End));
+    End = Stopped;
   }
 }
 
@@ -386,6 +395,7 @@ SimulatedRegion SimulatedLoop::run() {
     runSequentially(Next);
   }
   Result.Time = Clock;
+  Result.SlaveBusy = std::min(std::ranges::max(Slaves, {}, &Slave::Busy).Busy, Clock);
   Result.Committed = Books.Blocks[0].Committed;
   Result.Squashed = Books.Blocks[0].Squashed;
   Result.Forecasts = Known.Learnt.forecasts();

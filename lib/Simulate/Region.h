@@ -27,7 +27,11 @@ struct RegionInput {
 
 struct SimulatedRegion {
   Seconds Time = 0;
+  /// With tasks, and with iterations of its own.
   Seconds MasterBusy = 0;
+  Seconds MasterComputing = 0;
+  /// Of the busiest.
+  Seconds SlaveBusy = 0;
   uint64_t Committed = 0, Squashed = 0;
   bool Forecasts = false, Splits = false;
 };

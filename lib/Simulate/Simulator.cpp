@@ -3,9 +3,11 @@
 #include "Simulate/Region.h"
 #include "engine/Futures.h"
 #include "policy/LoopHistory.h"
+#include "policy/TeamPolicy.h"
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 namespace specc::trace {
@@ -21,6 +23,8 @@ struct Estimate {
   /// they do.
   Seconds FirstRegion = 1e300, Sequential = 0, Parallel = 0;
   std::map<uint64_t, LoopOutcome> Loops;
+  /// The parts of `Time` in which the master waits, and the busiest slave works.
+  Seconds MasterIdle = 0, SlaveBusy = 0;
 
   void add(const Estimate &Part, double Share = 1);
   void noteSlaves(Seconds Start, Seconds Before, Seconds After) {
@@ -32,6 +36,8 @@ struct Estimate {
 
 void Estimate::add(const Estimate &Part, double Share) {
   Time += Share * Part.Time;
+  MasterIdle += Share * Part.MasterIdle;
+  SlaveBusy += Share * Part.SlaveBusy;
   noteSlaves(Part.FirstRegion, Share * Part.Sequential, Share * Part.Parallel);
   for (const auto &[Id, Loop] : Part.Loops) {
     LoopOutcome &Sum = Loops[Id];
@@ -46,7 +52,8 @@ void Estimate::add(const Estimate &Part, double Share) {
            Sum.InPlace || Loop.InPlace,
            Sum.Forecasts || Loop.Forecasts,
            Sum.Splits || Loop.Splits,
-           Sum.Sampled && Loop.Sampled};
+           Sum.Sampled && Loop.Sampled,
+           Sum.InTeam || Loop.InTeam};
   }
 }
 
@@ -67,6 +74,8 @@ private:
                                   unsigned Slaves) const;
   Estimate onSlaves(const Node &Subject, const Durations &Native, unsigned Slaves, bool OnSlave,
                     const Estimate &Inner);
+  void findSweeps(const Node &Subject, std::vector<const Node *> &Sweeps) const;
+  std::optional<Estimate> inTeam(const Node &Subject, unsigned Slaves) const;
   Estimate ofLoop(const Node &Subject, unsigned Slaves, bool OnSlave);
   Seconds playStages(const Node &Subject, unsigned Slaves, bool OnSlave, bool Forks);
   Estimate ofSequence(const Node &Subject, unsigned Slaves, bool OnSlave);
@@ -147,12 +156,20 @@ Estimate Simulator::onSlaves(const Node &Subject, const Durations &Native, unsig
   Estimate Made;
   if ((Before * Inner.Time + Entries * Region.Time) * LeastSpeedup > Inner.Time) {
     Made = Inner;
+    // The policy tries all the same, and then rations its trials. A master that computes loses
+    // little.
+    if (On.Remote && !On.Ideal && !OnSlave && Region.MasterComputing < Region.Time / 2)
+      Made.Time += std::clamp(Entries * Region.Time - Inner.Time, 0.0,
+                              ColdRemoteSlaves + Inner.Time / Backoff::Patience);
     if (Inner.Time * LeastSpeedup > totalOf(Subject) && !OnSlave)
       Made.Loops[Subject.Block] = {.Squashed = Region.Squashed, .Lost = totalOf(Subject)};
     return Made;
   }
   Made.add(Inner, Before);
   Made.Time += Entries * Region.Time;
+  Made.MasterIdle +=
+      Entries * std::max(Region.Time - Region.MasterBusy - Region.MasterComputing, 0.0);
+  Made.SlaveBusy += Entries * Region.SlaveBusy;
   Seconds Sequential = (1 - Before) * totalOf(Subject);
   Made.noteSlaves(Subject.Start / On.Speed + Native.upTo(First), Sequential, Entries * Region.Time);
   Made.Loops[Subject.Block] = {Sequential,
@@ -169,6 +186,56 @@ Estimate Simulator::onSlaves(const Node &Subject, const Durations &Native, unsig
   return Made;
 }
 
+/// The outermost provable loops inside, if they are long enough.
+void Simulator::findSweeps(const Node &Subject, std::vector<const Node *> &Sweeps) const {
+  for (const Node &Child : Subject.Children)
+    if (Child.Stage >= 0 || Run.Blocks[Child.Block]->Inspection < 0)
+      findSweeps(Child, Sweeps);
+    else if (totalOf(Child) > ShortestTeamSweep * double(Child.Entries))
+      Sweeps.push_back(&Child);
+}
+
+std::optional<Estimate> Simulator::inTeam(const Node &Subject, unsigned Slaves) const {
+  const Block &Loop = *Run.Blocks[Subject.Block];
+  std::vector<const Node *> Sweeps;
+  findSweeps(Subject, Sweeps);
+  if (!On.Remote || !Loop.Delegating || Sweeps.empty() ||
+      totalOf(Subject) < ShortestTeamwork * double(Subject.Entries))
+    return std::nullopt;
+  size_t Size = membersFor(
+      totalOf(Subject) / double(Subject.Entries * Durations(Subject.Chunks).iterations()), Slaves);
+  Seconds Between = totalOf(Subject);
+  Seconds Working = 0;
+  Seconds Waiting = 0;
+  for (const Node *Each : Sweeps) {
+    auto Entries = double(Each->Entries);
+    auto Iterations = double(Durations(Each->Chunks).iterations());
+    double Members = std::min(double(Size), std::max(Iterations, 1.0));
+    double Depth = std::ceil(std::log(Members * (TeamFanOut - 1) + 1) / std::log(TeamFanOut)) - 1;
+    // At each level the plan goes to each child, and a report comes back. Borders cross once.
+    Seconds Level = std::min<double>(TeamFanOut, Members - 1) * On.Cost.StartUp / 2;
+    Between -= totalOf(*Each);
+    Working += totalOf(*Each) / Members +
+               Entries * (Run.Blocks[Each->Block]->Inspection * Iterations / On.Speed + Level +
+                          On.Cost.StartUp);
+    Waiting += Entries * ((Depth - 1) * Level + (2 * Depth + 1) * On.Latency);
+  }
+  Working += std::max(Between, 0.0) * LeaderTrackingCost;
+  double Memory = 0;
+  for (const Sample &Each : Run.Samples)
+    Memory = std::max(Memory, double(Each.Memory));
+  // All goes out once, and comes back at each checkpoint.
+  double Copies =
+      double(Subject.Entries) * 2 + std::floor((Working + Waiting) / TeamTerm::BetweenCheckpoints);
+  Seconds Copying = Copies * Memory * std::max(1 / On.Bandwidth, On.Cost.Transmission);
+  Estimate Made{
+      .Time = Working + Waiting + Copying, .MasterIdle = Working + Waiting, .SlaveBusy = Working};
+  Made.noteSlaves(Subject.Start / On.Speed, totalOf(Subject), Made.Time);
+  Made.Loops[Subject.Block] = {
+      .Sequential = totalOf(Subject), .Parallel = Made.Time, .MasterBusy = Copying, .InTeam = true};
+  return Made;
+}
+
 Estimate Simulator::ofLoop(const Node &Subject, unsigned Slaves, bool OnSlave) {
   const Block &Loop = *Run.Blocks[Subject.Block];
   Estimate Best = throughChildren(Subject, Slaves, OnSlave);
@@ -181,6 +248,9 @@ Estimate Simulator::ofLoop(const Node &Subject, unsigned Slaves, bool OnSlave) {
   if (std::optional<Estimate> Swept = OnSlave ? std::nullopt : inPlace(Subject, Native, Slaves))
     return Swept->Time < Best.Time ? *Swept : Best;
   Seconds Shortest = OnSlave ? 2e-3 : On.Remote ? ShortestRemoteRegion : ShortestLocalRegion;
+  if (std::optional<Estimate> Together = OnSlave ? std::nullopt : inTeam(Subject, Slaves);
+      Together && Together->Time < Best.Time)
+    Best = *Together;
   if (Loop.Tracked && On.Speculates && Native.iterations() > 2 && (On.Ideal || Each > Shortest))
     return onSlaves(Subject, Native, Slaves, OnSlave, Best);
   return Best;
@@ -329,8 +399,9 @@ Simulation simulate(const Trace &Run, const Machine &On) {
       Whole.Time += std::ranges::max(Run.Samples, {}, &Sample::Sharing).Sharing / On.Speed;
   }
   Seconds Sequential = Run.Tree->Total / On.Speed;
-  Whole.Time = std::min(Whole.Time, Sequential);
-  return {Whole.Time, Sequential / Whole.Time, std::move(Whole.Loops)};
+  return {Whole.Time, Sequential / Whole.Time,
+          Sequential / std::max(Whole.Time - Whole.MasterIdle, Whole.SlaveBusy),
+          std::move(Whole.Loops)};
 }
 
 } // namespace specc::trace

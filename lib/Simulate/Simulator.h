@@ -17,11 +17,14 @@ struct LoopOutcome {
   /// The sequential time of the entries on which slaves are given up.
   Seconds Lost = 0;
   bool InPlace = false, Forecasts = false, Splits = false, Sampled = true;
+  bool InTeam = false;
 };
 
 struct Simulation {
   Seconds Time = 0;
   double Speedup = 1;
+  /// The sequential time over the processor time of the busiest process.
+  double Spread = 1;
   /// By block.
   std::map<uint64_t, LoopOutcome> Loops;
 };

@@ -76,9 +76,10 @@ std::string Sweep::asText() const {
       Text += fmt::format("{}: {:.1f} times faster {}{}\n",
                           sys::path::filename(Run.Blocks[Id]->Location).str(),
                           Loop.Sequential / Loop.Parallel,
-                          Loop.InPlace ? "in place"
-                                       : fmt::format("on slaves, with the master {:.0f}% busy",
-                                                     100 * Loop.MasterBusy / Loop.Parallel),
+                          Loop.InTeam    ? "in a team"
+                          : Loop.InPlace ? "in place"
+                                         : fmt::format("on slaves, with the master {:.0f}% busy",
+                                                       100 * Loop.MasterBusy / Loop.Parallel),
                           Loop.Sampled ? "" : "; no sample shows its dependences");
   Text += fmt::format("Work T1 = {:.3f} s, critical path Tinf = {:.4f} s, parallelism {:.1f}\n", T1,
                       TInfinity, T1 / TInfinity);
@@ -94,6 +95,7 @@ std::string Sweep::asJson() const {
     Curve.push_back(json::Object{{"slaves", Slaves},
                                  {"seconds", Result.Time},
                                  {"speedup", Result.Speedup},
+                                 {"spread", Result.Spread},
                                  {"tasks_committed", sum(Result, &LoopOutcome::Committed)},
                                  {"tasks_squashed", sum(Result, &LoopOutcome::Squashed)}});
   json::Object Top =

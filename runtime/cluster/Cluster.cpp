@@ -126,6 +126,10 @@ bool Cluster::ready(Seconds Patience) {
     enlistClones();
   else if (!Failed && Members.empty())
     launchCompanion();
+  if (!Members.empty() && Members.back().Now == Member::State::Resting) {
+    Members.back().Now = Member::State::Ready;
+    Schedule.addSlave(Members.size() - 1);
+  }
   for (Seconds Limit = now() + Patience; !Failed; wait(std::min(Limit - now(), 0.1))) {
     while (receive()) // Left over from the last region.
       ;
@@ -155,6 +159,7 @@ void Cluster::disband() {
     Router.noteLoss(Slave);
   }
   Members.clear();
+  Hosts.clear();
   Channels.clear();
   Failed |= Launched;
 }
@@ -181,6 +186,18 @@ void Cluster::greet(unsigned Slave, const SlaveIdentity &Theirs) {
   Members[Slave].Now = Member::State::Ready;
   Schedule.addSlave(Slave);
   MostAnswered = std::max<unsigned>(MostAnswered, count(Member::State::Ready));
+  if (Config.SharedMemory && Theirs.Cache.File >= 0)
+    shareCache(Slave, Theirs);
+}
+
+void Cluster::shareCache(unsigned Slave, const SlaveIdentity &Theirs) {
+  auto [Entry, IsFirst] = Hosts.try_emplace(Theirs.Host.data(), Slave, Theirs.Cache);
+  if (IsFirst)
+    return;
+  Host &Known = Entry->second;
+  send(Slave, encode(MessageKind::Share, Known.Cache));
+  if (!std::exchange(Known.IsShared, true))
+    send(Known.First, encode(MessageKind::Share, Known.Cache));
 }
 
 void Cluster::refuse(unsigned Slave, const std::string &Why) {
@@ -211,13 +228,15 @@ void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows, Se
             std::move(Windows),
             std::setlocale(LC_ALL, nullptr),
             image().UsesGlibcMalloc,
-            Needed == Demand::AllBesideMaster && !Config.forced(),
+            Needed == Demand::AllBesideMaster && !Config.forced() && !isRemote(),
             CommitCount,
             Region.MostOwnBytes};
   RegionLength = Length;
   RegionNeeds = Needed;
-  if (Needed == Demand::AllBesideMaster && Members.size() > 1) {
-    Members.back().Now = Member::State::Lost; // Until the next region.
+  // A launcher or a host file has given the master a core of its own.
+  if (Needed == Demand::AllBesideMaster && !Launched && Config.HostFile.empty() &&
+      Members.size() > 1 && Members.back().Now == Member::State::Ready) {
+    Members.back().Now = Member::State::Resting; // Until the next region.
     Schedule.loseSlave(Members.size() - 1);
   }
   for (Member &Each : Members)
@@ -302,6 +321,12 @@ void Cluster::start(unsigned Slave, TaskRequest &Request) {
 }
 
 std::optional<SlaveLink::Progress> Cluster::hurry(unsigned Slave, TaskId Attempt) {
+  if (isRemote()) {
+    send(Slave, encode(MessageKind::Stop, Attempt));
+    if (Slave < Members.size() && Members[Slave].StoppedAt == 0)
+      Members[Slave].StoppedAt = now();
+    return std::nullopt;
+  }
   Mailbox &Box = Mailbox::of(Slave);
   Box.Stop = Attempt;
   HurriedAt = now();
@@ -354,8 +379,9 @@ bool Cluster::handle(Message &Arrived) {
     auto Fetched = decode<Traffic>(Arrived);
     Carried.ThroughMaster += Fetched.ThroughMaster;
     Carried.BetweenSlaves += Fetched.BetweenSlaves;
+    Carried.SharedOnHosts += Fetched.SharedOnHosts;
     Carried.Waited += Fetched.Waited;
-    Members[Slave].AskedAt = 0;
+    Members[Slave].AskedAt = Members[Slave].StoppedAt = 0;
     return true;
   }
   default:
@@ -377,11 +403,12 @@ std::optional<Message> Cluster::receive() {
     }
   }
   Seconds Now = now();
+  auto IsLongAgo = [&](Seconds Asked) { return Asked != 0 && Now - Asked > LongestSilence; };
   for (unsigned Slave = 0; Slave < Members.size(); ++Slave) {
     const Member &Each = Members[Slave];
     bool Overdue = Each.Now == Member::State::Starting
                        ? Now - StartedAt > LongestRemoteStart + StartPerSlave * Config.Slaves
-                       : Each.AskedAt != 0 && Now - Each.AskedAt > LongestSilence;
+                       : IsLongAgo(Each.AskedAt) || IsLongAgo(Each.StoppedAt);
     bool HasGone =
         isRemote() ? Channels.front()->closed() : Each.HoldsView && Channels[Slave]->closed();
     if (Each.Now != Member::State::Lost && (Overdue || HasGone))

@@ -30,6 +30,7 @@ public:
   /// Starts the slaves if need be, and waits at most that long for those that have
   /// not answered. Whether enough of them can take tasks.
   bool ready(Seconds Patience);
+  bool haveAllAnswered() const { return count(Member::State::Starting) == 0; }
   /// No slave will ever come.
   bool hasFailed() const { return Failed; }
   void fail(const std::string &Why);
@@ -76,12 +77,14 @@ public:
 
 private:
   struct Member {
-    enum class State : uint8_t { Starting, Ready, Lost };
+    enum class State : uint8_t { Starting, Ready, Resting, Lost };
 
     State Now = State::Starting;
     bool KnowsRegion = false;
     /// Not 0: since when it has owed an answer.
     Seconds AskedAt = 0;
+    /// The same for an answer that it owes even if its task is cancelled.
+    Seconds StoppedAt = 0;
     Journal::Mark Updated = 0;
     uint64_t AreasVersion = 0;
     bool HoldsView = false;
@@ -93,7 +96,15 @@ private:
     bool HasDouble = false;
   };
 
+  /// The first slave of a host, whose cache all there use.
+  struct Host {
+    unsigned First = 0;
+    HostCache::Handle Cache;
+    bool IsShared = false;
+  };
+
   void launchCompanion();
+  void shareCache(unsigned Slave, const SlaveIdentity &Theirs);
   void enlistClones();
   bool needsClone(unsigned Slave) const;
   void makeClones(unsigned Slave);
@@ -127,6 +138,7 @@ private:
   Journal::Mark Announced = 0;
   Traffic Carried;
   std::vector<Member> Members;
+  std::map<std::string, Host> Hosts;
   /// One for each slave, or one to the companion for all.
   std::vector<std::unique_ptr<Channel>> Channels;
 };

@@ -63,7 +63,8 @@ public:
   virtual void wait(Seconds Limit) = 0;
 
   virtual Seconds clock() const { return now(); }
-  /// Has the task return what it has done, after its present step. Nothing if it has not begun.
+  /// Has the task return what it has done, after its present step. Nothing if it has not begun,
+  /// or is too far away to tell.
   virtual std::optional<Progress> hurry(unsigned /*Slave*/, TaskId) { return std::nullopt; }
   /// Fetches what the slave has kept back of the result.
   virtual void complete(unsigned /*Slave*/, const TaskRequest &, TaskResult &) {}

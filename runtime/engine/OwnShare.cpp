@@ -70,8 +70,10 @@ void LoopRegion::awaitOldest(unsigned Slave) {
   TaskId Id = Ranges.front().Attempt;
   uint64_t Step = Tasks[Id].Request.Step;
   std::optional<SlaveLink::Progress> Seen = Link.hurry(Slave, Id);
-  Seconds Patience =
-      Seen ? Learnt.Speeds.patience(Start - Seen->StartedAt, Seen->Iterations, Step) : 0;
+  Seconds Patience = Asked.Remote ? Learnt.Speeds.patienceFromAfar(Ranges.front().Count)
+                     : Seen
+                         ? Learnt.Speeds.patience(Start - Seen->StartedAt, Seen->Iterations, Step)
+                         : 0;
   Tasks.await(Id, Start + (Asked.Forced ? ForcedPatience : Patience));
   if (Seen && Schedule.positionOf(Id))
     Learnt.Speeds.noteUnfinished(Seen->Iterations + Step, Link.clock() - Seen->StartedAt);

@@ -3,10 +3,12 @@
 #define SPECC_RUNTIME_ENGINE_PROTOCOL_H
 
 #include "engine/Scheduler.h"
+#include "memory/Contents.h"
 #include "memory/ExtentSet.h"
 #include "memory/HiddenState.h"
 #include "memory/Patch.h"
 #include "platform/FloatState.h"
+#include "platform/HostCache.h"
 #include "platform/System.h"
 #include "support/Message.h"
 
@@ -20,6 +22,8 @@ struct SlaveIdentity {
   uint64_t BuildId = 0;
   uint64_t MathFingerprint = 0;
   std::array<char, 256> Host{};
+  /// Its offer to the other slaves there.
+  HostCache::Handle Cache;
 
   static SlaveIdentity ofThisProcess();
 };
@@ -28,6 +32,8 @@ struct SlaveIdentity {
 struct Traffic {
   uint64_t ThroughMaster = 0;
   uint64_t BetweenSlaves = 0;
+  /// What slaves have found in their hosts' caches, and so hold no copy of.
+  uint64_t SharedOnHosts = 0;
   /// How long slaves have waited for it.
   Seconds Waited = 0;
 };
@@ -113,6 +119,11 @@ struct TaskRequest {
   std::vector<Sum> HeadSums;
   /// For a sub-master's child: the top of the sub-master's stack.
   Bytes Stack;
+  /// If it is one part of a team's work: all the slaves, this one's place, and the first's task.
+  std::vector<unsigned> Team;
+  unsigned Member = 0;
+  TaskId Leader = 0;
+  Seconds PerIteration = 0;
 
   void dropPayload() {
     Updates = {};
@@ -132,7 +143,8 @@ struct TaskRequest {
           Self.Forced, Self.RestOf, Self.Stack, Self.Forecast, Self.Count, Self.Singles, Self.Step,
           Self.Mailbox, Self.StopAfter, Self.Gap, Self.GapCounters, Self.Counters, Self.Arena,
           Self.Suspect, Self.DelayMicroseconds, Self.Updates, Self.Areas, Self.Current, Self.Inputs,
-          Self.Watched, Self.LogSlot, Self.Log, Self.HeadArena, Self.HeadWrites, Self.HeadSums);
+          Self.Watched, Self.LogSlot, Self.Log, Self.HeadArena, Self.HeadWrites, Self.HeadSums,
+          Self.Team, Self.Member, Self.Leader, Self.PerIteration);
   }
 };
 
@@ -211,6 +223,24 @@ struct Parcel {
   Address Held = 0;
 };
 
+/// What a member of a team returns in place of reads and writes. All but its memory is the
+/// leader's.
+struct TeamResult {
+  struct Sweep {
+    uint64_t Block = 0;
+    uint64_t Iterations = 0;
+  };
+
+  Contents Memory;
+  Seconds Work = 0;
+  bool Paid = false;
+  std::vector<Sweep> Sweeps;
+
+  static void fields(auto &Self, auto &Visit) {
+    Visit(Self.Memory, Self.Work, Self.Paid, Self.Sweeps);
+  }
+};
+
 struct TaskResult {
   TaskId Id = 0;
   Outcome How = Outcome::Done;
@@ -246,12 +276,14 @@ struct TaskResult {
   Bytes Log;
   std::vector<Delegated> Children;
   Claims Untracked;
+  TeamResult Teamwork;
 
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.Children, Self.How, Self.Exit, Self.Begun, Self.Detail, Self.FloatFlags,
           Self.Duration, Self.ForecastDuration, Self.MoveDuration, Self.Stalled, Self.Lines,
           Self.IsWorn, Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations, Self.Parcels,
-          Self.Process, Self.Effects, Self.History, Self.LogSize, Self.Log, Self.Untracked);
+          Self.Process, Self.Effects, Self.History, Self.LogSize, Self.Log, Self.Untracked,
+          Self.Teamwork);
   }
 };
 

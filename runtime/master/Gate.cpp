@@ -76,7 +76,9 @@ const char *Gate::obstacleTo(const TaskResult &Result, const TaskResult *Head) {
   auto Exists = [&](const Patch &Each) { return Space.contains(Each.Line, Each.size()); };
   auto TakesWrite = [&](const Patch &Each) { return Space.canWrite(Each.Line, LineSize); };
   auto TakesSum = [&](const Sum &Each) { return Space.canWrite(Each.Where, Each.Size); };
+  auto TakesRange = [&](const Items &Each) { return Space.canWrite(Each.First, Each.Size); };
   if (!std::ranges::all_of(Result.Reads, Exists) ||
+      !std::ranges::all_of(Result.Teamwork.Memory.Places, TakesRange) ||
       !std::ranges::all_of(Result.Writes, TakesWrite) ||
       !std::ranges::all_of(Result.Sums, TakesSum) || !Files.canReplay(Result.Effects) ||
       (image().EditsStreams && looksInsideStream(Result)))
@@ -108,6 +110,7 @@ void Gate::commit(const TaskResult &Result, Extent Arena) {
   std::span<const Patch> Writes = MayRestore ? Changed : Result.Writes;
   for (const Patch &Write : Writes)
     Write.apply();
+  Result.Teamwork.Memory.store();
   if (Scratch)
     Slaves.publish(Scratch->pass(Writes, Result.Reads));
   else if (Publishes)

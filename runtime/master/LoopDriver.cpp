@@ -8,6 +8,8 @@
 #include "master/Drivers.h"
 #include "master/Outputs.h"
 #include "master/ProgramLoop.h"
+#include "master/ProvenLoop.h"
+#include "master/TeamLoop.h"
 #include "platform/Buffering.h"
 #include "platform/Image.h"
 
@@ -16,6 +18,8 @@
 
 namespace specc {
 namespace {
+
+constexpr Seconds ForcedStartPatience = 60;
 
 class LoopDriver final : Circumstances {
 public:
@@ -32,11 +36,14 @@ private:
   bool canSweep() const override;
   bool canSpeculate() const override;
   bool canMasterCompute() const override;
+  bool canFormTeam() const override;
   Seconds costOfStarting() const override { return Shared.Slaves.costOfStarting(); }
 
   void runSequentially(uint64_t Count);
   uint64_t runInPlace(const Decision &Sweep);
   RegionOutcome runOnSlaves(RegionTerms Terms);
+  RegionOutcome runInTeam(uint64_t Most);
+  void runInForcedTeams();
   void keepOnlyStandardInput();
 
   Runtime &Shared;
@@ -70,12 +77,21 @@ bool LoopDriver::canSpeculate() const {
 /// Tasks must know their place in an input, and a handler or a stream's callback could do anything.
 /// A sequence has looked for handlers before it set its own.
 bool LoopDriver::canMasterCompute() const {
-  return !Shared.Slaves.isRemote() && Shared.Config.Mode != Policy::Always &&
-         !Record.PeeksAtInput &&
+  bool HasOtherWork = Shared.Slaves.isRemote() &&
+                      (ProvenLoop::isCandidate(Shared.Slaves, Loop, Known) ||
+                       !computesBesideRemoteSlaves(Known.PerIteration, Shared.Config.Slaves,
+                                                   Known.Learnt.forecasts()));
+  return !HasOtherWork && Shared.Config.Mode != Policy::Always && !Record.PeeksAtInput &&
          std::ranges::all_of(std::span(Inputs).first(InputCount), Streams::canFollow) &&
-
          (!Shared.Sequences.Open.empty() || !programHandlesSignals()) &&
          !image().OpensMemoryStreams && std::ranges::all_of(openStreams(), isPlainFile);
+}
+
+/// A handler would have to wait for the next checkpoint.
+bool LoopDriver::canFormTeam() const {
+  return Known.Loop.Leads && canSpeculate() && !programHandlesSignals() &&
+         Shared.Slaves.ready(Shared.Config.forced() ? ForcedStartPatience : 0) &&
+         Shared.Slaves.haveAllAnswered() && Shared.Slaves.Schedule.slaveCount() >= 2;
 }
 
 void LoopDriver::runSequentially(uint64_t Count) {
@@ -160,6 +176,15 @@ RegionOutcome LoopDriver::runOnSlaves(RegionTerms Terms) {
   return Total;
 }
 
+RegionOutcome LoopDriver::runInTeam(uint64_t Most) {
+  RegionResult Result = TeamLoop(Shared.Slaves, Shared.Mischief, Shared.Books, Known, State,
+                                 {.Block = Block, .Forced = Shared.Config.forced()})
+                            .run(Frame, Most);
+  Exit = Result.Exit;
+  Choice.noteTeam(now(), Result.Outcome);
+  return Result.Outcome;
+}
+
 int LoopDriver::runWherePays() {
   for (bool Driven = true; Driven && Exit == SPECC_UNFINISHED;) {
     showProgress(Block, Choice.done(), Trips);
@@ -188,6 +213,9 @@ int LoopDriver::runWherePays() {
       Choice.noteRegion(now(), Region);
       break;
     }
+    case Decision::InTeam:
+      runInTeam(UINT64_MAX);
+      break;
     case Decision::Original:
       Driven = false;
     }
@@ -200,9 +228,18 @@ int LoopDriver::runWherePays() {
   return Exit;
 }
 
+/// Their terms double, so that each loop meets checkpoints. One that sweeps nothing is the last.
+void LoopDriver::runInForcedTeams() {
+  for (uint64_t Most = 2; Exit == SPECC_UNFINISHED && canFormTeam(); Most *= 2) {
+    RegionOutcome Term = runInTeam(Most);
+    bool TriesAgain = Term.Iterations == 0 && Term.Ending == Standing::Paying;
+    if (Term.Iterations != Most && !TriesAgain)
+      return;
+  }
+}
+
 int LoopDriver::runForced() {
   constexpr uint64_t AlwaysEntered = 8;
-  constexpr Seconds StartPatience = 60;
   // Later entries are taken ever more seldom. Hooks count in trips.
   if (Known.Entries > AlwaysEntered * AlwaysEntered)
     specc_countdown[Block] =
@@ -222,7 +259,9 @@ int LoopDriver::runForced() {
   }
   if (Known.Entries == 1)
     Shared.Sequences.awaitSlaves();
-  while (Exit == SPECC_UNFINISHED && canSpeculate() && Shared.Slaves.ready(StartPatience)) {
+  if (Loop.doubtful != 0 || Loop.wavefront)
+    runInForcedTeams();
+  while (Exit == SPECC_UNFINISHED && canSpeculate() && Shared.Slaves.ready(ForcedStartPatience)) {
     RegionOutcome Region;
     if (Choice.done() != Trips || Trips == 0)
       Region = runOnSlaves({canMasterCompute()});
@@ -248,7 +287,8 @@ std::unique_ptr<LoopRecord> makeRecord(const Runtime &Shared, const specc_block 
                   .HasTiles = Loop.tiled && Advice.Run != Hint::Placement::Sequential,
                   .HasWavefront = Loop.wavefront && Advice.Run != Hint::Placement::Sequential,
                   .ComparesTrips = Loop.compares_trips != 0,
-                  .Unhooks = Loop.unhooked && Loop.holds_hooks != 0 && !Shared.Config.forced()};
+                  .Unhooks = Loop.unhooked && Loop.holds_hooks != 0 && !Shared.Config.forced(),
+                  .Leads = Loop.delegating && Shared.Slaves.takesUntrackedTasks()};
     Known.Advice = Advice;
     Known.Learnt.Sizer.Hinted = Advice.TaskTime;
     Known.Learnt.startWith(Advice.Forecast && Loop.forecast, Advice.Tail && Loop.tail);

@@ -49,7 +49,7 @@ std::string describeProcessors() {
 
 SlaveStatistics statisticsOf(const Cluster &Slaves) {
   return {Slaves.everAnswered(), Slaves.failure(), Slaves.traffic().ThroughMaster,
-          Slaves.traffic().BetweenSlaves};
+          Slaves.traffic().BetweenSlaves, Slaves.traffic().SharedOnHosts};
 }
 
 std::string describeBlock(Runtime &Shared, unsigned Id) {

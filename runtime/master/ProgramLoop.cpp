@@ -175,7 +175,9 @@ void ProgramLoop::noteStale(std::span<const Patch> Stale) {
 bool ProgramLoop::noteForecast(std::span<const Patch> Written) {
   Given.Hot.add(Written);
   Peeks |= std::ranges::any_of(Written, peeks);
-  return !Peeks || !Asked.Terms.MasterComputes;
+  bool IsInTheWay = Asked.Remote && !computesBesideRemoteSlaves(Known.PerIteration,
+                                                                Slaves.Schedule.slaveCount(), true);
+  return !Asked.Terms.MasterComputes || (!Peeks && !IsInTheWay);
 }
 
 // ---- The master's own iterations --------------------------------------------
@@ -210,6 +212,7 @@ LoopBody::OwnRun ProgramLoop::compute(uint64_t Count) {
   OwnRun Ran;
   Seconds Start = now();
   Seconds Faults = faultTime();
+  Seconds Used = Asked.Remote ? processorTime() : 0;
   while (Ran.Iterations < Count && Ran.Exit == SPECC_UNFINISHED && !Ran.EndsRegion) {
     uint64_t Left = Count - Ran.Iterations;
     if (Left <= Singles)
@@ -219,7 +222,11 @@ LoopBody::OwnRun ProgramLoop::compute(uint64_t Count) {
     Ran.Iterations += Next;
     Ran.EndsRegion = Interrupted || LostInput;
   }
-  Ran.Stalled = std::max(faultTime() - Faults - Asked.Terms.FaultShare * (now() - Start), 0.0);
+  // Remote slaves do not make way for the master, if they share its core. Clones cost it faults.
+  Ran.Stalled =
+      std::max(Asked.Remote ? now() - Start - (processorTime() - Used)
+                            : faultTime() - Faults - Asked.Terms.FaultShare * (now() - Start),
+               0.0);
   if (Ran.Exit == SPECC_UNFINISHED && !Ran.EndsRegion && Singles != 0) {
     Sample();
     Known.Learnt.Values.learn(Watched, Samples, Singles == Count);

@@ -28,8 +28,8 @@ ProvenLoop::ProvenLoop(Cluster &Slaves, Streams &Files, ProgramState &State, Loo
 }
 
 /// What chunks add to counters would not show as a sum, and slaves have no shared mappings.
-bool ProvenLoop::isCandidate() const {
-  return Slaves.takesUntrackedTasks() && Loop.in_place && Asked.Remaining >= 2U &&
+bool ProvenLoop::isCandidate(Cluster &Slaves, const specc_block &Loop, const LoopHistory &Known) {
+  return Slaves.takesUntrackedTasks() && Loop.in_place &&
          Known.Learnt.FailedProofs < MostFailedProofs && specc_program_v1.verifies == 0 &&
          std::string_view(Loop.accesses).find('+') == std::string_view::npos &&
          Slaves.Space.sharedMappings().empty() && Slaves.Space.inherited() == Slaves.Space.areas();
@@ -45,7 +45,7 @@ bool ProvenLoop::isCheapToInspect(char *Frame) const {
 }
 
 std::optional<RegionResult> ProvenLoop::run(char *Frame, Chaos &Mischief, Accounts &Books) {
-  if (!isCandidate())
+  if (Asked.Terms.MasterComputes || Asked.Remaining < 2U || !isCandidate(Slaves, Loop, Known))
     return std::nullopt;
   uint64_t Iterations = *Asked.Remaining;
   std::optional<RegionResult> Result;

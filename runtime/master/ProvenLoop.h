@@ -18,6 +18,7 @@ public:
   ProvenLoop(Cluster &Slaves, Streams &Files, ProgramState &State, LoopBody &Whole,
              LoopHistory &Known, const RegionRequest &Asked);
 
+  static bool isCandidate(Cluster &Slaves, const specc_block &Loop, const LoopHistory &Known);
   /// Nothing, with nothing done, if there is no proof or it would not pay.
   std::optional<RegionResult> run(char *Frame, Chaos &Mischief, Accounts &Books);
 
@@ -31,7 +32,6 @@ private:
   void commit(const TaskResult &Result, Extent Arena) override;
   Extent lendArena(size_t) override { return {}; }
 
-  bool isCandidate() const;
   bool isCheapToInspect(char *Frame) const;
 
   Cluster &Slaves;

@@ -45,6 +45,22 @@ public:
     return Next != Ranges.end() && Next->overlaps(Range);
   }
 
+  /// For an address outside the set: the longest range around it that is.
+  Extent gapAround(Address Where) const {
+    auto Next = std::ranges::upper_bound(Ranges, Where, {}, &Extent::End);
+    return {Next == Ranges.begin() ? 0 : Next[-1].End,
+            Next == Ranges.end() ? UINTPTR_MAX : Next->Begin};
+  }
+
+  /// The parts of the range that are in the set.
+  std::vector<Extent> within(Extent Range) const {
+    std::vector<Extent> Parts;
+    for (auto Next = std::ranges::upper_bound(Ranges, Range.Begin, {}, &Extent::End);
+         Next != Ranges.end() && Next->Begin < Range.End; ++Next)
+      Parts.push_back(Next->within(Range));
+    return Parts;
+  }
+
   /// The parts of the range that are not in the set.
   std::vector<Extent> gapsIn(Extent Range) const {
     std::vector<Extent> Gaps;

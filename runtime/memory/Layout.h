@@ -5,6 +5,7 @@
 
 #include "specc/abi.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -28,6 +29,10 @@ struct Extent {
   constexpr size_t size() const { return End - Begin; }
   constexpr bool contains(Address Where, size_t Size = 1) const {
     return Where >= Begin && Where < End && Size <= End - Where;
+  }
+  /// The two must overlap.
+  constexpr Extent within(Extent Other) const {
+    return {std::max(Begin, Other.Begin), std::min(End, Other.End)};
   }
   constexpr bool overlaps(Extent Other) const { return Begin < Other.End && Other.Begin < End; }
 };

@@ -35,6 +35,18 @@ struct FloatModes {
   bool traps() const { return (Sse & SseMaskBits) != SseMaskBits || (X87 & FlagBits) != FlagBits; }
 };
 
+/// The runtime's arithmetic must not show in a task's flags, nor follow its modes.
+class KeepFloatState {
+public:
+  KeepFloatState() { _mm_setcsr(FloatModes::standard().Sse); }
+  KeepFloatState(const KeepFloatState &) = delete;
+  KeepFloatState &operator=(const KeepFloatState &) = delete;
+  ~KeepFloatState() { _mm_setcsr(Control); }
+
+private:
+  unsigned Control = _mm_getcsr();
+};
+
 inline uint32_t raisedFloatFlags() {
   uint16_t X87 = 0;
   asm volatile("fnstsw %0" : "=m"(X87));

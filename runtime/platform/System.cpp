@@ -53,6 +53,12 @@ Seconds faultTime() {
   return PerFault * double(Used.ru_minflt);
 }
 
+Seconds processorTime() {
+  timespec Time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Time);
+  return double(Time.tv_sec) + double(Time.tv_nsec) * 1e-9;
+}
+
 void warn(const std::string &Text) { dprintf(STDERR_FILENO, "specc: %s\n", Text.c_str()); }
 
 unsigned processorQuota(std::string_view Groups, const std::string &Root) {

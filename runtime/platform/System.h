@@ -18,6 +18,8 @@ Seconds now();
 /// An estimate of what this thread's page faults have taken. After a clone, the first write to each
 /// page is one.
 Seconds faultTime();
+/// Of the calling thread.
+Seconds processorTime();
 
 /// Prints one line on the standard error descriptor, past the program's stdio.
 void warn(const std::string &Text);

@@ -7,8 +7,6 @@ namespace {
 
 /// Old gains cover only this much of a new loss.
 constexpr Seconds MostCredit = 50e-3;
-/// Seconds of suspension for each second lost. It doubles with each failure.
-constexpr double Patience = 40;
 constexpr unsigned MostDoublings = 5;
 
 } // namespace

@@ -14,6 +14,8 @@ class Backoff {
 public:
   /// Less is not worth the other cores.
   static constexpr double LeastSpeedup = 1.05;
+  /// Seconds of suspension for each second lost. It doubles with each failure.
+  static constexpr double Patience = 40;
 
   struct Stretch {
     double Iterations = 0;

@@ -13,6 +13,8 @@ constexpr Seconds Grace = 50e-3;
 /// The least remaining time of a loop for which slaves can pay.
 constexpr Seconds ShortestLocalRegion = 1e-3;
 constexpr Seconds ShortestRemoteRegion = 50e-3;
+/// What a region may lose while its slaves fetch the pages that they use.
+constexpr Seconds ColdRemoteSlaves = 100e-3;
 
 struct RegionTerms {
   bool MasterComputes = false;
@@ -69,6 +71,8 @@ struct LoopHistory {
     bool ComparesTrips = false;
     /// There are hooks inside it, and it has a version without them.
     bool Unhooks = false;
+    /// Its slaves are remote, and it has a version that a team's leader can run.
+    bool Leads = false;
 
     bool runsInPlace() const { return Sweeps || HasTiles || HasWavefront; }
   };
@@ -111,6 +115,10 @@ struct LoopHistory {
   /// Chunks of the tiled version depend on each other, so it runs as a whole.
   bool TilesAreWhole = false;
   Reordering Wavefront;
+
+  Backoff InTeam;
+  /// Of its recent sequential iterations.
+  double SweepableShare = 0;
 
   Backoff OnSlaves;
   Strategy Learnt;

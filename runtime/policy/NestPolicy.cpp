@@ -1,5 +1,7 @@
 #include "policy/NestPolicy.h"
 
+#include "policy/TeamPolicy.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -62,6 +64,11 @@ Decision LoopPolicy::decide(Seconds Now, const Circumstances &Process) {
   }
   if (std::optional<Decision> Wave = planReordered(Decision::Wavefront, Now, Process))
     return *Wave;
+  if (suitsTeam() && Now >= std::max(Known.InTeam.resumesAt(), All.GraceEnds) &&
+      Process.canFormTeam()) {
+    bool IsDue = !RegionRan && expectedTime() > ShortestTeamwork;
+    return {IsDue ? Decision::InTeam : Decision::Sequential, Chunk};
+  }
   // An entry's iterations may be nothing like the last one's, which only a loop that pays can risk.
   bool Measured = Done != 0 || Known.Loop.ComparesTrips ||
                   (Known.Paid.value_or(false) && (Trips != 0 || Known.Guessed));
@@ -137,10 +144,13 @@ uint64_t LoopPolicy::endSequential(Seconds Now, uint64_t Count, bool Left, Secon
   Known.InnerWork = (1 - Weight) * Known.InnerWork + Work;
   Known.InnerWall = (1 - Weight) * Known.InnerWall +
                     std::max(Wall - Inside(&Nest::Totals::Promised), Wall / All.Cores);
+  Known.SweepableShare +=
+      Weight * (std::min(Inside(&Nest::Totals::Sweepable) / Work, 1.0) - Known.SweepableShare);
   Latest = {double(Count), Wall};
   judgeTrial(Now, Wall / double(Count));
   Known.InPlace.noteSequential(Count, Wall);
   Known.OnSlaves.noteSequential(Count, Wall);
+  Known.InTeam.noteSequential(Count, Wall);
   return Count;
 }
 
@@ -152,6 +162,7 @@ bool LoopPolicy::isBestLeftAlone(Seconds Now, const Circumstances &Process) cons
   bool Short = Known.LastWhole != 0 && std::max(Known.LastWhole, expectedTime()) < LongNest &&
                Trips <= 2 * Known.LastLength && Known.Entries % EntriesPerSample != 0;
   if (All.Profiles || (Done == 0 && !Known.Loop.ComparesTrips) || Known.hooksSlowIt() ||
+      (Known.Loop.Leads && Known.SweepableShare > 0.5) ||
       expectedTime() > Foresight * (Now - All.StartedAt))
     return false;
   // Without a count it may go on for ever, so it takes more to give up on it.
@@ -178,12 +189,15 @@ long LoopPolicy::leave(Seconds Now, bool Finished, long Countdown) {
     // Half, since a measurement counts for more than a promise.
     Seconds Saving = chanceOnSlaves() / 2 * (Now - EnteredAt) *
                      (1 - rival() / speedupOnSlaves(std::max(Whole, 1e-9)));
-    All.SoFar.Promised = std::max(All.SoFar.Promised, PromisedBefore + Saving);
+    All.SoFar.Promised = std::max(All.SoFar.Promised, AtEntry.Promised + Saving);
   }
 
   Whole = std::max(Whole, double(Trips) * Known.PerIteration);
   Seconds Shortest = Known.Loop.runsInPlace() ? ShortestSweep : ShortestLocalRegion / 2;
   All.SoFar.Long += Whole < Shortest ? 0 : Whole;
+  if (Known.Loop.Sweeps && !Known.Loop.Innermost && Whole > ShortestTeamSweep &&
+      (Whole < ShortestRemoteRegion || Known.Paid == false))
+    All.SoFar.Sweepable = AtEntry.Sweepable + Whole;
   double Next = 0;
   if (Known.Loop.ComparesTrips)
     Next = Whole > Shortest ? double(Countdown) : 1.5 * double(Trips);
@@ -356,6 +370,33 @@ void LoopPolicy::settle(Decision::Way Which, Seconds Now, Backoff::Stretch Ran, 
     Past.Account.suspend(Now, true);
 }
 
+// ---- In a team --------------------------------------------------------------
+
+/// Iterations that can go to slaves as they are need no team.
+bool LoopPolicy::suitsTeam() const {
+  constexpr double LeastAdvantage = 1.2;
+  bool NeedEachOther = chanceOnSlaves() < 1 || (Known.Loop.HasWavefront && !Known.Paid.has_value());
+  return Known.Loop.Leads && NeedEachOther && expectedIterations() >= 2 &&
+         (Trips == 0 || expectedTime() > ShortestTeamwork) &&
+         speedupInTeam(Known.SweepableShare, All.Cores) > LeastAdvantage * rival();
+}
+
+void LoopPolicy::noteTeam(Seconds Now, const RegionOutcome &Region) {
+  RegionRan = true;
+  Latest = {};
+  Done += Region.Iterations;
+  if (Region.Wall == 0)
+    return;
+  All.noteParallel(Region.Wall, Region.Work);
+  All.SoFar.Lost += std::max(Region.Wall - Region.Work, 0.0);
+  Known.InTeam.resume();
+  Known.InTeam.noteParallel(Region.Iterations, Region.Work, Region.Wall);
+  if (Region.Ending == Standing::Paying)
+    return;
+  Known.InTeam.noteIdling(std::min(Region.Wall, 3 * ShortestTeamwork));
+  Known.InTeam.suspend(Now, true);
+}
+
 // ---- On slaves --------------------------------------------------------------
 
 Seconds LoopPolicy::horizon() const {
@@ -405,7 +446,7 @@ std::optional<RegionTerms> LoopPolicy::planRegion(Seconds Now, const Circumstanc
   if (!Beside && Now + expectedTime() / 2 < All.GraceEnds)
     return std::nullopt;
   // Slaves start cold, and must first fault in or fetch the pages that they use.
-  Seconds Cold = All.Remote ? 100e-3 : Beside ? 1e-3 : 10e-3;
+  Seconds Cold = All.Remote ? ColdRemoteSlaves : Beside ? 1e-3 : 10e-3;
   Seconds Start = Process.costOfStarting();
   // A master that computes forgoes only what the loops inside would have gained.
   Seconds Failure =

@@ -37,6 +37,9 @@ struct Nest {
     Seconds Promised = 0;
     /// In entries that were long enough for other cores.
     Seconds Long = 0;
+    /// In entries that a team could sweep, and that remote slaves do not serve better by
+    /// themselves.
+    Seconds Sweepable = 0;
   };
   /// What the loops around say. It is a value that expires, since the program may jump out of them.
   struct Enclosure {
@@ -71,6 +74,7 @@ public:
   virtual bool canSweep() const = 0;
   virtual bool canSpeculate() const = 0;
   virtual bool canMasterCompute() const = 0;
+  virtual bool canFormTeam() const { return false; }
   /// What the master must spend before slaves can start.
   virtual Seconds costOfStarting() const = 0;
 
@@ -85,6 +89,7 @@ struct Decision {
     Tiled,      ///< The same, rearranged. With no chunks, as a whole.
     Wavefront,  ///< `Count` iterations.
     OnSlaves,   ///< A region on these `Terms`.
+    InTeam,     ///< On all remote slaves together, for as long as that pays.
     Original,   ///< The program's own loop runs the rest.
   };
 
@@ -125,6 +130,7 @@ public:
   Seconds noteReordered(Seconds Now, Seconds Wall, const Decision &Made, const SweepOutcome &Ran);
   /// An empty outcome says that no slave was ready.
   void noteRegion(Seconds Now, const RegionOutcome &Region);
+  void noteTeam(Seconds Now, const RegionOutcome &Region);
   /// Returns the hook's new countdown, so that short loops are seldom looked at.
   long leave(Seconds Now, bool Finished, long Countdown);
 
@@ -146,6 +152,7 @@ private:
   double chanceOnSlaves() const;
   double speedupOnSlaves(Seconds Length) const;
   std::optional<RegionTerms> planRegion(Seconds Now, const Circumstances &Process) const;
+  bool suitsTeam() const;
   std::optional<Decision> planSweep(Seconds Now, const Circumstances &Process) const;
   std::optional<Decision> planReordered(Decision::Way Which, Seconds Now,
                                         const Circumstances &Process) const;
@@ -166,7 +173,7 @@ private:
   uint64_t Done = 0;
   Seconds EnteredAt;
   Nest::Enclosure Around = All.Around;
-  Seconds PromisedBefore = All.SoFar.Promised;
+  Nest::Totals AtEntry = All.SoFar;
 
   uint64_t Chunk;
   /// The iterations that must run sequentially next, if not 0.

@@ -14,6 +14,13 @@
 
 namespace specc {
 
+/// Whether the master should compute beside that many remote slaves. Beside many it would add
+/// little. It serves them only between its iterations, and must pass on each forecast before the
+/// next task can start.
+constexpr bool computesBesideRemoteSlaves(Seconds PerIteration, size_t Slaves, bool Forecasts) {
+  return Slaves <= (Forecasts ? 4 : 16) && PerIteration < 25e-3;
+}
+
 class Pace {
 public:
   static constexpr double UsualTrackingCost = 1.3;
@@ -37,6 +44,11 @@ public:
   /// How long the master, on reaching a task that has run for that long, should wait for it to stop
   /// after its present step.
   Seconds patience(Seconds Running, uint64_t Done, uint64_t Step) const;
+  /// The same for a remote task of that many iterations, whose slave looks at messages only now and
+  /// then.
+  Seconds patienceFromAfar(uint64_t Count) const {
+    return RemoteDelay + double(Count) * onMaster();
+  }
 
   /// `Work`: what they would have taken with no slave about.
   void noteOwn(uint64_t Iterations, Seconds Duration, Seconds Work);
@@ -58,6 +70,7 @@ public:
 private:
   /// Of a loop whose iterations share memory, and so track most of their accesses.
   static constexpr double HighTrackingCost = 2.5;
+  static constexpr Seconds RemoteDelay = 5e-3;
   static constexpr Seconds StepTime = 50e-6;
   /// For a message, and for a new slave's first page faults.
   static constexpr Seconds LeastLead = 0.1e-3;

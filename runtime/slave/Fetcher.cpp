@@ -1,7 +1,6 @@
 #include "slave/Fetcher.h"
 
 #include <algorithm>
-#include <ctime>
 #include <limits>
 #include <map>
 #include <utility>
@@ -9,22 +8,14 @@
 namespace specc {
 namespace {
 
-Seconds processorTime() {
-  timespec Time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Time);
-  return double(Time.tv_sec) + double(Time.tv_nsec) * 1e-9;
+const Digest &zeros() {
+  static const Digest Known = digestOf(Bytes(FetchBlock));
+  return Known;
 }
 
 } // namespace
 
 Seconds Fetcher::timeOutsideFetches() const { return processorTime() - Processing; }
-
-/// Reading a fresh page would cost a fault.
-BlockVersion Fetcher::versionOf(Extent Block) const {
-  static const Digest Zeros = digestOf(Bytes(FetchBlock));
-  return Block.size() == FetchBlock && !Filled.overlaps(Block) ? BlockVersion{Block, Zeros}
-                                                               : BlockVersion::ofOwn(Block);
-}
 
 /// The master must know that a slow task is only filling its cache.
 void Fetcher::countTime() {
@@ -101,11 +92,23 @@ void Fetcher::fetch(Extent Range) {
   CountedTo = now();
   Coming = Range;
   PageRequest Request;
+  std::vector<Extent> Fresh;
   for (Extent Block : blocksOf(Range))
-    Request.Blocks.push_back(versionOf(Block));
+    if (Block.size() != FetchBlock || Filled.overlaps(Block)) {
+      Request.Blocks.push_back(BlockVersion::ofOwn(Block));
+    } else if (std::optional<Digest> Shared = Cache ? Cache->map(Block.Begin) : std::nullopt) {
+      Request.Blocks.push_back({Block, *Shared});
+      Unreported.SharedOnHosts += FetchBlock;
+    } else { // Reading it would cost faults.
+      Request.Blocks.push_back({Block, zeros()});
+      Fresh.push_back(Block);
+    }
   Filled.add(Range);
   if (PageRequest Rest = borrow(askMaster(std::move(Request))); !Rest.Blocks.empty())
     askMaster(std::move(Rest));
+  for (Extent Block : Cache ? Fresh : std::vector<Extent>())
+    if (Digest Contents = BlockVersion::ofOwn(Block).Contents; Contents != zeros())
+      Unreported.SharedOnHosts += Cache->share(Block.Begin, Contents) ? FetchBlock : 0;
   HasCome = true;
   for (Message &Asked : std::exchange(Deferred, {}))
     lend(std::move(Asked));
@@ -132,9 +135,12 @@ void Fetcher::lend(Message Asked) {
   Peers.send(std::move(Reply));
 }
 
+void Fetcher::reportIfAny() {
+  if (Unreported.Waited != 0 || Unreported.ThroughMaster + Unreported.BetweenSlaves != 0)
+    report();
+}
+
 void Fetcher::report() {
-  if (Unreported.Waited == 0 && Unreported.ThroughMaster + Unreported.BetweenSlaves == 0)
-    return;
   Message Outgoing = encode(MessageKind::Traffic, std::exchange(Unreported, {}));
   Outgoing.Slave = ToMaster;
   Peers.send(std::move(Outgoing));

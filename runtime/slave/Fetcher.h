@@ -19,18 +19,21 @@ public:
   Fetcher(Mpi &Peers, const View &Memory, std::function<void(Message)> Accept)
       : Peers(Peers), Memory(Memory), Accept(std::move(Accept)) {}
 
+  void shareThrough(HostCache::Handle Given) { Cache = HostCache::open(Given, FetchBlock); }
   void fetch(Extent Range);
   /// Answers another slave's Fetch.
   void lend(Message Asked);
-  /// Tells the master what has come since the last time, if anything.
+  /// That much has come from another slave in some other way.
+  void noteBorrowed(size_t Size) { Unreported.BetweenSlaves += Size; }
+  /// Tells the master what has come since the last time.
   void report();
+  void reportIfAny();
   /// How long all fetches so far have taken.
   Seconds waited() const { return Waited; }
   /// The processor time of this thread, less theirs.
   Seconds timeOutsideFetches() const;
 
 private:
-  BlockVersion versionOf(Extent Block) const;
   void countTime();
   void ask(uint32_t Whom, PageRequest Request);
   std::optional<Message> awaitReply(Seconds Limit);
@@ -40,6 +43,7 @@ private:
   Mpi &Peers;
   const View &Memory;
   std::function<void(Message)> Accept;
+  std::optional<HostCache> Cache;
   uint64_t Number = 0;
   /// What is on its way, and the requests that wait for it.
   Extent Coming;

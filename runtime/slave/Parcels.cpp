@@ -32,11 +32,11 @@ void listRuns(Extent Range, Address Held, std::vector<Parcel> &Parcels) {
 } // namespace
 
 bool packParcels(const ExtentSet &Owned, TaskResult &Result) {
-  ExtentSet Dead = Owned;
+  ExtentSet Alive;
   for (Extent Block : Result.Allocations)
-    Dead.remove({alignDown(Block.Begin, PageSize), alignUp(Block.End, PageSize)});
+    Alive.add({alignDown(Block.Begin, PageSize), alignUp(Block.End, PageSize)});
   for (Extent Pages : Owned)
-    for (Extent Live : Dead.gapsIn(Pages)) {
+    for (Extent Live : Alive.within(Pages)) {
       ScratchPages Moved = moveAside(Live);
       if (!Moved)
         return false;

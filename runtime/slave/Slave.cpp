@@ -15,6 +15,7 @@
 #include "slave/Parcels.h"
 #include "slave/Submaster.h"
 #include "slave/Task.h"
+#include "slave/Team.h"
 #include "slave/View.h"
 
 #include <algorithm>
@@ -51,13 +52,13 @@ std::vector<Patch> likelyInputs(TaskResult &Forecast) {
   return std::move(Writes);
 }
 
-class Slave final : Agency {
+class Slave final : Agency, Peers {
 public:
   explicit Slave(std::unique_ptr<Link> Connected, bool IsLaunched = false)
       : Master(std::move(Connected)), IsLaunched(IsLaunched) {}
 
   [[noreturn]] void serve(View Mapped);
-  [[noreturn]] void serveRemotely(Mpi &Peers, const ExtentSet &Spare);
+  [[noreturn]] void serveRemotely(Mpi &Joined, const ExtentSet &Spare);
 
   void onMessageSignal(Address Interrupted);
   void onFault(bool IsAccess, Address Where, Address Interrupted);
@@ -69,6 +70,11 @@ private:
   void check(unsigned, TaskId Id) override { Master->send(encode(MessageKind::Inquire, Id)); }
   std::optional<Message> receive() override;
   void wait(Seconds Limit) override;
+
+  void sendTo(unsigned Other, Message Outgoing) override;
+  std::optional<Message> receiveFor(TaskId Team, bool Waits) override;
+  Seconds processorTime() const override { return Pages->timeOutsideFetches(); }
+  Seconds fetchTime() const override { return Pages->waited() - FetchedBefore; }
 
   void accept(Message Received);
   void acceptArrivals();
@@ -84,7 +90,11 @@ private:
   bool IsLaunched;
   View Memory;
   /// Of a remote slave.
+  Mpi *Network = nullptr;
   std::optional<Fetcher> Pages;
+  /// How long it had waited for those when the task began.
+  Seconds FetchedBefore = 0;
+  std::deque<Message> FromTeams;
   /// A clone's first region is the one that it was made for.
   bool IsFresh = false;
   /// Begin and Task messages, in order.
@@ -92,8 +102,9 @@ private:
   std::vector<TaskId> Cancelled;
   /// Zero between tasks.
   volatile TaskId Running = 0;
-  /// Of a local slave, while it is in a task.
+  /// While it is in a task that may be stopped. A remote slave fills in its own from messages.
   Mailbox *Box = nullptr;
+  Mailbox OwnBox;
   bool ProgressWanted = false;
   /// A task has crashed inside a library, or perhaps in the middle of translating one.
   bool MayHoldLock = false;
@@ -130,10 +141,21 @@ void Slave::accept(Message Received) {
   case MessageKind::Check:
     ProgressWanted = true;
     break;
+  case MessageKind::Stop:
+    OwnBox.Stop = decode<TaskId>(Received);
+    Pages->report();
+    break;
+  case MessageKind::Share:
+    Pages->shareThrough(decode<HostCache::Handle>(Received));
+    break;
   case MessageKind::Fetch:
     Pages->lend(std::move(Received));
     break;
   case MessageKind::Pages: // From a lender that was given up.
+    break;
+  case MessageKind::Team:
+    Pages->noteBorrowed(Received.Body.size());
+    FromTeams.push_back(std::move(Received));
     break;
   case MessageKind::Idle:
     Idle = decode<unsigned>(Received);
@@ -160,7 +182,9 @@ void Slave::onMessageSignal(Address Interrupted) {
     return;
   }
   obeyMaster();
-  if (Delegates)
+  if (Team::current())
+    Team::current()->attend();
+  else if (Delegates)
     offerOpenSequences();
   // A stage that is too young to share may be old enough next time.
   if (Master->isSending())
@@ -199,6 +223,31 @@ void Slave::wait(Seconds Limit) {
   // Work that waits further out can go on meanwhile.
   offerOpenSequences();
   waitFor({}, pollInterval(Limit));
+}
+
+void Slave::sendTo(unsigned Other, Message Outgoing) {
+  Outgoing.Slave = Other;
+  Network->send(std::move(Outgoing));
+  if (Master->isSending())
+    interruptAfter(2 * RetryMicroseconds);
+}
+
+std::optional<Message> Slave::receiveFor(TaskId Team, bool Waits) {
+  auto TeamOf = [](const Message &Each) { return decode<TaskId>(Each); };
+  for (Seconds Start = now();; Network->wait(now() - Start)) {
+    obeyMaster();
+    std::erase_if(FromTeams, [&](const Message &Each) { return TeamOf(Each) < Team; });
+    auto Found = std::ranges::find(FromTeams, Team, TeamOf);
+    if (Found != FromTeams.end()) {
+      Message Next = std::move(*Found);
+      FromTeams.erase(Found);
+      return Next;
+    }
+    if (!Waits)
+      return std::nullopt;
+    // The timer is for the program's code, and would only interrupt this wait again and again.
+    interruptAfter(4 * PollMicroseconds);
+  }
 }
 
 void Slave::onFault(bool IsAccess, Address Where, Address Interrupted) {
@@ -265,6 +314,8 @@ void Slave::run(TaskRequest Request) {
     return Result->How == Outcome::Cancelled ? std::nullopt : std::move(Result);
   };
 
+  if (Pages && Request.Step != 0)
+    Request.Mailbox = addressOf(&OwnBox);
   Box = pointerTo<Mailbox>(Request.Mailbox);
   if (Box)
     ++Box->Busy;
@@ -294,7 +345,7 @@ void Slave::run(TaskRequest Request) {
   AddInputs(Request.Counters);
   if (Request.Forecast && Foresee())
     Master->send(encode(MessageKind::Forecast, TaskPatches{Request.Id, std::move(Expected)}));
-  Seconds FetchedBefore = Pages ? Pages->waited() : 0;
+  FetchedBefore = Pages ? Pages->waited() : 0;
   Seconds UsedBefore = Pages ? Pages->timeOutsideFetches() : 0;
   if (Box) {
     Box->Done = 0;
@@ -303,8 +354,15 @@ void Slave::run(TaskRequest Request) {
   }
   if (Request.IsProven)
     Memory.watchWrites();
+  std::optional<Team> Part;
+  if (!Request.Team.empty())
+    Part.emplace(static_cast<Peers &>(*this), Memory, Request);
   std::optional<TaskResult> Result = Run(Request.Code);
   stopRunning();
+  if (Part && Result && Result->How == Outcome::Done)
+    Part->finish(*Result);
+  if (Part) // Nothing has undone its writes.
+    Memory.forget();
   if (Request.IsProven)
     finishProven(Request, Result ? &*Result : nullptr);
   if (Pages && Result) {
@@ -312,7 +370,7 @@ void Slave::run(TaskRequest Request) {
     Result->Stalled = std::max(Result->Duration - (Pages->timeOutsideFetches() - UsedBefore), 0.0);
   }
   if (Pages)
-    Pages->report();
+    Pages->reportIfAny();
   if (Result) {
     Result->ForecastDuration = ForecastDuration;
     Result->IsWorn = CurrentTask->Memory.touchedBytes() + Memory.fetchedBytes() >
@@ -339,8 +397,11 @@ void Slave::serve(View Mapped) {
     for (;;)
       accept(Master->wait());
   }
-  if (!Memory.isLocal())
-    Master->send(encode(MessageKind::Hello, SlaveIdentity::ofThisProcess()));
+  if (!Memory.isLocal()) {
+    SlaveIdentity Own = SlaveIdentity::ofThisProcess();
+    Own.Cache = HostCache::create();
+    Master->send(encode(MessageKind::Hello, Own));
+  }
   handleInterrupts(
       {[](bool IsAccess, Address Where, Address At) { ThisSlave->onFault(IsAccess, Where, At); },
        [](Address At) { ThisSlave->onMessageSignal(At); }});
@@ -358,8 +419,9 @@ void Slave::serve(View Mapped) {
   }
 }
 
-void Slave::serveRemotely(Mpi &Peers, const ExtentSet &Spare) {
-  Pages.emplace(Peers, Memory, [this](Message Received) { accept(std::move(Received)); });
+void Slave::serveRemotely(Mpi &Joined, const ExtentSet &Spare) {
+  Network = &Joined;
+  Pages.emplace(Joined, Memory, [this](Message Received) { accept(std::move(Received)); });
   serve(View::ofRemoteSlave(Spare, [this](Extent Range) { Pages->fetch(Range); }));
 }
 
@@ -380,9 +442,9 @@ void runRemoteSlave(const ExtentSet &Spare) {
     Joined.reset();
     std::_Exit(1);
   }
-  Mpi &Peers = *Joined;
-  ThisSlave = new Slave(connectByMpi(std::move(Joined)), Peers.wasLaunched());
-  ThisSlave->serveRemotely(Peers, Spare);
+  Mpi &Ranks = *Joined;
+  ThisSlave = new Slave(connectByMpi(std::move(Joined)), Ranks.wasLaunched());
+  ThisSlave->serveRemotely(Ranks, Spare);
 }
 
 } // namespace specc

@@ -3,6 +3,7 @@
 #include "policy/Steps.h"
 #include "slave/Access.h"
 #include "slave/Task.h"
+#include "slave/Team.h"
 
 #include <algorithm>
 #include <bit>
@@ -63,17 +64,8 @@ struct Submaster final : TaskSource, CommitTarget {
 Submaster *Self;
 TaskId LastTicket;
 
-/// The runtime's arithmetic must not show in the task's floating-point flags.
-struct KeepFloatFlags {
-  unsigned Control = _mm_getcsr();
-  KeepFloatFlags() = default;
-  KeepFloatFlags(const KeepFloatFlags &) = delete;
-  KeepFloatFlags &operator=(const KeepFloatFlags &) = delete;
-  ~KeepFloatFlags() { _mm_setcsr(Control); }
-};
-
 Seconds since(Seconds Start) {
-  KeepFloatFlags Keep;
+  KeepFloatState Keep;
   volatile Seconds Elapsed = now() - Start;
   return Elapsed;
 }
@@ -108,7 +100,7 @@ void Submaster::commit(const TaskResult &Child, Extent) {
 }
 
 bool awaitValid(TaskId Ticket) {
-  KeepFloatFlags Keep;
+  KeepFloatState Keep;
   KeepErrno Unchanged;
   size_t Before = Self->Children.size();
   Self->Tasks.await(Ticket, std::numeric_limits<Seconds>::max());
@@ -132,7 +124,7 @@ std::optional<int> claim(TaskId Ticket) {
 }
 
 void withdraw(TaskId Ticket) {
-  KeepFloatFlags Keep;
+  KeepFloatState Keep;
   KeepErrno Unchanged;
   Self->Tasks.squash(Ticket);
 }
@@ -145,7 +137,7 @@ unsigned idleSlaves() {
 /// `Lowest`: all that the child can reach of the stack lies above this. Returns 0 if
 /// the parent's state is too large to send.
 TaskId offer(unsigned Block, unsigned Stage, TaskRequest Child, Address Lowest) {
-  KeepFloatFlags Keep;
+  KeepFloatState Keep;
   KeepErrno Unchanged;
   Lowest = alignDown(Lowest, LineSize);
   if (layout::TaskStack.End - Lowest > LargestStack ||
@@ -213,7 +205,7 @@ struct Round {
 /// From the iterations so far and their time. Without idle slaves, chunks only grow.
 __attribute__((noinline)) Round nextRound(uint64_t Done, Seconds Start, uint64_t Trips) {
   size_t Idle = std::min<size_t>(idleSlaves(), MostChildren);
-  KeepFloatFlags Keep;
+  KeepFloatState Keep;
   uint64_t Left = Done < Trips ? Trips - Done : std::max<uint64_t>(Done, 2);
   double Rate = double(Done) / (now() - Start);
   if (Self->Forced && Idle != 0)
@@ -288,6 +280,8 @@ int runSequence(unsigned Block, specc_task *Code, char *Frame, unsigned Stage) {
 int specc_delegate(unsigned Block, specc_task *Task, char *Frame, long Trips) {
   using namespace specc;
   constexpr long QuietEntries = 1000;
+  if (Team *Members = Team::current())
+    return Members->enter(Block, Task, Frame, Trips, addressOf(__builtin_frame_address(0)));
   if (Self->Nesting == DeepestNesting || Self->Failures >= MostFailures)
     return SPECC_UNFINISHED;
   Seconds Start = since(0);

@@ -219,7 +219,58 @@ void Tracker::pin(Address Line) {
   indexOf(Line) = ++LineCount;
 }
 
+void Tracker::entrust(Warden &Given) {
+  Keeper = &Given;
+  Inherited.Begin = Inherited.End;
+}
+
+Extent Tracker::admitted(Extent Range, bool Writes, unsigned Site) {
+  Extent Around = Keeper->admit(Range, Writes, Site);
+  return Range.Begin < BoundEnd ? Around.within(image().Bound.gapAround(Range.Begin))
+                                : Around.within({BoundEnd, UINTPTR_MAX});
+}
+
+void Tracker::permit(Extent Range, uint8_t Bits) {
+  uint64_t Whole = withSummaries(AllBytes * Bits);
+  for (Address Word = alignDown(Range.Begin, 8); Word < Range.End; Word += 8) {
+    uint64_t &Shadow = shadowWordOf(Word);
+    Extent Part = Range.within({Word, Word + 8});
+    uint64_t Touched = AllBytes >> (8 - Part.size()) * 8 << Part.Begin % 8 * 8;
+    Shadow = Touched == AllBytes && (Shadow == 0 || Bits == Written)
+                 ? Whole
+                 : withSummaries(Shadow | Touched * Bits);
+  }
+  Permitted.push_back({alignDown(Range.Begin, 8), alignUp(Range.End, 8)});
+}
+
+void Tracker::permitReading(Extent Range) { permit(Range, Read); }
+
+bool Tracker::isEntrusted(Address Where, size_t Size, uint8_t Bits, unsigned Site) {
+  if (Keeper && isShared(Where, Size, Bits == Written))
+    permit(admitted({Where, Where + Size}, Bits == Written, Site)
+               .within({alignDown(Where, LineSize),
+                        alignUp(Where + std::min(Size, LineSize), LineSize)}),
+           Bits);
+  return Keeper != nullptr;
+}
+
+void Tracker::revoke() {
+  for (Extent Each : Permitted)
+    std::memset(shadowOf(Each.Begin), 0, Each.size());
+  Permitted.clear();
+  for (specc_permit *Each : Permits)
+    *Each = {};
+  Permits.clear();
+  for (specc_rows *Each : RowPermits)
+    *Each = {};
+  RowPermits.clear();
+  if (std::exchange(NextLarge, 0) != 0)
+    Large = {};
+}
+
 void Tracker::peek(Address Where) {
+  if (Keeper)
+    return read(Where, LineSize - Where % LineSize, 0);
   if (indexOf(Where) == 0 && (Inherited.contains(Where) || Memory->contains(Where, 1)) &&
       !Owned.contains(Where))
     pin(alignDown(Where, LineSize));
@@ -320,7 +371,8 @@ bool Tracker::digest(Address Block, unsigned Site) {
 }
 
 void Tracker::read(Address Where, size_t Size, unsigned Site) {
-  if (splitAtOwned(Where, Size, [&](Address At, size_t Part) { read(At, Part, Site); }) ||
+  if (isEntrusted(Where, Size, Read, Site) ||
+      splitAtOwned(Where, Size, [&](Address At, size_t Part) { read(At, Part, Site); }) ||
       !isShared(Where, Size, false) || isPermitted(Where, Size, SPECC_MAY_READ))
     return;
   Address End = Where + Size;
@@ -349,7 +401,8 @@ void Tracker::readLines(Address Where, size_t Size, unsigned Site) {
 }
 
 void Tracker::write(Address Where, size_t Size, unsigned Site) {
-  if (splitAtOwned(Where, Size, [&](Address At, size_t Part) { write(At, Part, Site); }) ||
+  if (isEntrusted(Where, Size, Written, Site) ||
+      splitAtOwned(Where, Size, [&](Address At, size_t Part) { write(At, Part, Site); }) ||
       !isShared(Where, Size, true) || isPermitted(Where, Size, SPECC_MAY_WRITE))
     return;
   visitWords(Where, Size, Written, Site, [&](Address Word, uint64_t &Shadow, uint64_t Touched) {
@@ -362,7 +415,7 @@ void Tracker::write(Address Where, size_t Size, unsigned Site) {
 }
 
 void Tracker::add(Address Where, size_t Size, size_t Width, unsigned Site) {
-  if (Where % Width != 0) {
+  if (Where % Width != 0 || Keeper) {
     read(Where, Size, Site);
     write(Where, Size, Site);
     return;
@@ -392,7 +445,7 @@ void Tracker::compare(Address Where, size_t Size, unsigned Site, unsigned Group,
   uint64_t Lowest = std::min(Compared.lowest, Comparand);
   Compared = {Lowest, std::max(Compared.lowest + Compared.span, Comparand) - Lowest};
 
-  if (Where % Size != 0 || Owned.contains(Where))
+  if (Where % Size != 0 || Keeper || Owned.contains(Where))
     return read(Where, Size, Site);
   if (!isShared(Where, Size, false))
     return;
@@ -438,6 +491,10 @@ void Tracker::range(Address Where, size_t Size, unsigned Site, unsigned Kind, un
     return Grant(layout::PrivateHeap);
   if (Extent Pages = Owned.around(Where); Pages.contains(Where, Size))
     return Grant(Pages);
+  if (Extent Range{Where, Where + Size}; Keeper)
+    return Grant(isShared(Where, Size, Bit != SPECC_MAY_READ)
+                     ? admitted(Range, Bit != SPECC_MAY_READ, Site)
+                     : Range);
 
   // Looking around costs about as much as looking at the range.
   size_t Reach = Size + 4 * LineSize;
@@ -555,14 +612,8 @@ void Tracker::undo() {
     std::memset(shadowOf(Pages.Begin), 0, PageSize);
     std::memset(shadowOf(Pages.End - PageSize), 0, PageSize);
   }
-  for (specc_permit *Each : Permits)
-    *Each = {};
-  Permits.clear();
-  for (specc_rows *Each : RowPermits)
-    *Each = {};
-  RowPermits.clear();
-  if (std::exchange(NextLarge, 0) != 0)
-    Large = {};
+  revoke();
+  Keeper = nullptr;
   LineCount = ComparedGroups = 0;
 }
 

@@ -16,6 +16,16 @@
 
 namespace specc {
 
+/// Takes the place of the tracker's logs, for a task that is neither validated nor undone.
+class Warden {
+public:
+  /// Before an access. Returns the range around it in which others of its kind need not ask.
+  virtual Extent admit(Extent Range, bool Writes, unsigned Site) = 0;
+
+protected:
+  ~Warden() = default;
+};
+
 class Tracker {
 public:
   /// A task that touches more than this ends with Outcome::Overflow.
@@ -44,6 +54,12 @@ public:
   /// The task has just allocated that block from its arena. Returns the pages that are now blank.
   Extent own(Extent Block);
   const ExtentSet &owned() const { return Owned; }
+
+  /// For the rest of the task.
+  void entrust(Warden &Given);
+  void permitReading(Extent Range);
+  /// All accesses must ask the warden again.
+  void revoke();
 
   /// Makes the line safe to look at, without counting as a read.
   void peek(Address Where);
@@ -83,6 +99,10 @@ private:
   size_t markFreshLines(Address Where, size_t Size, uint8_t Bits, unsigned Site);
   /// Whether any of the range is owned. If so, it has been dealt with, the rest by `Visit`.
   template <typename Visitor> bool splitAtOwned(Address Where, size_t Size, Visitor Visit);
+  Extent admitted(Extent Range, bool Writes, unsigned Site);
+  /// Whether the warden has dealt with the access.
+  bool isEntrusted(Address Where, size_t Size, uint8_t Bits, unsigned Site);
+  void permit(Extent Range, uint8_t Bits);
   void readLines(Address Where, size_t Size, unsigned Site);
   /// False if the task has pinned any of its lines, which may then differ from the master's.
   bool digest(Address Block, unsigned Site);
@@ -117,6 +137,9 @@ private:
   bool InBulk = false;
   std::vector<Patch> Digests;
   ExtentSet Owned;
+  Warden *Keeper = nullptr;
+  /// Where the shadow is set on its word.
+  std::vector<Extent> Permitted;
 };
 
 } // namespace specc

@@ -78,6 +78,8 @@ void View::drop(Extent Range) {
 }
 
 void View::forget() {
+  for (Extent Each : ExtentSet(Owned))
+    disown(Each);
   for (Extent Each : Present)
     drop(Each);
   if (!Present.empty())
@@ -107,10 +109,7 @@ bool View::cover(const ExtentSet &Given) {
 void View::update(const Changes &Committed) {
   for (Address Block : Committed.Blocks) {
     Extent Changed{Block, Block + FetchBlock};
-    ExtentSet Absent;
-    for (Extent Gap : Present.gapsIn(Changed))
-      Absent.add(Gap);
-    for (Extent Held : Absent.gapsIn(Changed))
+    for (Extent Held : Present.within(Changed))
       drop(Held);
     Present.remove(Changed);
   }
@@ -130,12 +129,14 @@ void View::own(Extent Pages) {
   if (!mapMemory(Pages, Access::Private))
     std::_Exit(1);
   preferHugePages(Pages);
+  Owned.add(Pages);
   Present.add(Pages);
 }
 
 void View::disown(Extent Pages) {
   if (!mapMemory(Pages, Access::None))
     std::_Exit(1);
+  Owned.remove(Pages);
   Present.remove(Pages);
 }
 
@@ -159,6 +160,30 @@ void View::collectChanges(std::vector<Patch> &Changes) {
   Watch.reset();
 }
 
+bool View::fetch(Extent Missing) {
+  if (!protect(Missing, Access::Private))
+    return false;
+  Fetch(Missing);
+  Present.add(Missing);
+  if (Watch)
+    watch(Missing);
+  Stale.remove(Missing);
+  Fetched += Missing.size();
+  return true;
+}
+
+void View::bring(Extent Range) {
+  if (holds(Range))
+    return;
+  Extent Blocks{alignDown(Range.Begin, FetchBlock), alignUp(Range.End, FetchBlock)};
+  for (Extent Area : Areas.within(Blocks))
+    for (Extent Part : Present.gapsIn(Area))
+      for (Address Next = Part.Begin; Next < Part.End;
+           Next = alignDown(Next, LongestFetch) + LongestFetch)
+        if (!fetch({Next, std::min(Part.End, alignDown(Next, LongestFetch) + LongestFetch)}))
+          std::_Exit(1);
+}
+
 bool View::resolveFault(Address Where) {
   if (Watch && Watch->resolveFault(Where))
     return true;
@@ -175,15 +200,8 @@ bool View::resolveFault(Address Where) {
   Extent Area = Areas.around(Where);
   for (Extent Part :
        Present.gapsIn({std::max(Wanted.Begin, Area.Begin), std::min(Wanted.End, Area.End)}))
-    if (Part.contains(Where) && protect(Part, Access::Private)) {
-      Fetch(Part);
-      Present.add(Part);
-      if (Watch)
-        watch(Part);
-      Stale.remove(Part);
-      Fetched += Part.size();
-      return true;
-    }
+    if (Part.contains(Where))
+      return fetch(Part);
   return false;
 }
 

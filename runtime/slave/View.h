@@ -44,11 +44,18 @@ public:
   /// Whether it can be read without a fault.
   bool holds(Extent Range) const { return Present.contains(Range.Begin, Range.size()); }
 
+  Extent heldAround(Address Where) const {
+    return Present.around(Where).within(Areas.around(Where));
+  }
+  std::vector<Extent> missingIn(Extent Range) const { return Present.gapsIn(Range); }
+  /// Fetches what it lacks of a range of the master's memory, and reads no further ahead.
+  void bring(Extent Range);
+
   /// For a remote slave: learns of committed writes.
   void update(const Changes &Committed);
   /// For a local one: reads a page again.
   void refresh(Address Page);
-  /// For a local one: puts blank pages in the place of the master's, until it gives them up.
+  /// Puts blank pages in the place of the master's, until it gives them up or forgets all.
   void own(Extent Pages);
   void disown(Extent Pages);
   /// In the master, which has it all.
@@ -71,6 +78,7 @@ public:
 private:
   void drop(Extent Range);
   void watch(Extent Range);
+  bool fetch(Extent Missing);
 
   bool IsMaster = false;
   bool Local = false;
@@ -83,6 +91,7 @@ private:
   ExtentSet Present;
   /// What the last region used.
   ExtentSet Stale;
+  ExtentSet Owned;
   size_t Fetched = 0;
   std::optional<WriteWatch> Watch;
 };

@@ -21,6 +21,8 @@ enum class MessageKind : uint8_t {
   Task,   ///< TaskRequest
   Cancel, ///< TaskId: the master wants no more of it.
   Check,  ///< Asks for Progress.
+  Stop,   ///< TaskId: it is to return what it has done. The slave answers with Traffic.
+  Share,  ///< HostCache::Handle
   Pages,  ///< PageReply, and blocks: the answer to Fetch.
   Quit,
   // From a slave.
@@ -31,6 +33,8 @@ enum class MessageKind : uint8_t {
   Fetch,    ///< PageRequest, which may also go to another slave.
   Traffic,  ///< Traffic: what it has fetched since it last said.
   Failure,  ///< Text: why there will be no such slave.
+
+  Team, ///< TeamMessage, from one slave to another.
 
   // Between the master and its companion.
   Roster,  ///< unsigned: how many of a launcher's ranks are its slaves.

@@ -153,6 +153,7 @@ void writeStatistics(FILE *File, const SlaveStatistics &Slaves,
   std::fprintf(
       File, "  \"bytes_through_master\": %" PRIu64 ",\n  \"bytes_between_slaves\": %" PRIu64 ",\n",
       Slaves.BytesThroughMaster, Slaves.BytesBetweenSlaves);
+  std::fprintf(File, "  \"bytes_shared_on_hosts\": %" PRIu64 ",\n", Slaves.BytesSharedOnHosts);
   if (!Slaves.Failure.empty())
     std::fprintf(File, "  \"no_slaves_because\": %s,\n", jsonString(Slaves.Failure).c_str());
   std::fputs("  \"blocks\": [", File);

@@ -22,6 +22,7 @@ struct SlaveStatistics {
   std::string Failure;
   uint64_t BytesThroughMaster = 0;
   uint64_t BytesBetweenSlaves = 0;
+  uint64_t BytesSharedOnHosts = 0;
 };
 
 /// `Blocks` is indexed as the program's table is.

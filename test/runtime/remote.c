@@ -12,17 +12,23 @@
 // RUN: %{total} < table.json 'bytes_between_slaves > 16 << 20 > bytes_through_master'
 // RUN: %{remote} SPECC_CHAOS=3 ./prog table | cmp - wanted
 //
+// Slaves of one host hold one copy between them.
+// RUN: env SPECC_POLICY=eager SPECC_STATS=host.json mpirun --allow-run-as-root --oversubscribe \
+// RUN:   --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo \
+// RUN:   -n 1 ./prog table : -n 4 ./prog_slave | cmp - wanted
+// RUN: %{total} < host.json 'bytes_shared_on_hosts > 8 << 20'
+//
 // Chunks that count in one place, and chunks that depend on each other, are tracked instead.
 // RUN: ./plain others > wanted && %{remote} SPECC_STATS=others.json ./prog others | cmp - wanted
 // RUN: %counts others.json @counts 'tasks_committed >= 16'
 // RUN: %counts others.json @chain 'tasks_squashed > 0'
 //
-// The master runs the tails itself.
-// RUN: %counts others.json @sum 'tails >= 16'
+// The master runs the tails itself, and a share of the iterations.
+// RUN: %counts others.json @sum 'tails >= 8 and iterations_on_slaves < 350'
 //
 // Scratch of 256 KiB comes back with each task, as 88 bytes a line, but does not go out again. A
 // late iteration needs what the one before has left in it.
-// RUN: ./plain scratch > wanted && %{remote} SPECC_STATS=scratch.json ./prog scratch | cmp - wanted
+// RUN: ./plain scratch > wanted && %{remote} SPECC_POLICY=always SPECC_STATS=scratch.json ./prog scratch | cmp - wanted
 // RUN: %counts scratch.json @scratch 'tasks_committed >= 40 and not given_back'
 // RUN: %{total} < scratch.json \
 // RUN:   'bytes_through_master < 1.4 * 88 * 4096 * (tasks_committed + tasks_squashed)'

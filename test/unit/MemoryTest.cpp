@@ -1,6 +1,7 @@
 #include "cluster/Journal.h"
 #include "inplace/AccessSet.h"
 #include "platform/Arenas.h"
+#include "slave/Owners.h"
 #include "slave/TaskHeap.h"
 
 #include <algorithm>
@@ -21,6 +22,28 @@ TEST(Patch, TouchesOnlyItsOwnBytes) {
   Word.applyTo(Line.data());
   EXPECT_EQ(std::string(Line.data(), 12), "......abcd..");
   EXPECT_EQ(Word.differencesFrom(Line.data()), 0U);
+}
+
+TEST(Owners, AgreesWithATableOfBytes) {
+  constexpr uint64_t Nobody = 3;
+  std::mt19937 Dice(1); // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::vector<uint64_t> Table(200, Nobody);
+  Owners Held;
+  for (int Round = 0; Round < 3000; ++Round) {
+    Address Begin = Dice() % 170;
+    Holding New{{Begin, Begin + 1 + Dice() % 30}, Dice() % 4};
+    New.Member == Nobody ? Held.remove(New.Range) : Held.assign(New);
+    std::fill_n(&Table[Begin], New.Range.size(), New.Member);
+
+    Extent Asked{Dice() % 100, 100 + Dice() % 100};
+    std::vector<Holding> Wanted;
+    for (Address At = Asked.Begin; At < Asked.End; ++At)
+      if (At != Asked.Begin && Table[At] == Table[At - 1] && Table[At] != Nobody)
+        ++Wanted.back().Range.End;
+      else if (Table[At] != Nobody)
+        Wanted.push_back({{At, At + 1}, Table[At]});
+    ASSERT_EQ(Held.within(Asked), Wanted) << "round " << Round;
+  }
 }
 
 TEST(StridedInterval, TellsColumnsApart) {

@@ -1,5 +1,6 @@
 #include "policy/Backoff.h"
 #include "policy/TaskSizer.h"
+#include "policy/TeamPolicy.h"
 #include "policy/ValuePredictor.h"
 
 #include <gtest/gtest.h>
@@ -13,6 +14,21 @@ WordHistory historyOf(std::initializer_list<uint32_t> Values) {
   for (uint32_t Value : Values)
     History.append(Value);
   return History;
+}
+
+TEST(TeamTerm, EndsAtALossOrACheckpointButNotForFirstFetches) {
+  TeamTerm Term(4e-3, 0);
+  Seconds Now = 2;
+  Term.noteIteration(Now, 4e-3, 2);
+  EXPECT_TRUE(Term.goesOn(0, GiB));
+  EXPECT_FALSE(Term.goesOn(1, MiB)) << "the user is waiting for output";
+  EXPECT_TRUE(Term.goesOn(1, GiB)) << "a checkpoint would cost too much";
+  while (Term.goesOn(0, MiB))
+    Term.noteIteration(Now += 1e-3, 4e-3, 0);
+  EXPECT_NEAR(Now, TeamTerm::BetweenCheckpoints, 0.01);
+  while (Term.pays())
+    Term.noteIteration(Now += 8e-3, 4e-3, 0);
+  EXPECT_LT(Now, TeamTerm::BetweenCheckpoints + 0.3);
 }
 
 TEST(Prediction, ChoosesWhatExplainsThePast) {
