@@ -1,6 +1,7 @@
 #include "Plan/Wavefront.h"
 
 #include "IR/Latches.h"
+#include "Plan/Proofs/Directions.h"
 #include "Plan/Proofs/InPlace.h"
 #include "Plan/Proofs/Strands.h"
 
@@ -249,6 +250,7 @@ Function &makeSingleIteration(Region &Subject, FunctionEditor &Tools, Costs &Pri
   Tools.simplify(Code);
   Tools.normalize(Code);
   leaveLoopsAtLatches(Code, Tools);
+  countDirectedLoops(Code, Tools);
   return Code;
 }
 

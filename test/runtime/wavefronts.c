@@ -7,6 +7,7 @@
 // RUN: %counts %t.json @swapped 'iterations_in_place == 64'
 // RUN: %counts %t.json @guarded 'iterations_in_place == 64'
 // RUN: %counts %t.json @threaded 'iterations_in_place == 64'
+// RUN: %counts %t.json @directed 'iterations_in_place == 2 * 64'
 // RUN: %counts %t.json @cleared 'iterations_in_place == 64'
 // RUN: %counts %t.json @columns 'iterations_in_place == 240'
 // RUN: %counts %t.json @shifted 'iterations_in_place == 64'
@@ -99,6 +100,17 @@ APART void dither(Image *image, unsigned char *inks) {
       spill(image, x + 1, y + 1, value % 64 / 16);
     }
   show(inks, image->h * image->w);
+}
+
+/* A sweep from any corner. */
+APART void march(int h, int w, int down, int across) {
+  unsigned *time = noise((h + 2) * (w + 2));
+  for (int y = 0; y < h; y++) { // @directed
+    unsigned *row = time + (down > 0 ? y + 1 : h - y) * (w + 2);
+    for (int x = across > 0 ? 1 : w; x >= 1 && x <= w; x += across)
+      row[x] = (row[x - 1] + row[x + 1] + row[x - w - 2] + row[x + w + 2]) / 4 + x;
+  }
+  show(time, (h + 2) * (w + 2) * sizeof *time);
 }
 
 /* A row is cleared before its loop, and copied after it. */
@@ -204,6 +216,9 @@ int main(int argc, char **argv) {
     align(h, w);
     diffuse(h, w);
     dither(&(Image){h, w, (short *)noise(h * w)}, malloc(h * w));
+    march(h, w, 1, argc - 1);
+    march(h, w, -1, 1 - argc);
+    march(h, w, 1, argc);
     carry(h, w);
     eliminate(w);
     pack(h, w);
