@@ -76,9 +76,14 @@ bool entersBlock(const Instruction &Step) {
   return nestedBlockOf(Step) || (Callee && Callee->hasFnAttribute(DelegatesMark));
 }
 
+bool holdsBlock(const Loop &Around) {
+  return any_of(Around.blocks(), [](const BasicBlock *Part) { return any_of(*Part, entersBlock); });
+}
+
 void Planner::collect() {
   sinkStamps(Code);
   auto Reductions = findReductions(Code, Dominators);
+  bool LoadCoversStore = none_of(instructions(Code), entersBlock);
   for (Instruction &Step : instructions(Code)) {
     Tracking How = trackingOf(Step);
     TaskWrites |= Step.mayWriteToMemory() ? How.Writes : 0;
@@ -87,10 +92,11 @@ void Planner::collect() {
       Access Added{{Operand.Writes ? CheckKind::Write : CheckKind::Read, Operand.Pointer,
                     Operand.Size, &Step, How.Site},
                    Operand.Writes ? How.Writes : How.Reads};
-      if (Added.Objects == 0 || (Sums && Operand.Writes))
+      if (Added.Objects == 0 || (Sums && Operand.Writes && LoadCoversStore))
         continue;
       if (Sums)
-        Added.Made.Kind = Step.getType()->isIntegerTy(32) ? CheckKind::Add4 : CheckKind::Add8;
+        Added.Made.Kind =
+            getLoadStoreType(&Step)->isIntegerTy(32) ? CheckKind::Add4 : CheckKind::Add8;
       if (isa<LoadInst, StoreInst>(Step))
         Added.Made.Alignment = getLoadStoreAlignment(&Step).value();
       Added.First = Evolution.getSCEV(Operand.Pointer);
@@ -271,7 +277,8 @@ std::optional<Rows> Planner::rowsOf(const Access &Range) {
   const Loop *Around = Loops.getLoopFor(Range.Made.Before->getParent());
   const auto *Moving = dyn_cast<SCEVAddRecExpr>(Range.First);
   if (!Moving || Moving->getLoop() != Around || !Moving->isAffine() ||
-      !Around->getLoopPreheader() || !Evolution.isLoopInvariant(Range.Size, Around))
+      !Around->getLoopPreheader() || !Evolution.isLoopInvariant(Range.Size, Around) ||
+      holdsBlock(*Around))
     return std::nullopt;
   const SCEV *Repeats = Evolution.getSymbolicMaxBackedgeTakenCount(Around);
   if (isa<SCEVCouldNotCompute>(Repeats) || Evolution.getTypeSizeInBits(Repeats->getType()) > 64)
@@ -292,9 +299,7 @@ std::vector<Check> Planner::run() {
   collect();
   SmallVector<Loop *> OuterFirst = Loops.getLoopsInPreorder();
   for (const Loop *Around : reverse(OuterFirst))
-    if (Around->isLoopSimplifyForm() && none_of(Around->blocks(), [](const BasicBlock *Part) {
-          return any_of(*Part, entersBlock);
-        }))
+    if (Around->isLoopSimplifyForm() && !holdsBlock(*Around))
       hoistOutOf(*Around);
   std::ranges::stable_sort(Accesses, {}, [](const Access &Each) { return !Each.Moved; });
   dropRepeated();

@@ -243,11 +243,15 @@ void Cluster::beginRegion(FloatModes Modes, std::vector<InputWindow> Windows, Se
     Each.KnowsRegion = false;
   Commits.clear();
   Announced = Commits.latest();
-  if (isRemote() && !Channels.empty())
-    Channels.front()->send(encode(MessageKind::Changed, std::vector<Address>()));
+  clearDirectory();
   Space.noteChange();
   if (!Space.fitsShadow())
     fail("the program's memory lies where slaves cannot track it");
+}
+
+void Cluster::clearDirectory() {
+  if (isRemote() && !Channels.empty())
+    Channels.front()->send(encode(MessageKind::Changed, std::vector<Address>()));
 }
 
 void Cluster::endRegion() {
@@ -265,7 +269,8 @@ void Cluster::publish(std::span<const Patch> Writes) {
     return Commits.note(Writes);
   ++CommitCount;
   for (const Patch &Write : Writes)
-    lastCommitTo(Write.Line).store(CommitCount, std::memory_order_release);
+    for (size_t Offset = 0; Offset < Write.size(); Offset += PageSize)
+      lastCommitTo(Write.Line + Offset).store(CommitCount, std::memory_order_release);
 }
 
 void Cluster::publishPages(Extent Written) {
@@ -310,6 +315,9 @@ void Cluster::start(unsigned Slave, TaskRequest &Request) {
     Taker.HoldsView = true;
     Taker.Yields |= Region.Yields;
   }
+  // Lending its arena has changed the heap's records, which a claim may span.
+  if (!Request.Team.empty() && Request.Member == 0)
+    clearDirectory();
   if (Announced != Commits.latest())
     Channels.front()->send(encode(MessageKind::Changed,
                                   Commits.blocksSince(std::exchange(Announced, Commits.latest()))));

@@ -37,6 +37,7 @@ public:
   const std::string &failure() const { return Failure; }
   /// Lets the slaves go. Others can be started later.
   void disband();
+  void clearDirectory();
   unsigned everAnswered() const { return MostAnswered; }
   const Traffic &traffic() const { return Carried; }
 

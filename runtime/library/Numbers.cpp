@@ -102,14 +102,18 @@ SPECC_STAND_IN(void, set_errno)(int Code) {
 SPECC_STAND_IN(void, qsort)
 (void *Items, size_t Count, size_t Size, int (*Compare)(const void *, const void *)) {
   willUpdate(Items, Count * Size);
+  bool WasSorting = std::exchange(CurrentTask->IsSorting, true);
   std::qsort(Items, Count, Size, Compare);
+  CurrentTask->IsSorting = WasSorting;
 }
 
 SPECC_STAND_IN(void, qsort_r)
 (void *Items, size_t Count, size_t Size, int (*Compare)(const void *, const void *, void *),
  void *Context) {
   willUpdate(Items, Count * Size);
+  bool WasSorting = std::exchange(CurrentTask->IsSorting, true);
   qsort_r(Items, Count, Size, Compare, Context);
+  CurrentTask->IsSorting = WasSorting;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it takes a type.

@@ -167,7 +167,8 @@ void ProgramLoop::noteReads(std::span<const Patch> Reads) {
 void ProgramLoop::noteStale(std::span<const Patch> Stale) {
   Memory.revealScratch();
   // No commit may have written them: `malloc` changes the headers of its blocks, for one.
-  if (!Asked.Terms.MasterComputes || Stale.size() >= HotLines::MostAdded)
+  if (!Asked.Terms.MasterComputes || Stale.size() >= HotLines::MostAdded ||
+      std::ranges::any_of(Stale, [](const Patch &Read) { return Read.IsDigest != 0; }))
     Slaves.publish(Stale);
   Given.Hot.add(Stale);
 }

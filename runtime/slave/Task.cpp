@@ -134,6 +134,7 @@ TaskResult runTask(const TaskRequest &Request, specc_task *Code) {
   Task.Effects.clear();
   Task.UsesRandom = Task.UsesRand48 = Task.UsesStandardStreams = false;
   Task.Delegates = Request.Delegates;
+  Task.IsSorting = false;
   Task.OpenFiles = 0;
   Log = Request.LogSlot != 0 ? pointerTo(Request.LogSlot) : OwnLog;
   if (Request.LogSlot != 0 && !guardPageAt(Log + LogCapacity))

@@ -26,6 +26,8 @@ struct TaskState {
   bool UsesRand48 = false;
   bool UsesStandardStreams = false;
   bool Delegates = false;
+  /// Within a call of `qsort`, which has reported its writes beforehand.
+  bool IsSorting = false;
   /// One bit for each file that it has opened and not yet closed.
   uint8_t OpenFiles = 0;
   /// If set: whether the instruction that has faulted there can now be run again.

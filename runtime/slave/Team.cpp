@@ -188,7 +188,8 @@ int Team::enter(unsigned Block, specc_task *Code, char *Frame, long Trips, Addre
   constexpr long QuietEntries = 1000;
   const specc_block &Loop = specc_program_v1.blocks[Block];
   specc_countdown[Block] = QuietEntries * std::clamp(Trips, 1L, 1L << 30);
-  if (InChunk || Loop.stage_count != 0 || !Loop.in_place || Loop.frame_size == 0 ||
+  if (InChunk || CurrentTask->IsSorting || Loop.stage_count != 0 || !Loop.in_place ||
+      Loop.frame_size == 0 ||
       std::string_view(Loop.accesses).find_first_of("+W") != std::string_view::npos ||
       layout::TaskStack.End - Lowest > LargestSharedStack)
     return SPECC_UNFINISHED;

@@ -1,6 +1,5 @@
 #include "slave/TeamMemory.h"
 
-#include "cluster/Pages.h"
 #include "platform/Image.h"
 #include "slave/Task.h"
 
@@ -34,7 +33,7 @@ Extent TeamMemory::admit(Extent Range, bool Writes, unsigned Site) {
   if (!Memory.holds(Range) || Stale.overlaps(Range)) {
     KeepErrno Keep;
     KeepFloatState Unchanged;
-    bring(Range);
+    Memory.bring(Range);
     makeCurrent(Range, Writes, Site);
   }
   if (Writes)
@@ -44,19 +43,6 @@ Extent TeamMemory::admit(Extent Range, bool Writes, unsigned Site) {
   return Memory.heldAround(Range.Begin)
       .within(Stale.gapAround(Range.Begin))
       .within(Theirs.gapAround(Range.Begin));
-}
-
-/// The master's copy of what other members own is of no use.
-void TeamMemory::bring(Extent Range) {
-  if (Memory.holds(Range))
-    return;
-  for (Extent Missing :
-       Memory.missingIn({alignDown(Range.Begin, FetchBlock), alignUp(Range.End, FetchBlock)}))
-    for (Extent Part : Stale.within(Missing))
-      if (Extent Blocks{alignUp(Part.Begin, FetchBlock), alignDown(Part.End, FetchBlock)};
-          Blocks.Begin < Blocks.End)
-        Memory.own(Blocks);
-  Memory.bring(Range);
 }
 
 std::vector<Holding> TeamMemory::staleWithin(Extent Range) const {
@@ -125,7 +111,7 @@ void TeamMemory::serve(const TeamMessage &Request) {
 
 void TeamMemory::store(const Contents &Arrived) {
   for (const Items &Place : Arrived.Places) {
-    bring(Place.bounds());
+    Memory.bring(Place.bounds());
     if (Place.Stride == 0 && Place.Size >= ShortestRange)
       Stale.remove(Place.bounds());
   }
@@ -186,7 +172,7 @@ void TeamMemory::beginSweep(std::vector<Holding> Given) {
     Link.send(Member, std::move(Border));
   }
   for (Extent Range : Mine)
-    bring(Range);
+    Memory.bring(Range);
   for (size_t Left = Senders.size(); Left != 0; --Left) {
     TeamMessage Border = Link.await(TeamMessage::Border, Link.Sweep);
     store(Border.Memory);

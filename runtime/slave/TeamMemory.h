@@ -50,7 +50,6 @@ private:
   };
   using Wishes = std::map<unsigned, std::vector<Items>>;
 
-  void bring(Extent Range);
   void makeCurrent(Extent Range, bool Writes, unsigned Site);
   Wishes columnFrom(Extent First, uint64_t Stride) const;
   std::vector<Holding> staleWithin(Extent Range) const;

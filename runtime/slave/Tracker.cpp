@@ -232,15 +232,20 @@ Extent Tracker::admitted(Extent Range, bool Writes, unsigned Site) {
 
 void Tracker::permit(Extent Range, uint8_t Bits) {
   uint64_t Whole = withSummaries(AllBytes * Bits);
+  uint64_t Changed = 0;
   for (Address Word = alignDown(Range.Begin, 8); Word < Range.End; Word += 8) {
     uint64_t &Shadow = shadowWordOf(Word);
+    uint64_t Before = Shadow;
     Extent Part = Range.within({Word, Word + 8});
     uint64_t Touched = AllBytes >> (8 - Part.size()) * 8 << Part.Begin % 8 * 8;
     Shadow = Touched == AllBytes && (Shadow == 0 || Bits == Written)
                  ? Whole
                  : withSummaries(Shadow | Touched * Bits);
+    Changed |= Shadow ^ Before;
   }
-  Permitted.push_back({alignDown(Range.Begin, 8), alignUp(Range.End, 8)});
+  // Stand-ins report all accesses, also those that are permitted already.
+  if (Changed != 0)
+    Permitted.push_back({alignDown(Range.Begin, 8), alignUp(Range.End, 8)});
 }
 
 void Tracker::permitReading(Extent Range) { permit(Range, Read); }

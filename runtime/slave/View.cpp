@@ -78,8 +78,6 @@ void View::drop(Extent Range) {
 }
 
 void View::forget() {
-  for (Extent Each : ExtentSet(Owned))
-    disown(Each);
   for (Extent Each : Present)
     drop(Each);
   if (!Present.empty())
@@ -129,14 +127,12 @@ void View::own(Extent Pages) {
   if (!mapMemory(Pages, Access::Private))
     std::_Exit(1);
   preferHugePages(Pages);
-  Owned.add(Pages);
   Present.add(Pages);
 }
 
 void View::disown(Extent Pages) {
   if (!mapMemory(Pages, Access::None))
     std::_Exit(1);
-  Owned.remove(Pages);
   Present.remove(Pages);
 }
 

@@ -47,7 +47,6 @@ public:
   Extent heldAround(Address Where) const {
     return Present.around(Where).within(Areas.around(Where));
   }
-  std::vector<Extent> missingIn(Extent Range) const { return Present.gapsIn(Range); }
   /// Fetches what it lacks of a range of the master's memory, and reads no further ahead.
   void bring(Extent Range);
 
@@ -55,7 +54,7 @@ public:
   void update(const Changes &Committed);
   /// For a local one: reads a page again.
   void refresh(Address Page);
-  /// Puts blank pages in the place of the master's, until it gives them up or forgets all.
+  /// For a local one: puts blank pages in the place of the master's, until it gives them up.
   void own(Extent Pages);
   void disown(Extent Pages);
   /// In the master, which has it all.
@@ -91,7 +90,6 @@ private:
   ExtentSet Present;
   /// What the last region used.
   ExtentSet Stale;
-  ExtentSet Owned;
   size_t Fetched = 0;
   std::optional<WriteWatch> Watch;
 };

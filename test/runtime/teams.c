@@ -14,6 +14,8 @@
 // RUN: %counts all.json @below 'iterations_in_place > 599 * 599 / 2 - 10'
 // RUN: %counts all.json @between 'iterations_on_slaves == 60 and not given_back'
 // RUN: %counts all.json @scaled 'iterations_in_place == 60 * 120'
+// RUN: %counts all.json @gaps 'iterations_on_slaves == 60 and not given_back'
+// RUN: %counts all.json @total 'iterations_on_slaves == 60 and not given_back'
 //
 // Chunks whose results interleave with what others read, and an inspector that meets old subscripts.
 // RUN: %counts all.json @colours 'any("among each other" in e["reason"] for e in given_back)'
@@ -159,6 +161,41 @@ APART void permute(int steps, int h, int w) {
   show(there, sizeof there);
 }
 
+/* Fields that are only read, and so not tracked, lie between those that a member owns. */
+static struct {
+  double value, weight;
+} cells[120][400];
+APART void weigh(int steps, int h, int w) {
+  for (int i = 0; i < h; i++)
+    for (int j = 0; j < w; j++)
+      cells[i][j].weight = i + 1;
+  for (int step = 0; step < steps; step++) { // @gaps
+    for (int i = 0; i < h; i++)
+      for (int j = 0; j < w; j++)
+        cells[i][j].value = cells[i][j].value * 0.5 + j;
+    int at = 100 + (cells[100][5].value < 0);
+    printf("%g\n", cells[at - 4][5].weight + cells[at + 4][5].weight);
+  }
+}
+
+/* A sweep runs between the load of a sum and its store. */
+static long total, terms[120][400], sums[120][400];
+APART long advance(int h, int w) {
+  for (int i = 0; i < h; i++)
+    for (int j = 0; j < w; j++)
+      terms[i][j] += i ^ j;
+  return terms[3][5];
+}
+APART void accumulate(int steps, int h, int w) {
+  for (int step = 0; step < steps; step++) { // @total
+    total = total + advance(h, w);
+    for (int i = 0; i < h; i++)
+      for (int j = 0; j < w; j++)
+        sums[i][j] += total;
+  }
+  show(sums, sizeof sums);
+}
+
 int main(int argc, char **argv) {
   int steps = atoi(argv[1]);
   rows += argc > 5, columns += argc > 5;
@@ -172,6 +209,8 @@ int main(int argc, char **argv) {
     scale(steps, rows, columns);
     colour(steps, rows, columns);
     permute(steps, rows, columns);
+    weigh(steps, rows, columns);
+    accumulate(steps, rows, columns);
   }
   return 0;
 }
