@@ -10,6 +10,8 @@ namespace {
 /// Beyond any address.
 constexpr int64_t Far = int64_t(1) << 47;
 constexpr size_t MostEnvelopes = 1 << 16;
+/// For one iteration. Envelopes that lie among each other are compared in all pairs.
+constexpr uint64_t MostComparisons = 1 << 22;
 
 bool isSane(int64_t Value) { return -Far < Value && Value < Far; }
 
@@ -133,18 +135,20 @@ void Skew::closeRows(Access &Subject, Envelope Offsets) {
   }
 }
 
-int64_t Skew::offsetFor(const Envelope &Later, bool Writes) const {
+int64_t Skew::offsetFor(const Envelope &Later, bool Writes) {
   int64_t Offset = 0;
   for (const Access &Other : Accesses) {
     if (!Writes && Other.Kind.letter == 'r')
       continue;
     for (auto Earlier = Other.Window.rbegin();
          Earlier != Other.Window.rend() && Earlier->Iteration >= Ended &&
-         Earlier->Begin < Later.End && Later.Begin < Earlier->End;
-         ++Earlier)
+         Earlier->Begin < Later.End && Later.Begin < Earlier->End && !Absurd;
+         ++Earlier) {
+      Absurd = ++Comparisons > MostComparisons;
       if (Earlier->Touched.Begin < Later.End && Later.Begin < Earlier->Touched.End)
         if (std::optional<int64_t> Lag = lagBehind(Earlier->Touched, Later))
           Offset = std::max(Offset, Earlier->Offset + *Lag);
+    }
   }
   return Offset;
 }
@@ -177,6 +181,7 @@ bool Skew::place() {
     Each.Next.clear();
   }
   Placed.clear();
+  Comparisons = 0;
   for (unsigned Strand = 0; Strand < Passes.size() && !Absurd; ++Strand) {
     int64_t Offset = 0;
     for (const Access &Each : Accesses)

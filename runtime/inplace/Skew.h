@@ -43,7 +43,8 @@ public:
   // An inspector's reports on the next iteration.
   void notePass(unsigned Strand, int64_t Positions);
   void noteReach(unsigned Access, Reach Reported);
-  /// Places its strands. False if an address makes no sense, and no more may follow then.
+  /// Places its strands. False if an address makes no sense, or the accesses are too scattered to
+  /// compare. No more may follow then.
   bool place();
 
   // Of the last iteration.
@@ -84,7 +85,7 @@ private:
 
   void close(Access &Subject);
   void closeRows(Access &Subject, Envelope Offsets);
-  int64_t offsetFor(const Envelope &Later, bool Writes) const;
+  int64_t offsetFor(const Envelope &Later, bool Writes);
   void remember(Access &Subject, const Envelope &Touched, int64_t Offset) const;
 
   std::vector<Access> Accesses;
@@ -93,6 +94,7 @@ private:
   RowReader *ReadRow = nullptr;
   uint64_t Iteration = 0;
   uint64_t Ended = 0;
+  uint64_t Comparisons = 0;
   bool Absurd = false;
 };
 

@@ -97,5 +97,19 @@ TEST(Skew, LetsAColumnFollowTheRowThatItCrosses) {
             1);
 }
 
+TEST(Skew, GivesUpOnAccessesThatLieAmongEachOtherInThousands) {
+  constexpr std::array<specc_strand_access, 2> Accesses{{{0, 'w'}, {1, 'w'}}};
+  auto Places = [&](int64_t Reports) {
+    Skew Ticks;
+    Ticks.reset(Accesses, 2, nullptr);
+    for (unsigned Access : {0, 1})
+      for (int64_t Index = 0; Index < Reports; ++Index)
+        Ticks.noteReach(Access, {.First = Table + Index, .Last = Table + Index, .Size = 1 << 20});
+    return Ticks.place();
+  };
+  EXPECT_TRUE(Places(100));
+  EXPECT_FALSE(Places(10'000));
+}
+
 } // namespace
 } // namespace specc
