@@ -39,6 +39,7 @@ Pattern::Pattern(const Sample &Seen) : Source(&Seen) {
   } Short, Long;
   Durations Native(Seen.Native);
   Unit = Seen.Tasks.front().Count;
+  Leaps = Seen.Tasks.front().Leaps;
   uint64_t First = 0;
   for (const SampledTask &Task : Seen.Tasks) {
     // The first task has nothing before it, and finds the slave cold.

@@ -33,6 +33,8 @@ struct Pattern {
   double Tracked = 1, Forecast = 0, Head = 1, Tail = 0;
   /// The sample shows those times.
   bool Timed = false;
+  /// The forecast can be extrapolated.
+  bool Leaps = false;
   /// What a task costs whatever its length, and the lines that it then touches.
   Seconds Fixed = 0;
   double FixedReads = 0, FixedWrites = 0;

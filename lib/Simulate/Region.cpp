@@ -12,6 +12,7 @@ namespace specc::trace {
 namespace {
 
 constexpr double MessageBytes = 250;
+constexpr Seconds LeapTime = 50e-6;
 
 std::vector<Patch> patchesOf(const std::vector<Need> &Needs) {
   std::vector<Patch> All;
@@ -270,8 +271,10 @@ void SimulatedLoop::start(unsigned Number, TaskRequest &Request) {
   Target.Busy -= Begin;
 
   if (Subject.Forecasts) {
-    Begin +=
-        Given.Native.of(Subject.First - Request.Gap, Request.Gap + Subject.Count) * Seen.Forecast;
+    Begin += Request.MayLeap && Seen.Leaps
+                 ? LeapTime
+                 : Given.Native.of(Subject.First - Request.Gap, Request.Gap + Subject.Count) *
+                       Seen.Forecast;
     std::vector<Need> Covered =
         Seen.needsOf(Subject.First, Subject.First + Subject.Count, Subject.Count);
     std::erase_if(Covered, [](const Need &Each) { return !Each.Foreseen; });

@@ -149,7 +149,7 @@ static bool addLogEntry(const Value &Given, Sample &To, Path Where) {
                     Task.Tracked, "forecast", Task.Forecast, "head", Task.Head, "tail", Task.Tail,
                     "update", Task.Update, "reads", Task.Reads, "writes", Task.Writes, "log",
                     Task.Log, "effects", Task.Effects, "needs", Task.Needs) &&
-         Task.Count != 0;
+         fromAdded(Given, Where, "leaps", Task.Leaps) && Task.Count != 0;
 }
 
 static bool fromJSON(const Value &Given, Sample &To, Path Where) {

@@ -104,7 +104,7 @@ struct Need {
 
 struct SampledTask {
   uint64_t Count = 0;
-  bool Leaves = false;
+  bool Leaves = false, Leaps = false;
   Seconds Tracked = 0, Forecast = 0, Head = 0, Tail = 0, Update = 0;
   /// The first two in lines, the others in bytes.
   uint64_t Reads = 0, Writes = 0, Log = 0, Effects = 0;

@@ -1,5 +1,7 @@
 #include "engine/LoopRegion.h"
 
+#include "policy/Recurrence.h"
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -153,6 +155,7 @@ void LoopRegion::issue(const Scheduler::Action &Start) {
     Request.Code = Subject.Split ? Loop.head : Request.Delegates ? Loop.delegating : Loop.tracked;
     Request.InBulk = !Subject.Split;
     Request.Forecast = Subject.Forecasts ? Loop.forecast : nullptr;
+    Request.MayLeap = Learnt.TrustsLeaps && Subject.Count > Recurrence::Samples;
     Body.addInputs(Request, Subject, Index == 0 ? nullptr : &Ranges[Index - 1],
                    Subject.First - done());
     Request.Watched = Learnt.Values.addresses();
@@ -205,6 +208,7 @@ void LoopRegion::onResult(const Task &Finished) {
   if (Made.IsWorn)
     Schedule.drain(Finished.Slave);
   Body.noteReads(Made.Reads);
+  Counts.Leaps += Made.Leapt ? 1 : 0;
   if (Made.How != Outcome::Done || Made.Exit != SPECC_UNFINISHED)
     Endings.insert(Made.Id);
   else if (Made.Begun != 0)
@@ -274,6 +278,7 @@ void LoopRegion::settleConflict(const std::vector<Patch> &Stale) {
       intersect(Stale, Oldest.Predicted, anyValues) ||
       (Request.Gap != 0 && Oldest.Forecast && intersect(Stale, *Oldest.Forecast, anyValues));
   scoreGuesses(!Guessed);
+  Learnt.TrustsLeaps &= !Guessed || !Oldest.Forecasts;
   bool MaySplit = Loop.splits_singly == 0 || Asked.Forced || Learnt.Sizer.isWorthSending(1);
   bool Changed = Learnt.noteConflict(Loop, Stale, MaySplit);
   Failing = !Changed;

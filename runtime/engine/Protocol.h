@@ -83,6 +83,8 @@ struct TaskRequest {
   std::optional<unsigned> RestOf;
   /// If set, the slave runs this first and sends a Forecast.
   specc_task *Forecast = nullptr;
+  /// It may extrapolate that from the first iterations.
+  bool MayLeap = false;
   uint64_t Count = 0;
   /// This many last iterations run one by one, and report the watched words.
   uint64_t Singles = 0;
@@ -140,11 +142,11 @@ struct TaskRequest {
 
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.Code, Self.Frame, Self.Delegates, Self.IsTail, Self.IsProven, Self.InBulk,
-          Self.Forced, Self.RestOf, Self.Stack, Self.Forecast, Self.Count, Self.Singles, Self.Step,
-          Self.Mailbox, Self.StopAfter, Self.Gap, Self.GapCounters, Self.Counters, Self.Arena,
-          Self.Suspect, Self.DelayMicroseconds, Self.Updates, Self.Areas, Self.Current, Self.Inputs,
-          Self.Watched, Self.LogSlot, Self.Log, Self.HeadArena, Self.HeadWrites, Self.HeadSums,
-          Self.Team, Self.Member, Self.Leader, Self.PerIteration);
+          Self.Forced, Self.RestOf, Self.Stack, Self.Forecast, Self.MayLeap, Self.Count,
+          Self.Singles, Self.Step, Self.Mailbox, Self.StopAfter, Self.Gap, Self.GapCounters,
+          Self.Counters, Self.Arena, Self.Suspect, Self.DelayMicroseconds, Self.Updates, Self.Areas,
+          Self.Current, Self.Inputs, Self.Watched, Self.LogSlot, Self.Log, Self.HeadArena,
+          Self.HeadWrites, Self.HeadSums, Self.Team, Self.Member, Self.Leader, Self.PerIteration);
   }
 };
 
@@ -259,6 +261,8 @@ struct TaskResult {
   uint64_t Lines = 0;
   /// The slave has come to hold so much memory of its own that a new clone should replace it.
   bool IsWorn = false;
+  /// Its forecast was extrapolated.
+  bool Leapt = false;
   std::string Why;
   std::vector<Patch> Reads;
   std::vector<Patch> Writes;
@@ -281,9 +285,9 @@ struct TaskResult {
   static void fields(auto &Self, auto &Visit) {
     Visit(Self.Id, Self.Children, Self.How, Self.Exit, Self.Begun, Self.Detail, Self.FloatFlags,
           Self.Duration, Self.ForecastDuration, Self.MoveDuration, Self.Stalled, Self.Lines,
-          Self.IsWorn, Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations, Self.Parcels,
-          Self.Process, Self.Effects, Self.History, Self.LogSize, Self.Log, Self.Untracked,
-          Self.Teamwork);
+          Self.IsWorn, Self.Leapt, Self.Why, Self.Reads, Self.Writes, Self.Sums, Self.Allocations,
+          Self.Parcels, Self.Process, Self.Effects, Self.History, Self.LogSize, Self.Log,
+          Self.Untracked, Self.Teamwork);
   }
 };
 

@@ -6,6 +6,7 @@
 #include "platform/LibraryState.h"
 #include "platform/Mappings.h"
 #include "platform/Process.h"
+#include "policy/Recurrence.h"
 #include "policy/Steps.h"
 #include "telemetry/Json.h"
 
@@ -69,6 +70,8 @@ public:
                     SamplerLog &Log)
       : Shared(Shared), Block(Block), Loop(specc_program_v1.blocks[Block]), Frame(Frame),
         State(State), Log(Log) {}
+
+  bool TriesLeap = false;
 
   void measureCosts();
   /// False once there is no more to see.
@@ -183,6 +186,7 @@ TaskId DependenceSampler::runVersion(specc_task *Code, uint64_t Count, const Tas
       Request.HeadWrites = Head->Writes;
     if (Code == Loop.tracked) {
       Request.Forecast = Loop.forecast;
+      Request.MayLeap = std::exchange(TriesLeap, false);
       Request.Watched = Values.addresses();
       Request.Singles = Request.Watched.empty() ? 0 : std::min(Count, WordHistory::Length);
     }
@@ -275,6 +279,7 @@ bool DependenceSampler::runTask(uint64_t Count) {
       .set("leaves", Whole.Exit != SPECC_UNFINISHED)
       .set("seconds", Whole.Duration)
       .set("forecast", Whole.ForecastDuration)
+      .set("leaps", Whole.Leapt)
       .set("head", Head ? Head->Duration : 0)
       .set("tail", Tail ? Tail->Duration : 0)
       .set("log", Head ? Head->LogSize : 0)
@@ -308,6 +313,8 @@ void sampleDependences(Runtime &Shared, unsigned Block, char *Frame, Seconds Per
     std::_Exit(0);
   DependenceSampler Watcher(Shared, Block, Frame, State, Log);
   Watcher.measureCosts();
+  // In the first task only, so that the others time the forecast.
+  Watcher.TriesLeap = PerIteration * Recurrence::Samples < Term * FewestTasks;
   Seconds End = now() + Term;
   for (unsigned Task = 1; Task <= FewestTasks || now() < End; ++Task)
     if (!Watcher.runTask(iterationsOf(Task, PerIteration)))

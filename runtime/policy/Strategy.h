@@ -55,6 +55,8 @@ public:
   ValuePredictor Values;
   TaskSizer Sizer;
   Pace Speeds;
+  /// Until a forecast is wrong. A leap overlooks what only rare iterations do.
+  bool TrustsLeaps = true;
   /// Zero until a task allocates.
   size_t ArenaSize = 0;
   /// In a row: regions on remote slaves that the inspector could do little for.

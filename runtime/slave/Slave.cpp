@@ -11,6 +11,7 @@
 #include "platform/Process.h"
 #include "platform/Supervisor.h"
 #include "slave/Fetcher.h"
+#include "slave/Leaper.h"
 #include "slave/Link.h"
 #include "slave/Parcels.h"
 #include "slave/Submaster.h"
@@ -108,6 +109,8 @@ private:
   bool ProgressWanted = false;
   /// A task has crashed inside a library, or perhaps in the middle of translating one.
   bool MayHoldLock = false;
+  /// By the forecast.
+  std::map<specc_task *, Leaper> Leapers;
 
   // As a sub-master.
   bool Delegates = false;
@@ -325,8 +328,25 @@ void Slave::run(TaskRequest Request) {
   Request.Inputs.insert(Request.Inputs.begin(), Request.Current.begin(), Request.Current.end());
   Seconds ForecastDuration = 0;
   std::vector<Patch> Expected;
+  auto Sample = [&](uint64_t Count, std::vector<Address> Watched) {
+    auto Asked = std::tuple(Request.Count, Request.Singles, std::move(Request.Watched));
+    std::tie(Request.Count, Request.Singles, Request.Watched) =
+        std::tuple(Count, Count, std::move(Watched));
+    std::optional<TaskResult> Ran = Run(Request.Forecast);
+    std::tie(Request.Count, Request.Singles, Request.Watched) = std::move(Asked);
+    bool IsWhole = Ran && Ran->How == Outcome::Done && Ran->Exit == SPECC_UNFINISHED;
+    return IsWhole ? std::move(Ran) : std::nullopt;
+  };
+  bool Leapt = false;
   // False if the next task must wait for this one's result.
   auto Foresee = [&] {
+    std::optional<std::vector<Patch>> Leap =
+        Request.MayLeap ? Leapers[Request.Forecast].leap(Request, Sample) : std::nullopt;
+    Leapt = Leap.has_value();
+    if (Leap) {
+      std::ranges::copy(*Leap, std::back_inserter(Expected));
+      return true;
+    }
     std::optional<TaskResult> Early = Run(Request.Forecast);
     ForecastDuration += Early ? Early->Duration : 0;
     if (!Early || Early->How != Outcome::Done)
@@ -373,6 +393,7 @@ void Slave::run(TaskRequest Request) {
     Pages->reportIfAny();
   if (Result) {
     Result->ForecastDuration = ForecastDuration;
+    Result->Leapt = Leapt;
     Result->IsWorn = CurrentTask->Memory.touchedBytes() + Memory.fetchedBytes() >
                      CurrentTask->Region.MostOwnBytes;
     Master->send(encode(MessageKind::Result, *Result));

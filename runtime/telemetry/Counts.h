@@ -31,6 +31,7 @@ struct BlockStatistics {
   uint64_t IterationsOnSlaves = 0;
   uint64_t IterationsInPlace = 0;
   uint64_t Forecasts = 0;
+  uint64_t Leaps = 0;
   uint64_t Tails = 0;
   /// Tasks that a sub-master committed. They count in `Committed` too.
   uint64_t BySubmasters = 0;

@@ -33,6 +33,7 @@ constexpr std::pair<const char *, uint64_t BlockStatistics::*> Counters[] = {
     {"committed_by_submasters", &BlockStatistics::BySubmasters},
     {"wrong_path", &BlockStatistics::WrongPath},
     {"forecasts", &BlockStatistics::Forecasts},
+    {"leaps", &BlockStatistics::Leaps},
     {"tails", &BlockStatistics::Tails},
     {"iterations_on_slaves", &BlockStatistics::IterationsOnSlaves},
     {"iterations_in_place", &BlockStatistics::IterationsInPlace},
