@@ -84,16 +84,13 @@ private:
   Seconds withHelpers(Seconds Start, Seconds Alone);
   bool isPredicted(const Job &Subject, const Need &Read) const;
   void report(TaskId Id, Job &Subject);
+  bool canMasterCompute() const;
   void runSequentially(uint64_t Until);
   std::vector<uint64_t> inspect(uint64_t Iterations);
 
   const RegionInput &Given;
   const Machine &On;
-  /// An ideal machine has a core for the master as well.
-  bool MasterComputes =
-      !On.Ideal &&
-      (!On.Remote || (!Given.IsProven && computesBesideRemoteSlaves(Given.Native.upTo(1), On.Slaves,
-                                                                    Given.Loop.Forecast)));
+  bool MasterComputes = false;
   specc_block Versions{};
   Scheduler Schedule;
   LoopHistory Known;
@@ -106,6 +103,9 @@ private:
   uint64_t NextFirst = 0;
   /// The iterations before this one are committed.
   uint64_t Done = Given.First;
+  /// Until remote slaves answer, the master runs and times the loop by itself.
+  uint64_t Timed = std::max<uint64_t>(
+      {Done, 1, On.Remote && !On.Ideal ? Given.Native.firstAfter(On.Cost.Initialization) : 0});
   double LinesCommitted = 0;
   /// How many slaves have asked for the program's memory.
   unsigned Copies = 0;
@@ -114,7 +114,7 @@ private:
 };
 
 SimulatedLoop::SimulatedLoop(const RegionInput &Given, const Machine &On)
-    : Given(Given), On(On), Slaves(On.Slaves - (MasterComputes && !On.Remote ? 1 : 0)) {
+    : Given(Given), On(On), Slaves(On.Slaves - (On.Ideal || On.Remote ? 0 : 1)) {
   specc_task *Exists = [](char *, unsigned long) { return 0; };
   Versions.forecast = Given.Loop.Forecast ? Exists : nullptr;
   Versions.plain_tail = Versions.tail = Given.Loop.Tail ? Exists : nullptr;
@@ -123,7 +123,6 @@ SimulatedLoop::SimulatedLoop(const RegionInput &Given, const Machine &On)
     Schedule.addSlave(Each);
   Known.Advice = On.Advice;
   Known.Learnt.Sizer.Hinted = On.Ideal ? 1e-9 : On.Advice.TaskTime;
-  uint64_t Timed = std::max<uint64_t>(Done, 1);
   Known.PerIteration = std::max(Given.Native.of(0, Timed) / double(Timed), 1e-10);
 
   uint64_t Left = Given.Native.iterations() - Done;
@@ -160,6 +159,13 @@ void SimulatedLoop::addInputs(TaskRequest &Request, IterationRange &Subject,
   NextFirst = Done + Distance;
   if (MasterComputes)
     Request.Gap = Previous ? Subject.First - Previous->end() : Distance;
+}
+
+/// An ideal machine has a core for the master as well.
+bool SimulatedLoop::canMasterCompute() const {
+  return !On.Ideal && (!On.Remote ||
+                       (!Given.IsProven && computesBesideRemoteSlaves(Known.PerIteration, On.Slaves,
+                                                                      Given.Loop.Forecast)));
 }
 
 void SimulatedLoop::runSequentially(uint64_t Until) {
@@ -377,8 +383,10 @@ SimulatedRegion SimulatedLoop::run() {
   Chaos Calm(std::nullopt);
   Accounts Books{Timeline(false), std::vector<BlockStatistics>(1)};
   for (uint64_t End = Given.Native.iterations(); Done < End;) {
+    MasterComputes = canMasterCompute();
     // The caller compares the outcome with the loops inside, so only conflicts end a region.
-    RegionRequest Asked{0, Done, End - Done, {MasterComputes, Unlimited, Unlimited}, On.Remote};
+    RegionRequest Asked{
+        0, std::max(Done, Timed), End - Done, {MasterComputes, Unlimited, Unlimited}, On.Remote};
     std::vector<uint64_t> Ends = Given.IsProven ? inspect(End - Done) : std::vector<uint64_t>();
     Asked.ProvenEnds = Ends;
     RegionOutcome Ran =

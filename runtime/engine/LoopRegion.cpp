@@ -68,8 +68,10 @@ uint64_t LoopRegion::nextCount() const {
   // Forced tasks grow with the loop, so that it ends in good time even if they all conflict.
   uint64_t Count =
       Learnt.Sizer.next(uncut(), Schedule.slaveCount(), Asked.Forced ? Before / 64 : 0);
-  if (!Asked.Forced || Count == 0)
+  if (Count == 0 || (!Asked.Forced && (Known.Entries > 1 || Known.Advice.IterationTime != 0)))
     return Count;
+  if (!Asked.Forced)
+    return std::min(Count, Learnt.Sizer.mostAfter(Asked.First + done(), Schedule.slaveCount()));
   // Even a short loop gives each slave several tasks.
   uint64_t Length = Asked.Remaining ? Asked.First + *Asked.Remaining : Before + 64;
   Count = std::clamp<uint64_t>(Length / (12 * Schedule.slaveCount()), 1, Count);
@@ -182,6 +184,7 @@ void LoopRegion::onForecast(const Task &Running, std::span<const Patch> Written)
     return;
   ++Counts.Forecasts;
   Learnt.noteForecast(Written);
+  Learnt.Sizer.noteForecast(Link.clock() - Running.IssuedAt);
   Over |= !Body.noteForecast(Written);
   noteForecast(Ranges, *Where - Schedule.oldest(), Written);
   extend();

@@ -45,6 +45,9 @@ void LoopRegion::compute(uint64_t Count) {
   Over |= Ran.EndsRegion || Ran.Exit != SPECC_UNFINISHED;
   if (Ran.Exit == SPECC_UNFINISHED)
     Learnt.Speeds.noteOwn(Ran.Iterations, Duration, Work);
+  // The iterations have grown too long for that. The next region goes without the master.
+  Over |= Asked.Remote && !Asked.Forced &&
+          !computesBesideRemoteSlaves(Learnt.Speeds.sequential(), Schedule.slaveCount(), false);
   Books.Events.note(Timeline::Master,
                     {Activity::Committed, Asked.Block, 0, Start, Start + Duration});
   accountBeside(Ran.Iterations, Work);

@@ -73,7 +73,8 @@ public:
 
   bool TriesLeap = false;
 
-  void measureCosts();
+  /// `Launch`: how long the slave took to answer.
+  void measureCosts(Seconds Launch);
   /// False once there is no more to see.
   bool runTask(uint64_t Count);
 
@@ -144,14 +145,14 @@ TaskResult DependenceSampler::takeResult(TaskId Id) {
   return Result;
 }
 
-void DependenceSampler::measureCosts() {
+void DependenceSampler::measureCosts(Seconds Launch) {
   constexpr size_t Payload = 256 * KiB;
   Shared.Slaves.beginRegion(State.modes(), {}, 0, Cluster::Demand::One);
   Seconds Start = now();
   TaskRequest Nothing{.Code = [](char *, unsigned long) { return 0; }};
   Seconds Sharing = Shared.Slaves.costOfStarting();
   ask(Nothing);
-  Seconds Initialization = std::max(now() - Start - Sharing, 0.0);
+  Seconds Initialization = Launch + std::max(now() - Start - Sharing, 0.0);
 
   auto RoundTrip = [&](size_t Size, bool Cancels) {
     Seconds Least = 1;
@@ -309,10 +310,12 @@ void sampleDependences(Runtime &Shared, unsigned Block, char *Frame, Seconds Per
   constexpr unsigned FewestTasks = 4;
   Shared.Config.Slaves = 1;
   Shared.Config.Mode = Policy::Always;
+  Seconds Start = now();
   if (!Shared.Slaves.ready(10))
     std::_Exit(0);
+  Seconds Launch = now() - Start;
   DependenceSampler Watcher(Shared, Block, Frame, State, Log);
-  Watcher.measureCosts();
+  Watcher.measureCosts(Launch);
   // In the first task only, so that the others time the forecast.
   Watcher.TriesLeap = PerIteration * Recurrence::Samples < Term * FewestTasks;
   Seconds End = now() + Term;

@@ -14,6 +14,7 @@ constexpr Seconds LongestPerSlave = 2e-3;
 constexpr Seconds TimePerLine = 25e-6;
 /// For the master to receive and commit a remote task's line.
 constexpr Seconds MasterTimePerLine = 0.25e-6;
+constexpr Seconds MasterTimePerTask = 25e-6;
 constexpr size_t LargestScratch = 32'000;
 constexpr double Growth = 1.5;
 constexpr double Shrinkage = 0.5;
@@ -44,11 +45,17 @@ void TaskSizer::begin(Seconds Measured, bool Remote, size_t Slaves) {
 uint64_t TaskSizer::next(std::optional<uint64_t> Remaining, size_t Slaves, uint64_t Least) const {
   Seconds Wanted = Target;
   if (Remaining)
-    Wanted = std::clamp(expectedTime(*Remaining) / double(2 * Slaves),
-                        std::clamp(MasterTime * double(Slaves), Shortest, Target), Target);
+    Wanted = std::clamp(
+        expectedTime(*Remaining) / double(2 * Slaves),
+        std::clamp(std::max(MasterTime, ForecastDelay) * double(Slaves), Shortest, Target), Target);
   auto Count = uint64_t(std::clamp(std::max(Wanted / PerIteration, double(Least)), 1.0,
                                    double(std::min(MostIterations, MostLogged))));
   return std::min(Count, Remaining.value_or(Count));
+}
+
+uint64_t TaskSizer::mostAfter(uint64_t Timed, size_t Slaves) const {
+  auto InTurn = uint64_t(ForecastDelay * double(Slaves) / PerIteration);
+  return std::max<uint64_t>({Timed / (2 * Slaves), InTurn, 1});
 }
 
 void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize, size_t Lines) {
@@ -60,10 +67,18 @@ void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSi
   // Each task pays anew for the first touch of its scratch memory.
   Seconds Amortized = Lines < LargestScratch ? double(Lines) * TimePerLine : 0;
   // A taper to tasks that the master cannot keep up with would gain nothing.
-  MasterTime = IsRemote && Lines < LargestScratch ? double(Lines) * MasterTimePerLine : 0;
+  MasterTime = IsRemote && Lines < LargestScratch
+                   ? MasterTimePerTask + double(Lines) * MasterTimePerLine
+                   : 0;
   Seconds Limit = Hinted != 0 ? std::max(Hinted, Shortest)
                               : std::max(Longest, std::min(Amortized, 5 * UsualLongest));
   Target = std::min(Target * Growth, Limit);
+}
+
+void TaskSizer::noteForecast(Seconds Delay) {
+  // The longer ones have waited for something else too.
+  if (IsRemote)
+    ForecastDelay = ForecastDelay == 0 ? Delay : std::min(ForecastDelay, Delay);
 }
 
 void TaskSizer::noteLateness() { Target = std::max(Target, std::min(Target * Growth, Longest)); }

@@ -30,6 +30,9 @@ public:
   void begin(Seconds Measured, bool Remote, size_t Slaves);
 
   uint64_t next(std::optional<uint64_t> Remaining, size_t Slaves, uint64_t Least = 0) const;
+  /// In a loop's first entry, later iterations may take far longer than the `Timed` ones. So no
+  /// more than that many are under way at once.
+  uint64_t mostAfter(uint64_t Timed, size_t Slaves) const;
   Seconds target() const { return Target; }
   Seconds expectedTime(uint64_t Iterations) const { return PerIteration * double(Iterations); }
   bool isWorthSending(uint64_t Iterations) const { return expectedTime(Iterations) >= Shortest; }
@@ -37,6 +40,8 @@ public:
   /// `Lines`: how many it read or wrote.
   void noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize = 0, size_t Lines = 0);
   void noteConflict();
+  /// It came that long after its task was issued. Tasks can start no faster than that.
+  void noteForecast(Seconds Delay);
   /// Iterations differ in length, which longer tasks even out.
   void noteLateness();
   /// That many iterations touch more than a task may.
@@ -48,6 +53,7 @@ private:
   Seconds Longest = 0;
   Seconds Target = 0;
   Seconds MasterTime = 0;
+  Seconds ForecastDelay = 0;
   bool IsRemote = false;
   uint64_t MostLogged = UINT64_MAX;
   uint64_t MostIterations = uint64_t(1) << 40;

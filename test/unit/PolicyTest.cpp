@@ -58,6 +58,17 @@ TEST(Prediction, StartsAfreshAfterUnseenIterations) {
   EXPECT_EQ(Values.words()[0].History.predict(2, {}).value().Value, 4U);
 }
 
+TEST(TaskSizer, KeepsTasksWithinWhatWasTimedButAsLongAsARoundOfForecasts) {
+  TaskSizer Sizer;
+  Sizer.begin(1e-6, true, 100);
+  EXPECT_EQ(Sizer.mostAfter(0, 100), 1U);
+  EXPECT_EQ(Sizer.mostAfter(6000, 100), 30U);
+  Sizer.noteForecast(10e-6);
+  Sizer.noteForecast(500e-6);
+  EXPECT_NEAR(double(Sizer.mostAfter(6000, 100)), 1000, 1);
+  EXPECT_NEAR(double(Sizer.next(5000, 100)), 1000, 1);
+}
+
 TEST(TaskSizer, GrowsShrinksAndTapers) {
   TaskSizer Sizer;
   Sizer.begin(1e-6, false, 2);
