@@ -11,7 +11,7 @@
 #include "platform/Process.h"
 #include "platform/Supervisor.h"
 #include "slave/Fetcher.h"
-#include "slave/Leaper.h"
+#include "slave/Forecaster.h"
 #include "slave/Link.h"
 #include "slave/Parcels.h"
 #include "slave/Submaster.h"
@@ -24,7 +24,6 @@
 #include <cstdlib>
 #include <deque>
 #include <map>
-#include <unordered_set>
 #include <utility>
 
 namespace specc {
@@ -32,26 +31,6 @@ namespace {
 
 constexpr long RetryMicroseconds = 100;
 constexpr long PollMicroseconds = 1000;
-
-/// A large forecast is mostly scratch. The next task is likely to need only what
-/// this one read itself, and what it wrote last.
-std::vector<Patch> likelyInputs(TaskResult &Forecast) {
-  constexpr size_t SmallForecast = 256;
-  constexpr size_t LastLines = 16;
-  std::vector<Patch> &Writes = Forecast.Writes;
-  if (Writes.size() > SmallForecast) {
-    std::unordered_set<Address> Read;
-    for (const Patch &Each : Forecast.Reads)
-      Read.insert(Each.Line);
-    for (const Sum &Each : Forecast.Sums)
-      Read.insert(alignDown(Each.Where, LineSize));
-    auto Last = Writes.end() - LastLines;
-    Writes.erase(std::remove_if(Writes.begin(), Last,
-                                [&](const Patch &Each) { return !Read.contains(Each.Line); }),
-                 Last);
-  }
-  return std::move(Writes);
-}
 
 class Slave final : Agency, Peers {
 public:
@@ -109,8 +88,7 @@ private:
   bool ProgressWanted = false;
   /// A task has crashed inside a library, or perhaps in the middle of translating one.
   bool MayHoldLock = false;
-  /// By the forecast.
-  std::map<specc_task *, Leaper> Leapers;
+  Forecaster Ahead;
 
   // As a sub-master.
   bool Delegates = false;
@@ -322,49 +300,10 @@ void Slave::run(TaskRequest Request) {
   Box = pointerTo<Mailbox>(Request.Mailbox);
   if (Box)
     ++Box->Busy;
-  auto AddInputs = [&](std::span<const Patch> Later) {
-    Request.Inputs.insert(Request.Inputs.end(), Later.begin(), Later.end());
-  };
-  Request.Inputs.insert(Request.Inputs.begin(), Request.Current.begin(), Request.Current.end());
-  Seconds ForecastDuration = 0;
-  std::vector<Patch> Expected;
-  auto Sample = [&](uint64_t Count, std::vector<Address> Watched) {
-    auto Asked = std::tuple(Request.Count, Request.Singles, std::move(Request.Watched));
-    std::tie(Request.Count, Request.Singles, Request.Watched) =
-        std::tuple(Count, Count, std::move(Watched));
-    std::optional<TaskResult> Ran = Run(Request.Forecast);
-    std::tie(Request.Count, Request.Singles, Request.Watched) = std::move(Asked);
-    bool IsWhole = Ran && Ran->How == Outcome::Done && Ran->Exit == SPECC_UNFINISHED;
-    return IsWhole ? std::move(Ran) : std::nullopt;
-  };
-  bool Leapt = false;
-  // False if the next task must wait for this one's result.
-  auto Foresee = [&] {
-    std::optional<std::vector<Patch>> Leap =
-        Request.MayLeap ? Leapers[Request.Forecast].leap(Request, Sample) : std::nullopt;
-    Leapt = Leap.has_value();
-    if (Leap) {
-      std::ranges::copy(*Leap, std::back_inserter(Expected));
-      return true;
-    }
-    std::optional<TaskResult> Early = Run(Request.Forecast);
-    ForecastDuration += Early ? Early->Duration : 0;
-    if (!Early || Early->How != Outcome::Done)
-      return false;
-    std::ranges::copy(likelyInputs(*Early), std::back_inserter(Expected));
-    return true;
-  };
-  if (Request.Forecast && Request.Gap != 0) {
-    AddInputs(Request.GapCounters);
-    uint64_t Count = std::exchange(Request.Count, Request.Gap);
-    uint64_t Singles = std::exchange(Request.Singles, 0);
-    Foresee();
-    std::tie(Request.Count, Request.Singles) = std::pair(Count, Singles);
-    AddInputs(Expected);
-  }
-  AddInputs(Request.Counters);
-  if (Request.Forecast && Foresee())
-    Master->send(encode(MessageKind::Forecast, TaskPatches{Request.Id, std::move(Expected)}));
+  Forecast Foreseen = Ahead.prepare(Request, Run);
+  if (Foreseen.IsWhole)
+    Master->send(
+        encode(MessageKind::Forecast, TaskPatches{Request.Id, std::move(Foreseen.Writes)}));
   FetchedBefore = Pages ? Pages->waited() : 0;
   Seconds UsedBefore = Pages ? Pages->timeOutsideFetches() : 0;
   if (Box) {
@@ -392,8 +331,8 @@ void Slave::run(TaskRequest Request) {
   if (Pages)
     Pages->reportIfAny();
   if (Result) {
-    Result->ForecastDuration = ForecastDuration;
-    Result->Leapt = Leapt;
+    Result->ForecastDuration = Foreseen.Duration;
+    Result->Leapt = Foreseen.Leapt;
     Result->IsWorn = CurrentTask->Memory.touchedBytes() + Memory.fetchedBytes() >
                      CurrentTask->Region.MostOwnBytes;
     Master->send(encode(MessageKind::Result, *Result));
