@@ -379,7 +379,10 @@ Machine Machine::of(const Trace &Run) {
       Lines += double(Task.Reads + Task.Writes);
     }
   }
-  // Observers run at the lowest priority, so the least is nearest the truth.
+  // Observers run at the lowest priority, so the least is nearest the truth. Transmission is a
+  // difference, and is 0 where the empty task was held up.
+  if (std::ranges::any_of(Measured, [](const Costs &Each) { return Each.Transmission > 0; }))
+    std::erase_if(Measured, [](const Costs &Each) { return Each.Transmission == 0; });
   for (Seconds Costs::*Cost :
        {&Costs::Initialization, &Costs::StartUp, &Costs::Transmission, &Costs::Deletion})
     if (!Measured.empty())

@@ -71,7 +71,8 @@ uint64_t LoopRegion::nextCount() const {
   if (Count == 0 || (!Asked.Forced && (Known.Entries > 1 || Known.Advice.IterationTime != 0)))
     return Count;
   if (!Asked.Forced)
-    return std::min(Count, Learnt.Sizer.mostAfter(Asked.First + done(), Schedule.slaveCount()));
+    return std::min(Count,
+                    Learnt.Sizer.mostAfter(Asked.First + done(), uncut(), Schedule.slaveCount()));
   // Even a short loop gives each slave several tasks.
   uint64_t Length = Asked.Remaining ? Asked.First + *Asked.Remaining : Before + 64;
   Count = std::clamp<uint64_t>(Length / (12 * Schedule.slaveCount()), 1, Count);
@@ -80,7 +81,8 @@ uint64_t LoopRegion::nextCount() const {
 
 void LoopRegion::extend() {
   Schedule.setDepth(Learnt.queueDepth(masterComputes(), Asked.Remote, Known.Advice.QueueDepth));
-  while (!Over && !Draining && Endings.empty() && Schedule.hasRoom()) {
+  while (!Over && !Draining && Endings.empty() && Schedule.hasRoom() &&
+         (Asked.Forced || Ranges.size() < Learnt.Sizer.mostTasks())) {
     Pace::Cut Next{0, nextCount()};
     if (masterComputes() && Next.Count != 0)
       Next = Asked.Forced ? Pace::Cut{Mischief.oddCount(Next.Count), Next.Count}

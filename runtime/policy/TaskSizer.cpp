@@ -1,6 +1,7 @@
 #include "policy/TaskSizer.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace specc {
 namespace {
@@ -38,24 +39,43 @@ void TaskSizer::begin(Seconds Measured, bool Remote, size_t Slaves) {
   PerIteration = std::max(Measured, 1e-10);
   Shortest = Remote ? ShortestRemote : ShortestLocal;
   IsRemote = Remote;
+  SlaveCount = Slaves;
   Longest = std::max(UsualLongest, LongestPerSlave * double(Slaves));
   Target = std::max(Target, 2 * Shortest);
 }
 
+/// If tasks start that far apart, shorter ones would leave slaves idle. Where there is too little
+/// work for all slaves, each task is shorter than the one before by that time, so that all end
+/// together.
+Seconds TaskSizer::leastTime(Seconds Apart, std::optional<uint64_t> Remaining,
+                             size_t Slaves) const {
+  Apart = std::max(Apart, ForecastDelay);
+  Seconds Round = Apart * double(Slaves);
+  return Remaining ? std::min(Round, std::sqrt(2 * Apart * expectedTime(*Remaining))) : Round;
+}
+
 uint64_t TaskSizer::next(std::optional<uint64_t> Remaining, size_t Slaves, uint64_t Least) const {
   Seconds Wanted = Target;
-  if (Remaining)
-    Wanted = std::clamp(
-        expectedTime(*Remaining) / double(2 * Slaves),
-        std::clamp(std::max(MasterTime, ForecastDelay) * double(Slaves), Shortest, Target), Target);
+  if (Remaining) {
+    Seconds Apart = IsRemote ? MasterTimePerTask + TimeForLines : 0;
+    Wanted = std::clamp(expectedTime(*Remaining) / double(2 * Slaves),
+                        std::clamp(leastTime(Apart, Remaining, Slaves), Shortest, Target), Target);
+  }
   auto Count = uint64_t(std::clamp(std::max(Wanted / PerIteration, double(Least)), 1.0,
                                    double(std::min(MostIterations, MostLogged))));
   return std::min(Count, Remaining.value_or(Count));
 }
 
-uint64_t TaskSizer::mostAfter(uint64_t Timed, size_t Slaves) const {
-  auto InTurn = uint64_t(ForecastDelay * double(Slaves) / PerIteration);
-  return std::max<uint64_t>({Timed / (2 * Slaves), InTurn, 1});
+uint64_t TaskSizer::mostAfter(uint64_t Timed, std::optional<uint64_t> Remaining,
+                              size_t Slaves) const {
+  auto Least = uint64_t(leastTime(TimeForLines, Remaining, Slaves) / PerIteration);
+  return std::max<uint64_t>({Timed / (2 * Slaves), Least, 1});
+}
+
+size_t TaskSizer::mostTasks() const {
+  constexpr Seconds PresumedApart = 0.1e-3;
+  return HasCommitted || !IsRemote ? SIZE_MAX
+                                   : size_t(std::max(Target, PerIteration) / PresumedApart);
 }
 
 void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSize, size_t Lines) {
@@ -66,13 +86,11 @@ void TaskSizer::noteCommit(uint64_t Iterations, Seconds Duration, uint64_t LogSi
   PerIteration = std::max(Measured, (PerIteration + Measured) / 2);
   // Each task pays anew for the first touch of its scratch memory.
   Seconds Amortized = Lines < LargestScratch ? double(Lines) * TimePerLine : 0;
-  // A taper to tasks that the master cannot keep up with would gain nothing.
-  MasterTime = IsRemote && Lines < LargestScratch
-                   ? MasterTimePerTask + double(Lines) * MasterTimePerLine
-                   : 0;
+  TimeForLines = IsRemote && Lines < LargestScratch ? double(Lines) * MasterTimePerLine : 0;
+  HasCommitted = true;
   Seconds Limit = Hinted != 0 ? std::max(Hinted, Shortest)
                               : std::max(Longest, std::min(Amortized, 5 * UsualLongest));
-  Target = std::min(Target * Growth, Limit);
+  Target = std::min(std::max(Target * Growth, TimeForLines * double(SlaveCount)), Limit);
 }
 
 void TaskSizer::noteForecast(Seconds Delay) {

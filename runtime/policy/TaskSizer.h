@@ -32,7 +32,9 @@ public:
   uint64_t next(std::optional<uint64_t> Remaining, size_t Slaves, uint64_t Least = 0) const;
   /// In a loop's first entry, later iterations may take far longer than the `Timed` ones. So no
   /// more than that many are under way at once.
-  uint64_t mostAfter(uint64_t Timed, size_t Slaves) const;
+  uint64_t mostAfter(uint64_t Timed, std::optional<uint64_t> Remaining, size_t Slaves) const;
+  /// How many may be under way. Only the first commit shows what one costs the master.
+  size_t mostTasks() const;
   Seconds target() const { return Target; }
   Seconds expectedTime(uint64_t Iterations) const { return PerIteration * double(Iterations); }
   bool isWorthSending(uint64_t Iterations) const { return expectedTime(Iterations) >= Shortest; }
@@ -48,13 +50,18 @@ public:
   void noteOverflow(uint64_t Iterations);
 
 private:
+  Seconds leastTime(Seconds Apart, std::optional<uint64_t> Remaining, size_t Slaves) const;
+
   Seconds PerIteration = 0;
   Seconds Shortest = 0;
   Seconds Longest = 0;
   Seconds Target = 0;
-  Seconds MasterTime = 0;
+  /// The master's, for one task.
+  Seconds TimeForLines = 0;
   Seconds ForecastDelay = 0;
+  size_t SlaveCount = 0;
   bool IsRemote = false;
+  bool HasCommitted = false;
   uint64_t MostLogged = UINT64_MAX;
   uint64_t MostIterations = uint64_t(1) << 40;
 };

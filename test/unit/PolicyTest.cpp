@@ -61,12 +61,22 @@ TEST(Prediction, StartsAfreshAfterUnseenIterations) {
 TEST(TaskSizer, KeepsTasksWithinWhatWasTimedButAsLongAsARoundOfForecasts) {
   TaskSizer Sizer;
   Sizer.begin(1e-6, true, 100);
-  EXPECT_EQ(Sizer.mostAfter(0, 100), 1U);
-  EXPECT_EQ(Sizer.mostAfter(6000, 100), 30U);
+  EXPECT_EQ(Sizer.mostAfter(0, {}, 100), 1U);
+  EXPECT_EQ(Sizer.mostAfter(6000, {}, 100), 30U);
   Sizer.noteForecast(10e-6);
   Sizer.noteForecast(500e-6);
-  EXPECT_NEAR(double(Sizer.mostAfter(6000, 100)), 1000, 1);
-  EXPECT_NEAR(double(Sizer.next(5000, 100)), 1000, 1);
+  EXPECT_NEAR(double(Sizer.mostAfter(6000, {}, 100)), 1000, 1);
+  EXPECT_NEAR(double(Sizer.next(100'000, 100)), 1000, 1);
+}
+
+TEST(TaskSizer, UsesFewerSlavesThanTheMasterCouldServe) {
+  TaskSizer Sizer;
+  Sizer.begin(4e-3, true, 1000);
+  EXPECT_LT(Sizer.mostTasks(), 50U);
+  Sizer.noteCommit(1, 4e-3, 0, 4000);
+  EXPECT_GT(Sizer.mostTasks(), 2000U);
+  // 64 s of work, and 1 ms for the master to commit a task: the first of 360 tasks takes 0.36 s.
+  EXPECT_NEAR(double(Sizer.next(16'000, 1000)), 90, 2);
 }
 
 TEST(TaskSizer, GrowsShrinksAndTapers) {
