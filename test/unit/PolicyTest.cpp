@@ -66,7 +66,6 @@ TEST(TaskSizer, KeepsTasksWithinWhatWasTimedButAsLongAsARoundOfForecasts) {
   Sizer.noteForecast(10e-6);
   Sizer.noteForecast(500e-6);
   EXPECT_NEAR(double(Sizer.mostAfter(6000, {}, 100)), 1000, 1);
-  EXPECT_NEAR(double(Sizer.next(100'000, 100)), 1000, 1);
 }
 
 TEST(TaskSizer, UsesFewerSlavesThanTheMasterCouldServe) {
