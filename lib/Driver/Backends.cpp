@@ -3,6 +3,7 @@
 #include "Driver/Toolchain.h"
 #include "IR/Step.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/Threading.h>
 
@@ -19,12 +20,26 @@ constexpr unsigned MostProcesses = 8;
 /// In instructions. Less is not worth a process.
 constexpr unsigned SmallestShare = 1500;
 
-/// The program's own functions stay together, since inline assembly may tie them by name.
-bool isGenerated(const Function &Code) {
+bool holdsAssembly(const Function &Code) {
+  return any_of(instructions(Code), [](const Instruction &Step) {
+    return isa<CallBase>(Step) && cast<CallBase>(Step).isInlineAsm();
+  });
+}
+
+/// Assembly may tie functions by name, and a table of labels must lie with its function.
+bool canMove(const Function &Code, bool UsesAssembly) {
   StringRef Name = Code.getName();
-  return Name.contains(".body") || Name.contains(".unhooked") ||
-         (Name.starts_with("specc_") && !Name.starts_with("specc_native") &&
-          !Name.starts_with("specc_stage"));
+  bool IsDerived = Name.contains(".body") || Name.contains(".unhooked") ||
+                   (Name.starts_with("specc_") && !Name.starts_with("specc_native") &&
+                    !Name.starts_with("specc_stage"));
+  return IsDerived ||
+         (!UsesAssembly && !Code.hasSection() && !Code.hasComdat() && Code.hasExactDefinition() &&
+          none_of(Code, std::mem_fn(&BasicBlock::hasAddressTaken)));
+}
+
+unsigned costOf(const Function *Code) {
+  constexpr unsigned OptimizersShare = 4;
+  return Code->getInstructionCount() / (Code->hasOptNone() ? OptimizersShare : 1);
 }
 
 std::string objectPath(const ScratchFolder &Scratch, unsigned Process) {
@@ -38,23 +53,24 @@ unsigned Backends::assign(Module &Code) {
                              Code.getInstructionCount() / SmallestShare});
   if (Count < 2 || !Code.alias_empty() || !Code.ifunc_empty())
     return 1;
+  bool UsesAssembly = !Code.getModuleInlineAsm().empty() || any_of(Code, holdsAssembly);
   std::vector<unsigned> Loads(Count);
   std::vector<Function *> Movable;
   for (GlobalObject &Each : Code.global_objects()) {
     auto *Body = dyn_cast<Function>(&Each);
     if (Each.isDeclarationForLinker())
       continue;
-    if (Body && isGenerated(*Body)) {
+    if (Body && canMove(*Body, UsesAssembly)) {
       Movable.push_back(Body);
       continue;
     }
     Definitions.push_back({&Each, Each.getName().str(), 0});
-    Loads[0] += Body ? Body->getInstructionCount() : 0;
+    Loads[0] += Body ? costOf(Body) : 0;
   }
-  std::ranges::stable_sort(Movable, std::greater(), &Function::getInstructionCount);
+  std::ranges::stable_sort(Movable, std::greater(), costOf);
   for (Function *Each : Movable) {
     auto Lightest = std::ranges::min_element(Loads);
-    *Lightest += Each->getInstructionCount();
+    *Lightest += costOf(Each);
     Definitions.push_back({Each, Each->getName().str(), unsigned(Lightest - Loads.begin())});
   }
   return Count;

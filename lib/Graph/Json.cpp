@@ -34,7 +34,8 @@ const char *nameOfReason(Reason Why) {
       {Reason::FunctionAttribute, "function-attribute"},
       {Reason::MasterOnly, "master-only"},
       {Reason::Dependent, "dependent"},
-      {Reason::OverBudget, "over-budget"}};
+      {Reason::OverBudget, "over-budget"},
+      {Reason::Unlikely, "over-budget"}};
   return Names.contains(Why) ? Names.at(Why) : "other";
 }
 

@@ -45,6 +45,9 @@ const char *explain(Reason Why) {
     return "each short iteration needs '{}' from the one before";
   case Reason::OverBudget:
     return "it reaches more code than the compiler's budget allows; see --effort";
+  case Reason::Unlikely:
+    return "an iteration may need '{}' from earlier ones, and hotter loops have used the "
+           "compiler's budget for such guesses; see --effort";
   }
   return "";
 }
@@ -109,6 +112,8 @@ std::string summarize(const Block &Subject) {
     Text += ", or in tiles";
   for (const CarriedValue &Value : Subject.How.Values)
     Text += fmt::format("; '{}' is {}", Value.Name, describe(Value.How));
+  if (Subject.How.Unoptimized)
+    Text += "; its tasks are not optimized, see --effort";
   return Text;
 }
 

@@ -46,6 +46,7 @@ enum class Reason : uint8_t {
   MasterOnly,
   Dependent,
   OverBudget,
+  Unlikely,
 };
 
 struct Refusal {
@@ -126,6 +127,8 @@ struct Plan {
   bool HandsOver = false;
   bool SplitsSingly = false;
   bool HoldsHooks = false;
+  /// Its tracked code lay beyond the budget for optimization.
+  bool Unoptimized = false;
 };
 
 /// A part of a sequence. `specc_stage` explains the facts.

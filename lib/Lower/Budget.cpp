@@ -17,7 +17,6 @@ namespace {
 
 /// So few are all planned, for the sake of the remarks.
 constexpr size_t FewLoops = 20;
-constexpr double MostLoops = 250;
 /// In instructions: all copies together may be this large, beyond a multiple of the program's own
 /// size.
 constexpr double CopyAllowance = 9000;
@@ -57,19 +56,15 @@ std::vector<Block *> hottestFirst(Module &Code, Program &Whole, FunctionEditor &
   return Hooked;
 }
 
-void abandonColdLoops(Module &Code, Program &Whole, FunctionEditor &Tools, bool OpenWorld,
-                      double Effort) {
+void abandonUnreachedLoops(Module &Code, Program &Whole, FunctionEditor &Tools, bool OpenWorld) {
   if (Whole.hooked().size() <= FewLoops)
     return;
   DenseSet<unsigned> Reached = reachableBlocks(Code, OpenWorld);
-  double Left = Effort * MostLoops;
   DenseSet<unsigned> Abandoned;
-  for (Block *Each : Reached.size() > Left ? hottestFirst(Code, Whole, Tools) : Whole.hooked()) {
-    if (Reached.contains(Each->Id) && --Left >= 0)
+  for (Block *Each : Whole.hooked()) {
+    if (Reached.contains(Each->Id))
       continue;
-    Each->Refused = {Reached.contains(Each->Id) ? Reason::OverBudget
-                                                : Each->Unhooked.value_or(Reason::Unreachable),
-                     ""};
+    Each->Refused = {Each->Unhooked.value_or(Reason::Unreachable), ""};
     Abandoned.insert(Each->Id);
     if (Function *Native = Code.getFunction(symbolOf(Version::Native, Each->Id)))
       Tools.discard(*Native);
@@ -95,6 +90,18 @@ bool CopyBudget::allows(double Share) {
     LastCounted = Next;
   }
   return Spent <= Share * Total;
+}
+
+void CopyBudget::exemptNewCode() {
+  LastCounted = &LastCounted->getParent()->getFunctionList().back();
+}
+
+void skipOptimization(Function &Code) {
+  for (Attribute::AttrKind Kind :
+       {Attribute::AlwaysInline, Attribute::OptimizeForSize, Attribute::MinSize})
+    Code.removeFnAttr(Kind);
+  Code.addFnAttr(Attribute::NoInline);
+  Code.addFnAttr(Attribute::OptimizeNone);
 }
 
 } // namespace specc

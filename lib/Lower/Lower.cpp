@@ -54,7 +54,7 @@ void Job::prepare(Module &Code, FunctionAnalysisManager &Analyses, OptimizationL
       Tools.changed(Each);
     }
   noteUnhooked(unhookWrappers(Code, Tools), Reason::TooSmall);
-  abandonColdLoops(Code, Whole, Tools, OpenWorld, Effort);
+  abandonUnreachedLoops(Code, Whole, Tools, OpenWorld);
   unhookRecursion(Code);
   for (const Block *Each : Whole.hooked())
     passConstantInputs(Code, *Each);

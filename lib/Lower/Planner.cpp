@@ -63,8 +63,8 @@ class Lowering {
 public:
   Lowering(Module &Code, Program &Whole, FunctionEditor &Tools, bool OpenWorld, double Effort)
       : Code(Code), Whole(Whole), Tools(Tools), Pointers(Code, OpenWorld), Bodies(Code, Tools),
-        Prices(Tools), Marker(Tools, Whole.Sites, Whole.Verifies), Budget(Code, Effort),
-        Hottest(hottestFirst(Code, Whole, Tools)) {}
+        Prices(Tools), Marker(Tools, Whole.Sites, Whole.Verifies), Effort(Effort),
+        Budget(Code, Effort), Hottest(hottestFirst(Code, Whole, Tools)) {}
 
   void run();
 
@@ -73,7 +73,7 @@ private:
     return Code.getFunction(symbolOf(Version::Native, Loop.Id));
   }
   std::optional<std::string> choiceIn(const Block &Subject) const;
-  std::optional<Refusal> plan(Block &Loop, Function &Native, Function &Task);
+  std::optional<Refusal> plan(Block &Loop, Function &Native, Function &Task, bool Affordable);
   void planTiles(Block &Loop, Region &Subject);
   void planWavefront(Block &Loop, Function &Native, Region &Subject);
   std::optional<Refusal> planSequence(Block &Sequence, Function &Native, Function &Task);
@@ -82,6 +82,7 @@ private:
   void keepTracked(Region &Subject, Version Kind, Plan &How);
   std::set<unsigned> hooksReachedFrom(Function &Start) const;
   void finishMaster();
+  void instrumentTasks();
 
   Module &Code;
   Program &Whole;
@@ -90,12 +91,13 @@ private:
   TaskBodies Bodies;
   Costs Prices;
   TrackingMarker Marker;
+  double Effort;
   CopyBudget Budget;
   std::vector<Block *> Hottest;
   size_t TiledNests = 0;
   std::set<unsigned> Abandoned;
   /// The versions that run on slaves.
-  std::vector<Function *> Speculative;
+  std::vector<std::pair<Function *, const Plan *>> Speculative;
   std::vector<Function *> InWavefronts;
 };
 
@@ -133,8 +135,9 @@ void Lowering::planWavefront(Block &Loop, Function &Native, Region &Subject) {
   Loop.How.Wavefront = Made->Shape;
 }
 
-std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &Task) {
-  if (sizeOf(reachableFrom(Task)) > LargestRegion)
+std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &Task,
+                                      bool Affordable) {
+  if (double(sizeOf(reachableFrom(Task))) > Effort * LargestRegion)
     return Refusal{Reason::OverBudget, ""};
   Region(Loop, Task, Native, Pointers, Tools).ownership().informOptimizer(Task);
   Tools.simplify(Task);
@@ -157,13 +160,19 @@ std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &T
     return Planned.Hopeless;
   planTiles(Loop, Subject);
   planWavefront(Loop, Native, Subject);
+  // Few such loops of a large program gain, and their hooks and trials together would slow it.
+  if (!Affordable && Loop.How.Doubtful && !Loop.How.Wavefront &&
+      !Loop.How.Versions.contains(Version::Tiled))
+    return Refusal{Reason::Unlikely, std::ranges::find(Planned.Dependences, Treatment::Speculated,
+                                                       &LoopCarriedDependence::How)
+                                         ->Name};
 
   Loop.How.Allocates =
       callsLibrary(Task, [](const LibraryFunction &Callee) { return Callee.mayUseAllocator(); });
   for (auto [Kind, Made] : deriveVersions(Subject, std::move(Planned), Tools, Prices)) {
     publish(*Made, Kind, Loop.Id, Loop.How);
     if (runsOnSlaves(Kind))
-      Speculative.push_back(Made);
+      Speculative.emplace_back(Made, &Loop.How);
     if (Kind == Version::PlainTail)
       Loop.How.TailCallsLibrary = callsLibrary(*Made, [](const LibraryFunction &) { return true; });
   }
@@ -232,7 +241,8 @@ std::optional<Refusal> Lowering::planSequence(Block &Sequence, Function &Native,
   if (AllPromising)
     return Refusal{Reason::Alone, ""};
   std::vector<Function *> Reached = reachableFrom(Task);
-  if (sizeOf(Reached) > LargestRegion || any_of(make_pointee_range(Reached), isOpen))
+  if (double(sizeOf(Reached)) > Effort * LargestRegion ||
+      any_of(make_pointee_range(Reached), isOpen))
     return Refusal{Reason::OverBudget, ""};
 
   Sequence.How.Versions.insert(Version::Native);
@@ -253,7 +263,7 @@ void Lowering::keepTracked(Region &Subject, Version Kind, Plan &How) {
       if (any_of(reachableFrom(*Each),
                  [](Function *Reached) { return any_of(instructions(*Reached), nestedBlockOf); }))
         Each->addFnAttr(DelegatesMark);
-  Speculative.push_back(&Made);
+  Speculative.emplace_back(&Made, &How);
 }
 
 /// A sub-master's children have no forecasts or tails, so only the hooks of blocks
@@ -326,6 +336,24 @@ std::optional<std::string> Lowering::choiceIn(const Block &Subject) const {
   return std::nullopt;
 }
 
+void Lowering::instrumentTasks() {
+  DenseSet<Function *> Optimized;
+  std::vector<Function *> Tracked;
+  for (auto [Root, How] : Speculative) {
+    Tracked.push_back(Root);
+    if (!How->Unoptimized)
+      set_union(Optimized, reachableFrom(*Root));
+  }
+  append_range(Tracked, Marker.callees());
+  for (unsigned NextPermit = 0; Function * Each : Tracked) {
+    if (Whole.Verifies)
+      auditUntracked(*Each);
+    instrument(*Each, Tools, NextPermit);
+    if (!Optimized.contains(Each))
+      skipOptimization(*Each);
+  }
+}
+
 void Lowering::run() {
   noteFacts(Code, Pointers);
   for (Block *Each : Hottest) {
@@ -334,15 +362,20 @@ void Lowering::run() {
       Each->Refused = {Each->Unhooked.value_or(Reason::Unreachable), ""};
     } else if (std::optional<std::string> Choice = choiceIn(*Each)) {
       Each->Refused = {Reason::OptimizerDecides, *Choice};
-    } else if (!Budget.allows(Each->Stages.empty() ? ShareOfLoops : 1)) {
+    } else if (!Each->Stages.empty() && !Budget.allows()) {
       Each->Refused = {Reason::OverBudget, ""};
     } else {
-      Function &Task = Bodies.flatten(*Native);
-      Each->Refused =
-          Each->Stages.empty() ? plan(*Each, *Native, Task) : planSequence(*Each, *Native, Task);
-      if (Each->Refused)
+      bool Affordable = !Each->Stages.empty() || Budget.allows(ShareOfLoops);
+      Function &Task =
+          Bodies.flatten(*Native, Affordable ? Inliner::LargestInlined : Inliner::LargestHelper);
+      Each->Refused = Each->Stages.empty() ? plan(*Each, *Native, Task, Affordable)
+                                           : planSequence(*Each, *Native, Task);
+      if (Each->Refused && Affordable)
         Budget.noteDiscarded(Task);
       Tools.discard(Task);
+      if (!Affordable)
+        Budget.exemptNewCode();
+      Each->How.Unoptimized = !Affordable && Each->How.Versions.contains(Version::Tracked);
     }
     if (Each->Refused)
       Abandoned.insert(Each->Id);
@@ -360,12 +393,7 @@ void Lowering::run() {
   for (Function *Each : InWavefronts)
     if (Whole.Verifies)
       auditInPlace(*Each, Tools, Marker);
-  append_range(Speculative, Marker.callees());
-  for (unsigned NextPermit = 0; Function * Each : Speculative) {
-    if (Whole.Verifies)
-      auditUntracked(*Each);
-    instrument(*Each, Tools, NextPermit);
-  }
+  instrumentTasks();
 }
 
 } // namespace

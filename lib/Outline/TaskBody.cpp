@@ -285,7 +285,7 @@ std::optional<unsigned> nestedBlockOf(const Instruction &Step) {
 
 bool isOpen(const Function &Body) { return Body.hasFnAttribute(OpenMark); }
 
-Function &TaskBodies::flatten(Function &Native) {
+Function &TaskBodies::flatten(Function &Native, unsigned LargestCallee) {
   Function &Flat = Tools.copy(Native, Native.getName() + ".flat");
   Unfinished.push_back(&Flat);
   std::vector<Function *> New;
@@ -311,7 +311,7 @@ Function &TaskBodies::flatten(Function &Native) {
     if (!Helpers.empty())
       Tools.simplify(*Each);
   }
-  Calls.inlineInto(Flat, Inliner::LargestInlined, Allowed);
+  Calls.inlineInto(Flat, LargestCallee, Allowed);
   refuseStopwatch(Flat);
   return Flat;
 }

@@ -25,7 +25,7 @@ public:
   TaskBodies(llvm::Module &Code, FunctionEditor &Tools, std::set<unsigned> Nested = {});
 
   /// A new body for a task, with as many calls inlined as the budget allows.
-  llvm::Function &flatten(llvm::Function &Native);
+  llvm::Function &flatten(llvm::Function &Native, unsigned LargestCallee = Inliner::LargestInlined);
 
   /// The functions that a task body calls directly, where the pointer leads to one of them.
   std::vector<llvm::Function *> guessesFor(const llvm::CallInst &Indirect) const;

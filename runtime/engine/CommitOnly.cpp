@@ -63,7 +63,9 @@ void LoopRegion::accountAlone(uint64_t Iterations, Seconds Duration) {
   Books.Events.spend(Draining || !Endings.empty() || uncut() == 0U ? Activity::Imbalance
                                                                    : Activity::Synchronization,
                      (Now - AccountedTo) * double(IdleSlaves));
-  Seconds Oldest = Learnt.Sizer.expectedTime(Ranges.empty() ? 1 : Ranges.front().Count);
+  // What the oldest task is worth, which is less than it takes where tracking is costly.
+  Seconds Oldest = Learnt.Sizer.expectedTime(Ranges.empty() ? 1 : Ranges.front().Count) /
+                   (done() == 0 || Asked.Remote ? 1 : Overhead);
   // The first tasks are slow, which must not lower the worth of all that follow.
   account(Iterations, SlaveTime / Overhead - Result.Outcome.Work, 3 * Oldest);
   if (Result.Outcome.Ending != Standing::Paying && !std::exchange(Draining, true))

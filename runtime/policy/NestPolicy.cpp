@@ -29,7 +29,7 @@ constexpr uint64_t TrialGrowth = 8;
 /// Tracking costs an innermost loop more than this.
 constexpr Seconds ShortestIteration = 15e-9;
 
-/// The part of the whole run that one failed trial may be expected to take.
+/// The part of the whole run that failed trials may be expected to take.
 constexpr double RiskShare = 0.02;
 
 /// As a multiple of the time so far. The first iterations are a poor guide to a run's length.
@@ -449,11 +449,16 @@ std::optional<RegionTerms> LoopPolicy::planRegion(Seconds Now, const Circumstanc
   Seconds Cold = All.Remote ? ColdRemoteSlaves : Beside ? 1e-3 : 10e-3;
   Seconds Start = Process.costOfStarting();
   // A master that computes forgoes only what the loops inside would have gained.
+  // One that only commits waits for the tasks, which may have grown long in earlier regions.
   Seconds Failure =
-      Start + TrialTime + TrialIterations * Known.PerIteration * (Beside ? Rival - 1 : 1);
+      Start + TrialTime +
+      (Beside ? TrialIterations * Known.PerIteration * (Rival - 1)
+              : TrialIterations * std::max(Known.PerIteration, Known.Learnt.Sizer.target()));
   double Risk = Known.Paid.has_value() ? 1 - Chance : std::max(1 - Chance, LeastRisk);
+  // The trials of all loops share one allowance.
+  Seconds Debt = std::max(All.SoFar.Wall - All.SoFar.Work, 0.0);
   if (Prize < Start + Risk * Failure ||
-      !canRisk(Now, std::max((1 - Chance) * Failure, Risk * (Start + TrialTime))))
+      !canRisk(Now, std::max((1 - Chance) * Failure, Risk * (Start + TrialTime)) + Risk * Debt))
     return std::nullopt;
   return RegionTerms{Beside, Start + Cold + RiskShare / 4 * (Now - All.StartedAt + expectedTime()),
                      Term * std::max({FirstTerm, 4 * Cold, 16 * All.Cores * Known.PerIteration}),
