@@ -28,20 +28,13 @@ namespace specc {
 namespace {
 
 /// In instructions.
-constexpr size_t LargestRegion = 40'000;
-constexpr size_t LargestDelegatingRegion = 4000;
+constexpr double LargestRegion = 40'000;
+constexpr double LargestDelegatingRegion = 4000;
 /// The rest of the budget is kept for sequences and sub-masters.
 constexpr double ShareOfLoops = 0.8;
 constexpr double WithMastersCopies = 1.4;
 constexpr size_t MostTiledNests = 6;
 constexpr size_t LargestWavefront = 1500;
-
-size_t sizeOf(ArrayRef<Function *> Functions) {
-  size_t Size = 0;
-  for (const Function *Code : Functions)
-    Size += Code->getInstructionCount();
-  return Size;
-}
 
 bool callsLibrary(Function &Root, function_ref<bool(const LibraryFunction &)> Counts) {
   return any_of(reachableFrom(Root), [&](Function *Each) {
@@ -137,7 +130,7 @@ void Lowering::planWavefront(Block &Loop, Function &Native, Region &Subject) {
 
 std::optional<Refusal> Lowering::plan(Block &Loop, Function &Native, Function &Task,
                                       bool Affordable) {
-  if (double(sizeOf(reachableFrom(Task))) > Effort * LargestRegion)
+  if (Bodies.reachesMoreThan(Task, Effort * LargestRegion))
     return Refusal{Reason::OverBudget, ""};
   Region(Loop, Task, Native, Pointers, Tools).ownership().informOptimizer(Task);
   Tools.simplify(Task);
@@ -240,9 +233,8 @@ std::optional<Refusal> Lowering::planSequence(Block &Sequence, Function &Native,
   // Its loops will use all cores, and do so best in their original code.
   if (AllPromising)
     return Refusal{Reason::Alone, ""};
-  std::vector<Function *> Reached = reachableFrom(Task);
-  if (double(sizeOf(Reached)) > Effort * LargestRegion ||
-      any_of(make_pointee_range(Reached), isOpen))
+  if (Bodies.reachesMoreThan(Task, Effort * LargestRegion) ||
+      any_of(reachableFrom(Task), [](const Function *Each) { return isOpen(*Each); }))
     return Refusal{Reason::OverBudget, ""};
 
   Sequence.How.Versions.insert(Version::Native);
@@ -282,7 +274,7 @@ void Lowering::planSubmasters() {
         set_intersection(hooksReachedFrom(Native), Nested).empty())
       continue;
     Function &Task = Nesting.flatten(Native);
-    if (sizeOf(reachableFrom(Task)) <= LargestDelegatingRegion) {
+    if (!Nesting.reachesMoreThan(Task, LargestDelegatingRegion)) {
       Region Subject(*Each, Task, Native, Pointers, Tools, true);
       keepTracked(Subject, Version::Delegating, Each->How);
     }

@@ -8,6 +8,7 @@
 #include "Outline/ThreadLocals.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -274,6 +275,25 @@ void TaskBodies::legalize(Function &Copy) {
   }
   if (IsRough)
     Tools.simplify(Copy);
+}
+
+bool TaskBodies::reachesMoreThan(Function &Task, double Instructions) {
+  SetVector<Function *> Reached;
+  Reached.insert(&Task);
+  for (size_t Next = 0; Next < Reached.size() && Instructions >= 0; ++Next) {
+    auto [Entry, IsNew] = Summaries.try_emplace(Reached[Next]);
+    Summary &Known = Entry->second;
+    if (IsNew)
+      for (const Instruction &Step : instructions(*Reached[Next])) {
+        ++Known.Size;
+        if (Function *Callee = definedCalleeOf(Step))
+          Known.Callees.push_back(Callee);
+      }
+    Instructions -= Known.Size;
+    Reached.insert(Known.Callees.begin(), Known.Callees.end());
+  }
+  Summaries.erase(&Task); // Only its callees last.
+  return Instructions < 0;
 }
 
 std::optional<unsigned> nestedBlockOf(const Instruction &Step) {

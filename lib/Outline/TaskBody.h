@@ -26,6 +26,8 @@ public:
 
   /// A new body for a task, with as many calls inlined as the budget allows.
   llvm::Function &flatten(llvm::Function &Native, unsigned LargestCallee = Inliner::LargestInlined);
+  /// For a task from `flatten`, with all that it calls.
+  bool reachesMoreThan(llvm::Function &Task, double Instructions);
 
   /// The functions that a task body calls directly, where the pointer leads to one of them.
   std::vector<llvm::Function *> guessesFor(const llvm::CallInst &Indirect) const;
@@ -34,12 +36,18 @@ public:
   llvm::ArrayRef<llvm::Function *> callbacks() const { return AddressTaken; }
 
 private:
+  struct Summary {
+    unsigned Size = 0;
+    std::vector<llvm::Function *> Callees;
+  };
+
   llvm::Function &bodyOf(llvm::Function &Original);
   void legalize(llvm::Function &Copy);
 
   FunctionEditor &Tools;
   Inliner Calls;
   std::set<unsigned> Nested;
+  llvm::DenseMap<llvm::Function *, Summary> Summaries;
   std::vector<llvm::Function *> AddressTaken;
   llvm::DenseMap<llvm::Function *, llvm::Function *> Copies;
   std::vector<llvm::Function *> Unfinished;
