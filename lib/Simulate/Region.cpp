@@ -86,6 +86,7 @@ private:
   void report(TaskId Id, Job &Subject);
   bool canMasterCompute() const;
   void runSequentially(uint64_t Until);
+  void timeSequentially(uint64_t Least);
   std::vector<uint64_t> inspect(uint64_t Iterations);
 
   const RegionInput &Given;
@@ -173,6 +174,15 @@ void SimulatedLoop::runSequentially(uint64_t Until) {
   Clock += Given.Native.of(Done, Until - Done);
   Result.MasterComputing += Given.Native.of(Done, Until - Done);
   Done = Until;
+}
+
+/// As the driver does before each region.
+void SimulatedLoop::timeSequentially(uint64_t Least) {
+  uint64_t From = Done;
+  runSequentially(
+      std::max(Least, Given.Native.firstAfter(Given.Native.upTo(Done) + ShortestTiming)));
+  if (Done != From)
+    Known.PerIteration = std::max(Given.Native.of(From, Done - From) / double(Done - From), 1e-10);
 }
 
 LoopBody::OwnRun SimulatedLoop::compute(uint64_t Count) {
@@ -382,6 +392,8 @@ SimulatedRegion SimulatedLoop::run() {
   constexpr Seconds Unlimited = std::numeric_limits<Seconds>::max() / 100;
   Chaos Calm(std::nullopt);
   Accounts Books{Timeline(false), std::vector<BlockStatistics>(1)};
+  if (Done != 0 && Given.Native.upTo(Done) < ShortestTiming)
+    timeSequentially(Done);
   for (uint64_t End = Given.Native.iterations(); Done < End;) {
     MasterComputes = canMasterCompute();
     // The caller compares the outcome with the loops inside, so only conflicts end a region.
@@ -403,7 +415,7 @@ SimulatedRegion SimulatedLoop::run() {
       Known.OnSlaves.resume();
       Known.Learnt.tryAgain();
     }
-    runSequentially(Next);
+    timeSequentially(Next);
   }
   Result.Time = Clock;
   Result.SlaveBusy = std::min(std::ranges::max(Slaves, {}, &Slave::Busy).Busy, Clock);

@@ -119,6 +119,7 @@ private:
   void dropAll();
 
   void runBesideSlaves();
+  bool gapsIdleSlaves() const;
   void compute(uint64_t Count);
   Pace::Backlog backlog() const;
   void awaitOldest(unsigned Slave);

@@ -20,6 +20,11 @@ void LoopRegion::runBesideSlaves() {
     Tasks.receiveAll();
     dispatch();
     extend();
+    if (gapsIdleSlaves()) {
+      dropAll();
+      dispatch();
+      extend();
+    }
     if (Over || Ranges.empty())
       break;
     if (uint64_t Gap = Ranges.front().First - done()) {
@@ -33,6 +38,16 @@ void LoopRegion::runBesideSlaves() {
   if (!Over && !Draining) // What is left is not worth a task, or cannot be predicted.
     Result.Outcome.Leftover = std::min(uncut().value_or(UINT64_MAX), Learnt.Sizer.next({}, 1) + 1);
   Known.PerIteration = Learnt.Speeds.sequential();
+}
+
+/// Gaps are cut at the speed of earlier iterations, and the next may take far longer. Tasks can
+/// only follow the last one, so it is then better to cut everything anew.
+bool LoopRegion::gapsIdleSlaves() const {
+  if (Asked.Forced || Over || Draining || Ranges.empty() || !Endings.empty() ||
+      Schedule.runningCount() != 0)
+    return false;
+  uint64_t Gaps = backlog().GapIterations;
+  return Learnt.Speeds.isWorthCuttingAgain(Gaps, cutSoFar() - done() - Gaps, Schedule.slaveCount());
 }
 
 void LoopRegion::compute(uint64_t Count) {

@@ -10,6 +10,8 @@ namespace specc {
 
 /// A program that ends before this never waits for a slave.
 constexpr Seconds Grace = 50e-3;
+/// The first iterations are slowed by page faults, so a loop is timed for this long.
+constexpr Seconds ShortestTiming = 0.3e-3;
 /// The least remaining time of a loop for which slaves can pay.
 constexpr Seconds ShortestLocalRegion = 1e-3;
 constexpr Seconds ShortestRemoteRegion = 50e-3;

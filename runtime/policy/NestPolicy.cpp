@@ -18,8 +18,6 @@ constexpr Seconds ShortestSweep = 60e-6;
 constexpr Seconds StartOfWorkers = 0.3e-3;
 /// Less time says little of a loop's speed.
 constexpr Seconds ShortestSample = 10e-6;
-/// The first iterations are slowed by page faults.
-constexpr Seconds ShortestTiming = 0.3e-3;
 
 /// Polly's tiles are this long, and a wavefront needs as many iterations to fill.
 constexpr uint64_t FairTrial = 32;

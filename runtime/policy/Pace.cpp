@@ -39,6 +39,12 @@ Pace::Cut Pace::next(Backlog Ahead, uint64_t Wanted, std::optional<uint64_t> Lef
   return {*Left - Last, Last};
 }
 
+bool Pace::isWorthCuttingAgain(uint64_t InGaps, uint64_t InTasks, size_t Slaves) const {
+  double Help = double(Slaves) / std::max(onSlave() / onMaster(), 1.0);
+  return double(InGaps) * onMaster() * Help / (1 + Help) >
+         double(InTasks) * onMaster() + Lead + RemoteDelay;
+}
+
 Seconds Pace::patience(Seconds Running, uint64_t Done, uint64_t Step) const {
   Seconds InStep = std::max(Running - double(Done) * onSlave(), 0.0);
   Seconds Saved = double(Done + Step) * onMaster();

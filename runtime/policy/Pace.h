@@ -41,6 +41,8 @@ public:
   void begin(Seconds Measured, bool Doubtful = false);
   /// `Left`: the iterations that are not yet divided.
   Cut next(Backlog Ahead, uint64_t Wanted, std::optional<uint64_t> Left) const;
+  /// Whether idle slaves would save more on the master's gaps than their finished tasks are worth.
+  bool isWorthCuttingAgain(uint64_t InGaps, uint64_t InTasks, size_t Slaves) const;
   /// How long the master, on reaching a task that has run for that long, should wait for it to stop
   /// after its present step.
   Seconds patience(Seconds Running, uint64_t Done, uint64_t Step) const;
