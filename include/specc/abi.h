@@ -322,6 +322,7 @@ struct specc_program {
   const struct specc_site *sites;
   const char *outline; /* For traces: the source's blocks, as a JSON array. */
   int verifies;        /* It was built with --verify. */
+  int shares_mappings; /* It may map a file as shared, and so at two addresses. */
 };
 
 extern const struct specc_program specc_program_v1;

@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <sys/mman.h>
 
 using namespace llvm;
 
@@ -33,6 +34,17 @@ StringSet<> wordsInAssembly(const Module &Whole) {
       if (const auto *Call = dyn_cast<CallBase>(&Step); Call && Call->isInlineAsm())
         Add(cast<InlineAsm>(Call->getCalledOperand())->getAsmString());
   return Words;
+}
+
+/// Of `mmap`.
+bool mapsPrivateData(const Use &Callee) {
+  const auto *Call = dyn_cast<CallBase>(Callee.getUser());
+  const auto *Flags = Call && Call->isCallee(&Callee) && Call->arg_size() > 3
+                          ? dyn_cast<ConstantInt>(Call->getArgOperand(3))
+                          : nullptr;
+  const auto *Protection = Flags ? dyn_cast<ConstantInt>(Call->getArgOperand(2)) : nullptr;
+  return Protection && (Protection->getZExtValue() & PROT_EXEC) == 0 &&
+         (Flags->getZExtValue() & MAP_TYPE) == MAP_PRIVATE;
 }
 
 } // namespace
@@ -70,6 +82,25 @@ bool makesPointers(const Module &Whole) {
       return isa<IntToPtrInst>(Step) || (Callee && mayScanAddress(*Call, *Callee));
     });
   });
+}
+
+bool mayShareMappings(const Module &Whole, bool OpenWorld) {
+  return OpenWorld || !wordsInAssembly(Whole).empty() ||
+         any_of(Whole.global_objects(), [](const GlobalObject &Each) {
+           StringRef Name = Each.getName();
+           const auto *Code = dyn_cast<Function>(&Each);
+           if (!Each.isDeclarationForLinker() || Each.use_empty() || Name.starts_with("specc_") ||
+               Name.starts_with("llvm."))
+             return false;
+           if (!belongsToCLibrary(Name) || (Code && Code->hasFnAttribute(ReplacedMark)))
+             return true;
+           // Code that the program writes for itself could make any system call.
+           if (Name == "mmap" || Name == "mmap64")
+             return !all_of(Each.uses(), mapsPrivateData);
+           return is_contained({"__mmap", "shmat", "sem_open", "syscall", "dlopen", "dlmopen",
+                                "dlsym", "dlvsym", "mprotect", "pkey_mprotect"},
+                               Name);
+         });
 }
 
 bool extendsPrintf(const Module &Whole) {

@@ -17,6 +17,9 @@ std::vector<const llvm::Constant *> exposedGlobals(const llvm::Module &Whole, bo
 /// whose address the program has turned into either.
 bool makesPointers(const llvm::Module &Whole);
 
+/// Whether the program, or code that it may call, may make a shared mapping.
+bool mayShareMappings(const llvm::Module &Whole, bool OpenWorld);
+
 /// The program may give `printf` conversions of its own.
 bool extendsPrintf(const llvm::Module &Whole);
 

@@ -185,6 +185,8 @@ struct Program {
   unsigned HookCount = 0;
   /// Each proof that skips the gate is checked as the program runs.
   bool Verifies = false;
+  /// As `mayShareMappings`.
+  bool SharesMappings = true;
   /// For tests of the compiler: the module is verified after each transformation.
   bool ChecksEachStep = false;
   std::vector<Site> Sites{{"unknown", "unknown"}};

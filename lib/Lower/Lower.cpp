@@ -1,5 +1,6 @@
 #include "Lower/Lower.h"
 
+#include "Analysis/Exposure.h"
 #include "Hooks/Choices.h"
 #include "Hooks/DeadOutputs.h"
 #include "Hooks/Hooks.h"
@@ -77,6 +78,7 @@ void Job::lower(Module &Code, FunctionAnalysisManager &Analyses) {
       if (std::optional<std::string> Choice = findChoiceIn(Each, Tools))
         Each.addFnAttr(MasterOnlyMark, *Choice);
   copyWrappers(Code, Tools);
+  Whole.SharesMappings = mayShareMappings(Code, OpenWorld);
   check(Code, "the removal of dead outputs");
 
   lowerBlocks(Code, Whole, Tools, OpenWorld, Effort);

@@ -104,12 +104,13 @@ static const struct specc_site sites[] = {{
 {4}}};
 
 const struct specc_program specc_program_v1 = {{{5}, {6:#x}, blocks, {1}, sites,
-  {7}, {8:d}}};
+  {7}, {8:d}, {9:d}}};
 
 const volatile char specc_role[] = SPECC_ROLE_PREFIX "M";
 )",
                      Declarations, Whole.HookCount, Countdowns, Blocks, Sites, quoteForC(SlavePath),
-                     BuildId, quoteForC(renderOutline(Whole)), Whole.Verifies);
+                     BuildId, quoteForC(renderOutline(Whole)), Whole.Verifies,
+                     Whole.SharesMappings);
 }
 
 } // namespace specc

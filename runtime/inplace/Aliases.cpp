@@ -1,13 +1,15 @@
 #include "inplace/Aliases.h"
 
 #include "platform/Mappings.h"
+#include "specc/abi.h"
 
 #include <algorithm>
 
 namespace specc {
 
 bool hasAlias(Extent Range) {
-  if (Range.Begin >= Range.End)
+  // Reading the list takes as long as a short sweep.
+  if (specc_program_v1.shares_mappings == 0 || Range.Begin >= Range.End)
     return false;
   std::vector<Mapping> All = readMappings();
   return All.empty() || std::ranges::any_of(All, [&](const Mapping &One) {
