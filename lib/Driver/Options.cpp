@@ -29,7 +29,7 @@ sequentially. Run MASTER as you would run the program.
   --function=NAME        limit remarks and the graph to one function
   --compile-commands=FILE
                          build nothing; report on the C files of a compile_commands.json
-  --effort=N             plan N times as much of a large program (default 1)
+  --effort=N             spend N times the usual budget on a large program
 
 Other options are Clang's. Without -O, specc acts as if given -O2.
 )";

@@ -368,16 +368,14 @@ Machine Machine::of(const Trace &Run) {
   // For a trace without samples: what a 2-core AMD EPYC machine measured.
   Machine Made{.Remote = Run.Remote,
                .Cost = {Run.Remote ? 0.25 : 4e-3, 30e-6, 0.4e-9, 15e-9, 20e-6}};
-  Seconds Updating = 0;
-  double Lines = 0;
+  std::vector<Seconds> Updates;
   std::vector<Costs> Measured;
   for (const Sample &Each : Run.Samples) {
     if (Each.Measured)
       Measured.push_back(*Each.Measured);
-    for (const SampledTask &Task : Each.Tasks) {
-      Updating += Task.Update;
-      Lines += double(Task.Reads + Task.Writes);
-    }
+    for (const SampledTask &Task : Each.Tasks)
+      if (Task.Update > 0 && Task.Reads + Task.Writes != 0)
+        Updates.push_back(Task.Update / double(Task.Reads + Task.Writes));
   }
   // Observers run at the lowest priority, so the least is nearest the truth. Transmission is a
   // difference, and is 0 where the empty task was held up.
@@ -387,8 +385,9 @@ Machine Machine::of(const Trace &Run) {
        {&Costs::Initialization, &Costs::StartUp, &Costs::Transmission, &Costs::Deletion})
     if (!Measured.empty())
       Made.Cost.*Cost = std::ranges::min(Measured, {}, Cost).*Cost;
-  if (Lines > 0)
-    Made.Cost.Update = Updating / Lines;
+  // An observer's first commit to a page copies it.
+  if (!Updates.empty())
+    Made.Cost.Update = std::ranges::min(Updates);
   return Made;
 }
 

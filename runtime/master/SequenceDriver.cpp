@@ -76,8 +76,9 @@ int driveSequence(Runtime &Shared, unsigned Block, char *Frame, ProgramState &St
     if (!std::has_single_bit(Record.Entries))
       return SPECC_UNFINISHED;
   }
-  // A handler could change memory that tasks take as read-only, or jump out.
-  if (Shared.Sequences.Open.empty() && programHandlesSignals()) {
+  // A handler could change memory that tasks take as read-only, or jump out. Asking takes
+  // long enough to make a short recursion look long, so only its top level does.
+  if (Outermost && Shared.Sequences.Open.empty() && programHandlesSignals()) {
     specc_countdown[Block] = Never;
     return SPECC_UNFINISHED;
   }

@@ -45,6 +45,15 @@ public:
     return double(Outermost.Trips) * Outermost.work() / Clock;
   }
 
+  double inTurn(std::vector<Loop> &Loops) {
+    Seconds Work = 0;
+    for (Loop &Each : Loops) {
+      enter(Each);
+      Work += double(Each.Trips) * Each.work();
+    }
+    return Work / Clock;
+  }
+
 private:
   bool canSweep() const override { return false; }
   bool canSpeculate() const override { return true; }
@@ -152,6 +161,12 @@ TEST(NestPolicy, SpendsLittleOnALoopThatNeverPays) {
   Loop Only = loopOf(100'000, 100e-6, true, 0.5);
   EXPECT_GT(Replay().whole(Only), 0.98);
   EXPECT_GT(Only.Regions, 0U);
+}
+
+TEST(NestPolicy, SpendsNoMoreOnManyLoopsThatNeverPay) {
+  std::vector<Loop> Loops(100, loopOf(500, 100e-6, true, 0.3));
+  EXPECT_GT(Replay().inTurn(Loops), 0.96);
+  EXPECT_GT(std::ranges::count(Loops, 1U, &Loop::Regions), 2);
 }
 
 TEST(NestPolicy, ComesBackAfterASlaveIsLost) {

@@ -47,6 +47,14 @@ TEST(Pace, StartsTasksFurtherAheadAfterALateOne) {
   EXPECT_NEAR(Speeds.next({}, 1000, {}).Gap, Before + 400, 5);
 }
 
+TEST(Pace, CutsAgainOnlyIfTheGapsOutweighTheFinishedTasks) {
+  Pace Speeds = withTrackingCost(1.3);
+  EXPECT_TRUE(Speeds.isWorthCuttingAgain(30'000, 1000, 1));
+  EXPECT_FALSE(Speeds.isWorthCuttingAgain(30'000, 20'000, 1));
+  EXPECT_FALSE(Speeds.isWorthCuttingAgain(30, 1, 1));
+  EXPECT_FALSE(withTrackingCost(40).isWorthCuttingAgain(30'000, 1000, 1));
+}
+
 TEST(Pace, WaitsOnlyForWhatItWouldTakeLongerToRedo) {
   Pace Speeds = withTrackingCost(3);
   EXPECT_EQ(Speeds.patience(0, 0, 100), 0);
