@@ -6,6 +6,10 @@ using llvm::StringRef;
 
 namespace specc {
 
+std::string quoteName(StringRef Variable) {
+  return Variable.contains(' ') ? Variable.str() : "'" + Variable.str() + "'";
+}
+
 Remedy remedyForRefusal(StringRef Reason, StringRef Detail) {
   std::string Name = Detail.str();
   Detail.consume_front("__builtin_");
@@ -78,6 +82,10 @@ Remedy remedyForDependence(StringRef Variable) {
             "counter. That changes the numbers that are drawn."};
   if (Variable == "input" || Variable == "a standard stream")
     return remedyForEnding("stream");
+  if (Variable.contains(' '))
+    return {"Give each iteration its own copy of what it writes there, and combine the results "
+            "after the loop. If an iteration truly needs what the one before wrote, nothing can be "
+            "gained here."};
   return {
       fmt::format("Give each iteration its own '{0}': set it from the loop's counter before it "
                   "is read, and combine the results after the loop. If an iteration truly needs "

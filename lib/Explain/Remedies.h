@@ -16,6 +16,9 @@ struct Remedy {
   std::vector<std::string> Words;
 };
 
+/// In quotes, unless it is no name of the source but a phrase such as "unknown memory".
+std::string quoteName(llvm::StringRef Variable);
+
 /// For a block that the compiler refused. `Reason` is its name in docs/formats.md.
 Remedy remedyForRefusal(llvm::StringRef Reason, llvm::StringRef Detail);
 

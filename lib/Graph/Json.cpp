@@ -63,7 +63,7 @@ std::string remedyOf(const Program &Whole, const Edge &Subject) {
   std::vector<std::string> Parts;
   for (const CarriedValue &Value : From.How.Values)
     if (llvm::is_contained(Subject.Variables, Value.Name))
-      Parts.push_back(fmt::format("'{}' is {}", Value.Name, describe(Value.How)));
+      Parts.push_back(fmt::format("{} is {}", quoteName(Value.Name), describe(Value.How)));
   return fmt::format("{}", fmt::join(Parts, "; "));
 }
 

@@ -1,5 +1,7 @@
 #include "Graph/Program.h"
 
+#include "Explain/Remedies.h"
+
 #include <array>
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -42,11 +44,11 @@ const char *explain(Reason Why) {
   case Reason::MasterOnly:
     return "every iteration {}, which only the master can do";
   case Reason::Dependent:
-    return "each short iteration needs '{}' from the one before";
+    return "each short iteration needs {} from the one before";
   case Reason::OverBudget:
     return "it reaches more code than the compiler's budget allows; see --effort";
   case Reason::Unlikely:
-    return "an iteration may need '{}' from earlier ones, and hotter loops have used the "
+    return "an iteration may need {} from earlier ones, and hotter loops have used the "
            "compiler's budget for such guesses; see --effort";
   }
   return "";
@@ -61,7 +63,10 @@ const char *nameOf(BlockKind Kind) {
   return Names.at(size_t(Kind));
 }
 
-std::string Refusal::text() const { return fmt::format(fmt::runtime(explain(Why)), Detail); }
+std::string Refusal::text() const {
+  bool NamesMemory = Why == Reason::Dependent || Why == Reason::Unlikely;
+  return fmt::format(fmt::runtime(explain(Why)), NamesMemory ? quoteName(Detail) : Detail);
+}
 
 const char *describe(Treatment How) {
   constexpr std::array Phrases{"stepped",        "scratch",           "stamped",   "folded",
@@ -111,7 +116,7 @@ std::string summarize(const Block &Subject) {
   if (Subject.How.Versions.contains(Version::Tiled))
     Text += ", or in tiles";
   for (const CarriedValue &Value : Subject.How.Values)
-    Text += fmt::format("; '{}' is {}", Value.Name, describe(Value.How));
+    Text += fmt::format("; {} is {}", quoteName(Value.Name), describe(Value.How));
   if (Subject.How.Unoptimized)
     Text += "; its tasks are not optimized, see --effort";
   return Text;

@@ -57,7 +57,7 @@ CallFacts::CallFacts(Module &Code, FunctionEditor &Tools, const Rehearsal *Unhoo
 }
 
 void CallFacts::spreadDepths(Module &Code) {
-  std::vector<Function *> Changed(make_pointer_range(Code).begin(), make_pointer_range(Code).end());
+  SmallVector<Function *> Changed(make_pointer_range(Code));
   while (!Changed.empty()) {
     Function *Caller = Changed.back();
     Changed.pop_back();

@@ -28,7 +28,7 @@ std::string duration(Seconds Time) {
 }
 
 std::string quoteAll(const std::vector<std::string> &Names) {
-  return fmt::format("'{}'", fmt::join(llvm::ArrayRef(Names).take_front(3), "', '"));
+  return llvm::join(llvm::map_range(llvm::ArrayRef(Names).take_front(3), quoteName), ", ");
 }
 
 std::string nounFor(const Place &Block) { return Block.Kind == "function" ? "call" : Block.Kind; }

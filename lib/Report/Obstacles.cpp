@@ -1,5 +1,7 @@
 #include "Report/Obstacles.h"
 
+#include "Explain/Remedies.h"
+
 #include "Explain/SourceFiles.h"
 
 #include <fmt/format.h>
@@ -49,8 +51,7 @@ std::string Obstacle::text() const {
     return isKnown(Location) ? " at " + shortLocation(Location) : "";
   };
   return fmt::format("{} is written{} and then read{} by later work",
-                     Dependence->Variable == "unknown" ? "memory"
-                                                       : "'" + Dependence->Variable + "'",
+                     Dependence->Variable == "unknown" ? "memory" : quoteName(Dependence->Variable),
                      At(Dependence->WrittenAt), At(Dependence->ReadAt));
 }
 
