@@ -17,6 +17,9 @@ void *openMpiLibrary() {
   std::vector<std::string> Names{"libmpi.so.40", SPECC_OPEN_MPI};
   Names.insert(Job(environ).usesPmi() ? Names.begin() : Names.end(),
                {"libmpi.so.12", "libmpich.so.12"});
+  // Open MPI 5's launcher says where its own is. The loader may know another version.
+  if (std::string_view Folder = variableIn(environ, "OMPI_LIBDIR_LOC"); !Folder.empty())
+    Names.insert(Names.begin(), std::string(Folder) + "/libmpi.so.40");
   if (std::string_view Chosen = variableIn(environ, "SPECC_MPI_LIBRARY"); !Chosen.empty())
     Names = {std::string(Chosen)};
   for (const std::string &Name : Names)

@@ -9,7 +9,8 @@ namespace specc {
 namespace {
 
 template <typename Value> Recurrence::State wordsOf(const Value &Whole) {
-  Recurrence::State Words(sizeof Whole / sizeof(uint32_t));
+  constexpr size_t Size = sizeof Whole;
+  Recurrence::State Words(Size / sizeof(uint32_t));
   std::memcpy(Words.data(), &Whole, sizeof Whole);
   return Words;
 }
