@@ -13,12 +13,6 @@ namespace {
 
 bool isTask(const Function &Code) { return Code.getName().starts_with("specc_"); }
 
-bool isQuery(const Instruction &Step) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&Step);
-  return Call &&
-         is_contained({Intrinsic::objectsize, Intrinsic::is_constant}, Call->getIntrinsicID());
-}
-
 /// Whether the original, which sees what goes into the frame, may know the answer.
 bool dependsOnFrame(const IntrinsicInst &Query) {
   bool WantsConstant = Query.getIntrinsicID() == Intrinsic::is_constant;
@@ -74,6 +68,12 @@ bool mayBeReordered(const Loop &Around) {
 }
 
 } // namespace
+
+bool isQuery(const Instruction &Step) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&Step);
+  return Call &&
+         is_contained({Intrinsic::objectsize, Intrinsic::is_constant}, Call->getIntrinsicID());
+}
 
 std::optional<std::string> findChoiceIn(Function &Code, FunctionEditor &Tools) {
   // With -ffast-math the user has given exact results up.

@@ -8,6 +8,9 @@
 
 namespace specc {
 
+/// Whether it asks the optimizer for an object's size, or whether a value is constant.
+bool isQuery(const llvm::Instruction &Step);
+
 /// How the function's results depend on the optimizer, as the end of "it ...".
 std::optional<std::string> findChoiceIn(llvm::Function &Code, FunctionEditor &Tools);
 

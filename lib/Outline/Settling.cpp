@@ -1,9 +1,11 @@
 #include "Outline/Settling.h"
 
 #include "Analysis/Facts.h"
+#include "Hooks/Choices.h"
 #include "IR/FunctionEditor.h"
 
 #include <llvm/Analysis/MemoryBuiltins.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -114,7 +116,9 @@ void releaseOperands(Module &Code) {
 bool settle(Function &Copy) {
   bool Unoptimized = Copy.hasOptNone();
   Copy.removeFnAttr(Attribute::OptimizeNone);
-  bool HasConstants = useConstants(Copy);
+  // So that a fortified call whose object has no known size becomes the plain one.
+  bool HasConstants = any_of(instructions(Copy), isQuery);
+  HasConstants |= useConstants(Copy);
   for (Instruction *Step : instructionsOf(Copy)) {
     auto *Call = dyn_cast<CallInst>(Step);
     fenceOperands(*Step, Unoptimized);
@@ -122,7 +126,7 @@ bool settle(Function &Copy) {
       continue;
     if (Call->getIntrinsicID() == Intrinsic::fmuladd)
       settleMultiplyAdd(*cast<IntrinsicInst>(Call));
-    else if (is_contained({Intrinsic::is_constant, Intrinsic::objectsize}, Call->getIntrinsicID()))
+    else if (isQuery(*Call))
       settleQuestion(*cast<IntrinsicInst>(Call));
     else if (libraryCalleeOf(*Call) && libraryCalleeOf(*Call)->allocates())
       keepFailure(*Call);

@@ -38,8 +38,8 @@ std::vector<StageHistory> &historiesOf(SequenceRecord &Record, const specc_block
 StageSpeculator::StageSpeculator(OpenSequences &All, unsigned Id, char *Frame,
                                  SequenceRecord &Record, ProgramState &State)
     : All(All), BlockId(Id), Block(specc_program_v1.blocks[Id]), Frame(Frame),
-      Branches(Record.Branches), Outermost(Record.Depth == 0), Known(historiesOf(Record, Block)),
-      Counts(All.Books.Blocks[Id].Stages), State(State),
+      Branches(Record.Branches), Waits(Record.Waits), Outermost(Record.Depth == 0),
+      Known(historiesOf(Record, Block)), Counts(All.Books.Blocks[Id].Stages), State(State),
       Tree({Block.stages, Block.stage_count}, Record.Branches, 0) {
   Tree.Rule.Speculates = All.Config.Mode != Policy::NoSpeculation;
   Tree.Rule.PredictsBranches = All.Config.Enabled.Branch;
@@ -299,7 +299,7 @@ std::optional<unsigned> StageSpeculator::claim() {
   if (Is(Futures::State::Waiting))
     return std::nullopt;
   Seconds Patience =
-      Is(Futures::State::Running)
+      Is(Futures::State::Running) && Waits.allowsWaiting(now() - All.Loops.StartedAt)
           ? Known[Stage].patienceFor(Block.stages[Stage], now() - Tasks[Attempts[Root].Id].IssuedAt,
                                      Usual, All.Loops.Cores)
           : 0;
@@ -319,7 +319,9 @@ std::optional<unsigned> StageSpeculator::claim() {
   All.Books.Events.note(Timeline::Master,
                         {Activity::Waiting, BlockId, Stage, RootStartedAt, RootStartedAt + Wait});
   All.Books.Events.spend(Activity::Synchronization, Wait);
+  Seconds GainedBefore = Gained;
   std::optional<unsigned> Next = Is(Futures::State::Finished) ? commitRoot() : std::nullopt;
+  Waits.note(Wait, Gained - GainedBefore);
   if (Block.stages[Stage].heavy != 0)
     Known[Stage].noteClaim(now(), now() - RootStartedAt, Next.has_value());
   return Next;

@@ -19,6 +19,7 @@ struct SequenceRecord {
   /// By depth, then by stage.
   std::map<unsigned, std::vector<StageHistory>> Stages;
   BranchPredictor Branches;
+  WaitAccount Waits;
   /// By stage, from the hints.
   std::optional<std::map<unsigned, double>> Priorities;
   /// The entries that are being driven.
@@ -106,6 +107,7 @@ private:
   const specc_block &Block;
   char *Frame;
   BranchPredictor &Branches;
+  WaitAccount &Waits;
   bool Outermost;
   std::vector<StageHistory> &Known;
   std::vector<BlockStatistics> &Counts;

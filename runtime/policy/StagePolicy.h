@@ -34,6 +34,21 @@ private:
   std::array<StageRun, SPECC_PROMISING_LOOPS + 1> ByLoops;
 };
 
+/// What waiting for a sequence's tasks has won and lost. The levels of a recursion share it, or
+/// each would make the same mistake once.
+class WaitAccount {
+public:
+  bool allowsWaiting(Seconds Elapsed) const {
+    constexpr double RiskShare = 0.02;
+    return Balance >= -RiskShare * Elapsed;
+  }
+  /// `Won`: the time of the task, if it was committed.
+  void note(Seconds Waited, Seconds Won) { Balance += Won / Pace::UsualTrackingCost - Waited; }
+
+private:
+  Seconds Balance = 0;
+};
+
 /// What is known of one stage, at one depth if it is recursive.
 class StageHistory {
 public:

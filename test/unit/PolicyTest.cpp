@@ -1,4 +1,5 @@
 #include "policy/Backoff.h"
+#include "policy/StagePolicy.h"
 #include "policy/TaskSizer.h"
 #include "policy/TeamPolicy.h"
 #include "policy/ValuePredictor.h"
@@ -90,6 +91,19 @@ TEST(TaskSizer, GrowsShrinksAndTapers) {
   EXPECT_EQ(Sizer.next(7, 2), 7U);
   Sizer.noteConflict();
   EXPECT_LT(Sizer.next(std::nullopt, 2), Grown);
+}
+
+TEST(WaitAccount, StopsWaitingAfterALossThatNoGainCovers) {
+  WaitAccount Fresh;
+  EXPECT_TRUE(Fresh.allowsWaiting(0));
+  Fresh.note(0.5, 0);
+  EXPECT_FALSE(Fresh.allowsWaiting(4));
+  EXPECT_TRUE(Fresh.allowsWaiting(30));
+
+  WaitAccount Earned;
+  Earned.note(0.3, 1.3);
+  Earned.note(0.5, 0);
+  EXPECT_TRUE(Earned.allowsWaiting(4));
 }
 
 TEST(Backoff, WaitsLongerAfterEachLoss) {

@@ -32,6 +32,23 @@ bool matters(const Instruction &Step, const Places &Written, Footprints &Effects
   return !Touched.Writes.empty() || Effects.overlap(Touched.Reads, Written);
 }
 
+/// A call that _FORTIFY_SOURCE checks touches the same bytes, or ends the program.
+void dropSizeChecks(Function &Code) {
+  for (Instruction *Step : instructionsOf(Code)) {
+    bool Fills = isCallTo(*Step, "__memset_chk");
+    if ((!Fills && !isCallTo(*Step, "__memcpy_chk") && !isCallTo(*Step, "__memmove_chk")) ||
+        !libraryCalleeOf(cast<CallBase>(*Step)))
+      continue;
+    IRBuilder<> Builder(Step);
+    Value *Target = Step->getOperand(0);
+    if (Fills)
+      Builder.CreateMemSet(Target, Builder.getInt8(0), Step->getOperand(2), {});
+    else
+      Builder.CreateMemMove(Target, {}, Step->getOperand(1), {}, Step->getOperand(2));
+    replaceInstruction(*Step, Target);
+  }
+}
+
 /// The proof looks at one function, so its helpers are inlined into a copy.
 std::optional<ProvenRanges> prove(Function &Deep, const Places &Written, Footprints &Effects) {
   std::vector<Function *> Reached = reachableFrom(Deep);
@@ -53,6 +70,7 @@ std::optional<ProvenRanges> prove(Function &Deep, const Places &Written, Footpri
       InlineFunction(*Call, Inlined, false, nullptr, false);
     append_range(Pending, Inlined.InlinedCallSites);
   }
+  dropSizeChecks(*Flat);
   DominatorTree Dominators(*Flat);
   LoopInfo Loops(Dominators);
   ReversePostOrderTraversal<const Function *> Order(Flat);
